@@ -1,0 +1,74 @@
+package plica
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Box is a closed set of a model's rows: a [Side] for each [Input], in the user's units.
+type Box []Side
+
+// Side is the values that one input takes in a [Box].
+type Side struct {
+	// Min and Max are a number's ends. They may be infinite, and they pin the input if equal.
+	Min, Max float64
+	// WidenMin and WidenMax say that the end meant, such as 0.1 or π, is no float64 and lies just
+	// outside Min or Max. A proof then covers the next float64 too, but its witnesses stay inside.
+	WidenMin, WidenMax bool
+	// Levels lists a category's levels by index, with [Missing] for a missing or unknown one.
+	// If there are none, the category takes every level and Missing.
+	Levels []int
+}
+
+// Missing stands in [Side.Levels] for a missing or unknown level.
+const Missing = -1
+
+// Outer returns the ends that a proof has to cover.
+func (s Side) Outer() (lo, hi float64) {
+	lo, hi = s.Min, s.Max
+	if s.WidenMin {
+		lo = math.Nextafter(lo, math.Inf(-1))
+	}
+	if s.WidenMax {
+		hi = math.Nextafter(hi, math.Inf(1))
+	}
+	return lo, hi
+}
+
+// Box returns the model's domain box. A number with no recorded range runs from −∞ to ∞.
+func (m *Model) Box() Box {
+	box := make(Box, len(m.schema.Inputs))
+	for i, in := range m.schema.Inputs {
+		switch {
+		case in.HasRange:
+			box[i] = Side{Min: in.Min, Max: in.Max}
+		case in.Levels == nil:
+			box[i] = Side{Min: math.Inf(-1), Max: math.Inf(1)}
+		}
+	}
+	return box
+}
+
+// Check returns an error if the box is empty or does not suit the model's inputs.
+func (b Box) Check(m *Model) error {
+	if len(b) != len(m.schema.Inputs) {
+		return fmt.Errorf("the box has %d sides, but the model has %d inputs", len(b), len(m.schema.Inputs))
+	}
+	for i, in := range m.schema.Inputs {
+		side := b[i]
+		switch {
+		case in.Levels != nil:
+			for k, level := range side.Levels {
+				if level < Missing || level >= len(in.Levels) || slices.Contains(side.Levels[:k], level) {
+					return fmt.Errorf("the box gives %q the level %d twice or out of range; it has %d levels", in.Name, level, len(in.Levels))
+				}
+			}
+		case len(side.Levels) > 0:
+			return fmt.Errorf("the box gives levels for %q, which is a number", in.Name)
+		case math.IsNaN(side.Min) || math.IsNaN(side.Max) || side.Min > side.Max || math.IsInf(side.Min, 1) || math.IsInf(side.Max, -1):
+			return fmt.Errorf("the box is empty: %q runs from %v to %v", in.Name, side.Min, side.Max)
+		}
+	}
+	return nil
+}

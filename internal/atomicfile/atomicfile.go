@@ -1,0 +1,111 @@
+// Package atomicfile writes a file whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what write produces. After an error or a crash the old
+// file is untouched. A replaced file keeps its permissions, and a symbolic link is followed.
+func Write(path string, write func(io.Writer) error) error {
+	return describe(path, replace(path, write))
+}
+
+// Check reports early what would keep Write from creating path, so that no long run is lost to it.
+func Check(path string) error {
+	target, old, err := resolve(path)
+	if err != nil || isStream(old) {
+		return describe(path, err)
+	}
+	file, err := createBeside(target)
+	if err == nil {
+		err = errors.Join(file.Close(), os.Remove(file.Name()))
+	}
+	return describe(path, err)
+}
+
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	// The temporary file's name would only confuse.
+	if failed, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one is the caller's own message.
+		err = failed.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+func resolve(path string) (target string, old fs.FileInfo, err error) {
+	old, err = os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return path, nil, nil
+	case err != nil:
+		return "", nil, err
+	case old.IsDir():
+		return "", nil, errors.New("it is a folder")
+	case isStream(old):
+		return path, old, nil
+	}
+	target, err = filepath.EvalSymlinks(path)
+	return target, old, err
+}
+
+// isStream is true of a pipe or a device such as /dev/stdout, which renaming would destroy.
+func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
+
+func createBeside(target string) (*os.File, error) {
+	name := filepath.Join(filepath.Dir(target), ".plica-"+rand.Text()[:12]+".tmp")
+	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+func fill(file *os.File, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func replace(path string, write func(io.Writer) error) (err error) {
+	target, old, err := resolve(path)
+	if err != nil {
+		return err
+	}
+	if isStream(old) {
+		stream, err := os.OpenFile(target, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		defer stream.Close() //nolint:errcheck // Flush has reported any failed write.
+		return fill(stream, write)
+	}
+	file, err := createBeside(target)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_, _ = file.Close(), os.Remove(file.Name())
+		}
+	}()
+	if old != nil {
+		if err := file.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if err := fill(file, write); err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), target)
+}

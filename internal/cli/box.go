@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+)
+
+// boxFlags reads --box.
+type boxFlags struct {
+	sides []string
+}
+
+func (f *boxFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.sides, "box", nil,
+		"LO:HI for every input, NAME=LO:HI or NAME=VALUE for one, NAME=LEVEL,… for a category, or all\n(default: the model's own box)")
+}
+
+// box returns the model's own box, changed as the flags say.
+func (f *boxFlags) box(model *plica.Model) (plica.Box, error) {
+	inputs, box := model.Schema().Inputs, model.Box()
+	named, bounded := make([]bool, len(inputs)), false
+	for _, text := range f.sides {
+		var err error
+		if strings.Contains(text, "=") {
+			err = setNamedSide(box, named, inputs, text)
+		} else {
+			err, bounded = setUnnamedSides(box, named, inputs, text), true
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--box %s: %w", text, err)
+		}
+	}
+	for i, in := range inputs {
+		if in.Levels == nil && !in.HasRange && !named[i] && !bounded {
+			return nil, fmt.Errorf("the model records no range for %q: give --box %s=LO:HI, or --box LO:HI for every input", in.Name, in.Name)
+		}
+	}
+	return box, box.Check(model)
+}
+
+func setUnnamedSides(box plica.Box, named []bool, inputs []plica.Input, text string) (err error) {
+	side := plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
+	if text != "all" {
+		if side, err = parseSide(text); err != nil {
+			return err
+		}
+	}
+	for i, in := range inputs {
+		if in.Levels == nil && !named[i] {
+			box[i] = side
+		}
+	}
+	return nil
+}
+
+func setNamedSide(box plica.Box, named []bool, inputs []plica.Input, text string) error {
+	i, value, err := cutInputName(inputs, text)
+	if err != nil {
+		return err
+	}
+	if named[i] {
+		return fmt.Errorf("%q is given twice", inputs[i].Name)
+	}
+	named[i] = true
+	if inputs[i].Levels == nil {
+		box[i], err = parseSide(value)
+	} else {
+		box[i].Levels, err = parseLevels(inputs[i], value)
+	}
+	return err
+}
+
+// cutInputName splits NAME=VALUE, where either part may hold an equals sign itself.
+func cutInputName(inputs []plica.Input, text string) (input int, value string, err error) {
+	err = fmt.Errorf("expected NAME=VALUE, not %q", text)
+	for at := strings.LastIndexByte(text, '='); at >= 0; at = strings.LastIndexByte(text[:at], '=') {
+		if input, err = findInput(inputs, text[:at]); err == nil {
+			return input, strings.TrimSpace(text[at+1:]), nil
+		}
+	}
+	return 0, "", err
+}
+
+func findInput(inputs []plica.Input, name string) (int, error) {
+	names := make([]string, len(inputs))
+	for i, in := range inputs {
+		names[i] = in.Name
+	}
+	return findName("input", names, name)
+}
+
+// findName prefers an exact match to one that ignores letter case and outer spaces.
+func findName(what string, names []string, name string) (int, error) {
+	if i := slices.Index(names, name); i >= 0 {
+		return i, nil
+	}
+	alike := func(other string) bool { return strings.EqualFold(strings.TrimSpace(name), other) }
+	if i := slices.IndexFunc(names, alike); i >= 0 && !slices.ContainsFunc(names[i+1:], alike) {
+		return i, nil
+	}
+	const mostListed = 20
+	list := strings.Join(names[:min(len(names), mostListed)], ", ")
+	if len(names) > mostListed {
+		list += fmt.Sprintf(" and %d more", len(names)-mostListed)
+	}
+	return 0, fmt.Errorf("there is no %s %q; choose from %s", what, name, list)
+}
+
+// missingLevel is how a command line and a result spell plica.Missing.
+const missingLevel = "(missing)"
+
+func parseLevels(in plica.Input, text string) ([]int, error) {
+	choices := append(slices.Clone(in.Levels), missingLevel)
+	names := strings.Split(text, ",")
+	if _, err := findName("level", choices, text); err == nil {
+		names = []string{text}
+	}
+	var levels []int
+	for _, name := range names {
+		level, err := findName("level", choices, name)
+		if err != nil {
+			return nil, err
+		}
+		if level == len(in.Levels) {
+			level = plica.Missing
+		}
+		if !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
+	return levels, nil
+}
+
+// parseSide reads LO:HI, or one value, which pins an input to the nearest float64.
+func parseSide(text string) (plica.Side, error) {
+	from, to, isRange := strings.Cut(text, ":")
+	if !isRange {
+		to = from
+	}
+	lo, errLo := parseConstant(from)
+	hi, errHi := parseConstant(to)
+	switch {
+	case errLo != nil:
+		return plica.Side{}, errLo
+	case errHi != nil:
+		return plica.Side{}, errHi
+	case lo.nearest > hi.nearest:
+		return plica.Side{}, errors.New("the box is empty, because its lower end is above its upper end")
+	case lo.nearest == hi.nearest:
+		return plica.Side{Min: lo.nearest, Max: hi.nearest}, nil
+	}
+	return plica.Side{Min: lo.nearest, Max: hi.nearest, WidenMin: lo.below, WidenMax: hi.above}, nil
+}
+
+// parseRow reads one row of a model's inputs: values in order, or NAME=VALUE, separated by commas
+// or given in several flags. An input that is left out is missing.
+func parseRow(inputs []plica.Input, flags []string) ([]float64, error) {
+	var cells []string
+	for _, flag := range flags {
+		if strings.Count(flag, "=") == 1 {
+			cells = append(cells, flag) // Its level may hold a comma.
+		} else {
+			cells = append(cells, strings.Split(flag, ",")...)
+		}
+	}
+	row := slices.Repeat([]float64{math.NaN()}, len(inputs))
+	for i, cell := range cells {
+		var err error
+		if strings.Contains(cell, "=") {
+			i, cell, err = cutInputName(inputs, cell)
+		} else if len(cells) != len(inputs) {
+			err = fmt.Errorf("%d values for %d inputs: give them all in order, or NAME=VALUE", len(cells), len(inputs))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if row[i], err = parseCell(inputs[i], cell); err != nil {
+			return nil, fmt.Errorf("%s: %w", inputs[i].Name, err)
+		}
+	}
+	return row, nil
+}
+
+func parseCell(in plica.Input, text string) (float64, error) {
+	if strings.TrimSpace(text) == "" || text == missingLevel {
+		return math.NaN(), nil
+	}
+	if in.Levels != nil {
+		level, err := findName("level", in.Levels, text)
+		return float64(level), err
+	}
+	c, err := parseConstant(text)
+	return c.nearest, err
+}

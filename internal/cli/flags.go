@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/modelfile"
+)
+
+// modelFlags is how every command reads a MODEL, so that all of them see the same function.
+type modelFlags struct {
+	options modelfile.LoadOptions
+}
+
+func (f *modelFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.Activation, "activation", "", "the hidden activation of a .safetensors model, which the file does not record")
+}
+
+func (f *modelFlags) load(path string) (*plica.Model, error) { return modelfile.Load(path, &f.options) }
+
+// saveModel writes a model in the format that the extension of path names.
+func (a *app) saveModel(path string, model *plica.Model) error {
+	return modelfile.Save(path, model, &modelfile.SaveOptions{Warn: func(message string) { a.warn("%s", message) }})
+}
+
+// limitFlags bounds a long command.
+type limitFlags struct {
+	threads int
+	timeout duration
+}
+
+func (f *limitFlags) register(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.threads, "threads", 0, "the most threads to use (default: one for each core)")
+	cmd.Flags().Var(&f.timeout, "timeout", "stop after this long, such as 30s or 5m, and report what there is")
+}
+
+// start returns the context of the run, and settles the number of threads.
+func (f *limitFlags) start(cmd *cobra.Command) (context.Context, context.CancelFunc, error) {
+	const mostThreads = 4096
+	if f.threads < 0 || f.threads > mostThreads {
+		return nil, nil, fmt.Errorf("--threads must be from 1 to %d, not %d", mostThreads, f.threads)
+	}
+	if f.threads == 0 {
+		f.threads = runtime.GOMAXPROCS(0)
+	}
+	if f.timeout == 0 {
+		return cmd.Context(), func() {}, nil
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), time.Duration(f.timeout))
+	return ctx, cancel, nil
+}
+
+// duration is a flag that takes 90s or 1m30s, and a bare number as seconds.
+type duration time.Duration
+
+func (d *duration) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	value, err := time.ParseDuration(text)
+	if err != nil || value < 0 {
+		return errors.New("expected a time such as 30s, 5m or 1h")
+	}
+	*d = duration(value)
+	return nil
+}
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (*duration) Type() string { return "duration" }
