@@ -1,0 +1,214 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plica-nn/plica"
+)
+
+// Matcher turns the rows of tables into a model's rows, and counts those that the model was not
+// made for. It is not safe for concurrent use.
+type Matcher struct {
+	inputs []plica.Input
+	named  bool
+	tally  []oddities // for each input
+
+	rows, unseenRows, outsideRows int
+
+	table   *Table // the last one, to which the next two belong
+	columns []*Column
+	recoded [][]int
+}
+
+// oddities counts one input's unseen levels, or its values outside the box.
+type oddities struct {
+	rows     int
+	first    string // the place of the first
+	examples []string
+}
+
+// NewMatcher returns a Matcher for the model's inputs.
+func NewMatcher(model *plica.Model) *Matcher {
+	inputs := model.Schema().Inputs
+	return &Matcher{inputs: inputs, named: model.Named(), tally: make([]oddities, len(inputs))}
+}
+
+// AppendRows appends the rows of t from index from up to to, one after another, as
+// [plica.Evaluator.Predict] reads them. Columns are matched by name, or in order as [Options.Model]
+// says, and levels as [Column.Recode] does. An unseen level becomes a missing one. A missing number
+// is an error if its input has no fill. The table must not change between calls.
+func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, error) {
+	if err := m.bind(t); err != nil {
+		return dst, err
+	}
+	if from < 0 || from > to || to > t.Len() {
+		return dst, fmt.Errorf("a table of %s has no rows from %d to %d", count(t.Len(), "row"), from, to)
+	}
+	dst = slices.Grow(dst, (to-from)*len(m.inputs))
+	for row := from; row < to; row++ {
+		unseen, outside := 0, 0
+		for i, c := range m.columns {
+			in, v := &m.inputs[i], c.Values[row]
+			switch {
+			case math.IsNaN(v):
+				if in.Levels == nil && !in.HasFill {
+					return dst, fmt.Errorf("%s, column %q: the value is missing, and the model has no fill for it", t.Place(row), c.Name)
+				}
+			case !c.holds(v):
+				return dst, t.badValue(c, row)
+			case in.Levels != nil:
+				v = m.level(i, row)
+				if math.IsNaN(v) {
+					unseen = 1
+				}
+			case in.HasRange && (v < in.Min || v > in.Max):
+				if outside = 1; m.tally[i].add(t, row) {
+					m.tally[i].examples = []string{formatNumber(v)}
+				}
+			}
+			dst = append(dst, v)
+		}
+		m.rows, m.unseenRows, m.outsideRows = m.rows+1, m.unseenRows+unseen, m.outsideRows+outside
+	}
+	return dst, nil
+}
+
+// level returns the model's index for the level in a row, or NaN if it has none.
+func (m *Matcher) level(input, row int) float64 {
+	const mostExamples = 3
+	c, odd := m.columns[input], &m.tally[input]
+	own := int(c.Values[row])
+	if level := m.recoded[input][own]; level != plica.Missing {
+		return float64(level)
+	}
+	odd.add(m.table, row)
+	if len(odd.examples) < mostExamples && !slices.Contains(odd.examples, c.Levels[own]) {
+		odd.examples = append(odd.examples, c.Levels[own])
+	}
+	return math.NaN()
+}
+
+func (o *oddities) add(t *Table, row int) (isFirst bool) {
+	if o.rows++; o.rows == 1 {
+		o.first = t.Place(row)
+	}
+	return o.rows == 1
+}
+
+func (m *Matcher) bind(t *Table) error {
+	if t == m.table {
+		return nil
+	}
+	m.table, m.columns, m.recoded = nil, make([]*Column, len(m.inputs)), make([][]int, len(m.inputs))
+	found, _, err := findInputs(m.inputs, m.named, t.names(), nil)
+	if err != nil {
+		return t.origin.wrap(err)
+	}
+	for i, in := range m.inputs {
+		c := &t.Columns[found[i]]
+		switch {
+		case len(c.Values) != t.Len():
+			return t.Check()
+		case in.Levels != nil:
+			c = c.Categories()
+			m.recoded[i] = c.Recode(in.Levels)
+		case len(c.Levels) > 0:
+			return t.origin.wrap(fmt.Errorf("column %q holds text such as %s, but the model takes it as a number", c.Name, quote(c.Levels[0])))
+		}
+		m.columns[i] = c
+	}
+	m.table = t
+	return nil
+}
+
+// findInputs returns the column of each input. An unnamed model that does not find its default
+// names takes the columns in order, and passes over the spare ones if there are too many.
+func findInputs(inputs []plica.Input, named bool, names *nameIndex, spare []map[int]bool) (found []int, inOrder bool, err error) {
+	var absent []string
+	taken := map[int]string{}
+	for _, in := range inputs {
+		if names.matches(in.Name) == nil {
+			absent = append(absent, in.Name)
+			continue
+		}
+		i, err := names.find(in.Name)
+		if err != nil {
+			return nil, false, err
+		}
+		if other, ok := taken[i]; ok {
+			return nil, false, fmt.Errorf("the model takes both %q and %q, but there is only the column %q", other, in.Name, names.names[i])
+		}
+		found, taken[i] = append(found, i), in.Name
+	}
+	switch {
+	case absent == nil:
+		return found, false, nil
+	case named:
+		return nil, false, fmt.Errorf("there is no column %s, which the model takes; the columns are %s", list(absent), list(names.names))
+	}
+	found = found[:0]
+	for i := range names.names {
+		found = append(found, i)
+	}
+	for tier, columns := range spare {
+		if tier == 0 || len(found) > len(inputs) { // The first tier is never an input.
+			found = slices.DeleteFunc(found, func(i int) bool { return columns[i] })
+		}
+	}
+	if len(found) == len(inputs) {
+		return found, true, nil
+	}
+	left, fix := make([]string, len(found)), ""
+	for k, i := range found {
+		left[k] = names.names[i]
+	}
+	if len(found) > len(inputs) {
+		fix = "; leave the others out with --ignore"
+	}
+	return nil, false, fmt.Errorf("the model has %s without names, so it takes the columns in order, but the table has %d: %s%s",
+		count(len(inputs), "input"), len(found), list(left), fix)
+}
+
+// Unseen returns the number of rows so far with a level that the model does not have.
+func (m *Matcher) Unseen() int { return m.unseenRows }
+
+// Outside returns the number of rows so far with a number outside the model's box.
+func (m *Matcher) Outside() int { return m.outsideRows }
+
+// Warnings describes those rows, in at most one line for each of the two kinds.
+func (m *Matcher) Warnings() []string {
+	var unseen, outside, warnings []string
+	for i, odd := range m.tally {
+		switch in := m.inputs[i]; {
+		case odd.rows == 0:
+		case in.Levels != nil:
+			unseen = append(unseen, fmt.Sprintf("%q has %s (first in %s)", in.Name, list(odd.examples), odd.first))
+		default:
+			outside = append(outside, fmt.Sprintf("%q is %s, not %s to %s (%s)",
+				in.Name, odd.examples[0], formatNumber(in.Min), formatNumber(in.Max), odd.first))
+		}
+	}
+	add := func(rows int, what string, details []string) {
+		const mostDetails = 3
+		if more := len(details) - mostDetails; more > 0 {
+			details = append(details[:mostDetails], "and "+count(more, "more column"))
+		}
+		if rows > 0 {
+			warnings = append(warnings, fmt.Sprintf("%d of %s %s: %s", rows, count(m.rows, "row"), what, strings.Join(details, "; ")))
+		}
+	}
+	add(m.unseenRows, "had a category that the model has not seen, taken as missing", unseen)
+	add(m.outsideRows, "lay outside the training box, where the model extrapolates", outside)
+	return warnings
+}
+
+func formatNumber(v float64) string {
+	if size := math.Abs(v); size >= 1e21 || size < 1e-6 && size != 0 {
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
