@@ -92,7 +92,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Build")
 
-	group("Look inside")
+	group("Look inside", a.showCommand())
 
 	group("Prove")
 
