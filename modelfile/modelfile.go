@@ -9,6 +9,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/internal/onnx"
 )
 
 // LoadOptions supplies what some formats do not record.
@@ -25,6 +26,13 @@ type SaveOptions struct {
 
 // Load reads the model at path. The options may be nil.
 func Load(path string, _ *LoadOptions) (*plica.Model, error) {
+	if strings.EqualFold(filepath.Ext(path), ".onnx") {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		return onnx.Read(data, nil)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
