@@ -96,6 +96,8 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Prove")
 
+	group("Beyond one machine", a.mergeCommand())
+
 	return root
 }
 
