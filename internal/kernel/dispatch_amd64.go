@@ -1,0 +1,23 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var avx512, avx2 [2]routines // set in assembly
+
+func available() []instructionSet {
+	var sets []instructionSet
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		if cpu.X86.HasAVX512F && cpu.X86.HasBMI2 {
+			sets = append(sets, instructionSet{"avx512", 6, 8, &avx512})
+		}
+		sets = append(sets, instructionSet{"avx2", 5, 8, &avx2})
+	}
+	return sets
+}
+
+// call jumps to a routine. Unlike a Go function value, it lets the arguments stay on the stack.
+//
+//go:noescape
+func call(routine uintptr, a *args)

@@ -1,0 +1,225 @@
+package main
+
+// The largest tile of a product. The kernel package has the same constants.
+const (
+	maxRows    = 6
+	maxVectors = 8
+)
+
+// tileWidths lists the widths, in vectors, of the tiles with this many rows. 0 is part of a vector.
+func tileWidths(m machine, rows int) []int {
+	switch {
+	case rows == 1: // It needs the width to hide the latency of its sums.
+		return []int{0, 1, 2, 3, 4, 5, 6, 7, 8}
+	case m.vectors() >= 32 || rows == 2:
+		return []int{0, 1, 2, 4}
+	}
+	return []int{0, 1, 2}
+}
+
+// product computes a few rows of C = start + A·B, one tile after another from left to right.
+// A tile stays in registers while each step adds a column of A, broadcast, times a row of B.
+// In the sparse form, args.index says which row of B each step takes.
+type product struct {
+	machine
+	size          int
+	rows, vectors int
+	sparse        bool
+}
+
+// Integer registers. The first maxRows point to the rows of A.
+const (
+	regColumn reg = maxRows + iota
+	regOffset
+	regStep
+	regB
+	regStride
+	regCount
+	regScratch
+	regIndex = 1 // A sparse product has one row.
+)
+
+func (p product) part() bool { return p.vectors == 0 }
+func (p product) width() int { return max(p.vectors, 1) }
+
+func (p product) sum(row, column int) vec { return vec(row*p.width() + column) }
+
+// spare returns a register that holds no sum.
+func (p product) spare(i int) vec { return p.sum(p.rows, i) }
+
+func (p product) emit() {
+	p.arg(0, "a")
+	p.arg(regStride, "aRow")
+	for i := reg(1); i < reg(p.rows); i++ {
+		p.move(i, i-1)
+		p.add(i, regStride)
+	}
+	p.set(regColumn, 0)
+	p.label("tile")
+	advance := p.width() * p.vectorBytes()
+	if p.part() {
+		p.arg(regCount, "n")
+		p.sub(regCount, regColumn)
+		advance = p.setPart(regCount, regScratch)
+	}
+	p.start()
+	p.accumulate()
+	p.finish()
+	p.addInt(regColumn, advance)
+	p.arg(regCount, "n")
+	p.jumpIfLess(regColumn, regCount, "tile")
+}
+
+// overTile visits each sum with its place in a matrix that is shaped like C and starts at regB.
+func (p product) overTile(visit func(sum vec, offset int)) {
+	p.add(regB, regColumn)
+	p.arg(regStride, "cRow")
+	for i := range p.rows {
+		if i > 0 {
+			p.add(regB, regStride)
+		}
+		for j := range p.width() {
+			visit(p.sum(i, j), j*p.vectorBytes())
+		}
+	}
+}
+
+func (p product) start() {
+	p.arg(regB, "start")
+	p.jumpIfZero(regB, "bias")
+	p.overTile(func(sum vec, offset int) { p.load(sum, regB, offset, p.part()) })
+	p.jump("started")
+	p.label("bias")
+	p.arg(regB, "bias")
+	p.set(regOffset, 0)
+	for i := range p.rows {
+		if i > 0 {
+			p.addInt(regOffset, p.size)
+		}
+		for j := range p.width() {
+			p.broadcast(p.sum(i, j), regB, regOffset)
+		}
+	}
+	p.label("started")
+}
+
+func (p product) accumulate() {
+	p.arg(regCount, "k")
+	p.jumpIfZero(regCount, "summed")
+	p.set(regOffset, 0)
+	p.arg(regStep, "aStep")
+	p.arg(regB, "b")
+	p.add(regB, regColumn)
+	p.arg(regStride, "bRow")
+	rowOfB := regB
+	if p.sparse {
+		p.arg(regIndex, "index")
+	}
+	p.label("step")
+	if p.sparse {
+		rowOfB = regScratch
+		p.loadInt32(rowOfB, regIndex)
+		p.addInt(regIndex, 4)
+		p.mul(rowOfB, regStride)
+		p.add(rowOfB, regB)
+	}
+	if p.rows == 1 {
+		p.broadcast(p.spare(0), 0, regOffset)
+		for j := range p.width() {
+			p.load(p.spare(1), rowOfB, j*p.vectorBytes(), p.part())
+			p.fma(p.sum(0, j), p.spare(0), p.spare(1), p.sum(0, j))
+		}
+	} else {
+		p.stepRows()
+	}
+	p.add(regOffset, regStep)
+	if !p.sparse {
+		p.add(regB, regStride)
+	}
+	p.countDown(regCount, "step")
+	p.label("summed")
+}
+
+func (p product) stepRows() {
+	for j := range p.width() {
+		p.load(p.spare(j), regB, j*p.vectorBytes(), p.part())
+	}
+	for i := range p.rows {
+		weight := p.spare(p.width() + i%2)
+		p.broadcast(weight, reg(i), regOffset)
+		for j := range p.width() {
+			p.fma(p.sum(i, j), weight, p.spare(j), p.sum(i, j))
+		}
+	}
+}
+
+func (p product) finish() {
+	zero, gate := p.spare(0), p.spare(1)
+	p.zero(zero)
+	p.arg(regB, "relu")
+	p.jumpIfZero(regB, "gate")
+	for sum := range p.spare(0) {
+		p.apply(opMax, sum, zero, sum)
+	}
+	p.label("gate")
+	if !p.sparse {
+		p.arg(regB, "gate")
+		p.jumpIfZero(regB, "store")
+		p.overTile(func(sum vec, offset int) {
+			p.load(gate, regB, offset, p.part())
+			p.where(sum, zero, gate, sum, zero)
+		})
+		p.label("store")
+	}
+	p.arg(regB, "c")
+	p.overTile(func(sum vec, offset int) { p.store(sum, regB, offset, p.part()) })
+}
+
+// rowSums adds the sum of each of the k rows of A, n bytes long, to an element of C.
+func rowSums(m machine, size int) {
+	const row, rowStep, to, rows, at, left, vector, scratch reg = 0, 1, 2, 3, 4, 5, 6, 7
+	const sum, next vec = 0, 1
+	m.arg(row, "a")
+	m.arg(rowStep, "aRow")
+	m.arg(to, "c")
+	m.arg(rows, "k")
+	m.set(vector, m.vectorBytes())
+	m.label("row")
+	m.zero(sum)
+	m.move(at, row)
+	m.arg(left, "n")
+	addNext := func(bytes int, part bool, loop string) {
+		m.load(next, at, 0, part)
+		m.apply(opAdd, sum, sum, next)
+		m.addInt(at, bytes)
+		m.addInt(left, -bytes)
+		m.jump(loop)
+	}
+	m.label("whole")
+	m.jumpIfLess(left, vector, "rest")
+	addNext(m.vectorBytes(), false, "whole")
+	m.label("rest")
+	m.set(scratch, 1)
+	m.jumpIfLess(left, scratch, "done")
+	m.move(scratch, left)
+	addNext(m.setPart(scratch, scratch+1), true, "rest")
+	m.label("done")
+	m.sumInto(to, sum)
+	m.addInt(to, size)
+	m.add(row, rowStep)
+	m.countDown(rows, "row")
+}
+
+// transpose writes the transpose of n squares that stand side by side in A, one below another in C.
+func transpose(m machine) {
+	const block, from, fromRow, to, toRow, blocks reg = 0, 1, 2, 3, 4, 5
+	m.arg(block, "a")
+	m.arg(fromRow, "aRow")
+	m.arg(to, "c")
+	m.arg(toRow, "cRow")
+	m.arg(blocks, "n")
+	m.label("block")
+	m.move(from, block)
+	m.addInt(block, 4*m.transposeBlock(to, toRow, from, fromRow))
+	m.countDown(blocks, "block")
+}

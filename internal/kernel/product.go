@@ -1,0 +1,143 @@
+package kernel
+
+import "unsafe"
+
+// Product describes C = start + A·B, where A is M × K, B is K × N and C is M × N.
+// It is fastest while B fits in the cache, as a tile of activations does.
+type Product[T Float] struct {
+	M, N, K int
+
+	A           []T
+	ARow, AStep int // A's element (i, k) is A[i·ARow + k·AStep], so swapping the two transposes it.
+	B           []T
+	BRow        int
+	C           []T
+	CRow        int
+
+	// The start is Start, a matrix laid out like C that may be C itself; or else Bias[i] in all of
+	// row i; or else zero.
+	Start, Bias []T
+
+	// ReLU replaces a negative result by zero.
+	ReLU bool
+	// Gate is laid out like C. If it is set, a result becomes zero unless Gate is positive there.
+	Gate []T
+}
+
+var noBias [maxRows]float64
+
+// Run computes the product.
+func (p *Product[T]) Run() {
+	p.check()
+	r := routinesFor[T]()
+	if r.dense[0][0] == 0 || p.K == 0 {
+		p.reference()
+		return
+	}
+	size := sizeOf[T]()
+	a := args{aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size, k: p.K, bias: address(noBias[:])}
+	if p.ReLU {
+		a.relu = 1
+	}
+	for i, rows := 0, 0; i < p.M; i += rows {
+		// A last strip of one or two rows would have too few sums to hide their latency.
+		if rows = min(maxRows, p.M-i); p.M-i == maxRows+1 || p.M-i == maxRows+2 {
+			rows = 4
+		}
+		a.a = unsafe.Add(address(p.A), i*a.aRow)
+		if p.Bias != nil {
+			a.bias = unsafe.Add(address(p.Bias), i*size)
+		}
+		for done, width := 0, p.N*size; done < width; done += a.n {
+			var routine uintptr
+			routine, a.n = widestTiles(&r.dense[rows-1], width-done)
+			at := i*a.cRow + done
+			a.b, a.c = unsafe.Add(address(p.B), done), unsafe.Add(address(p.C), at)
+			if p.Start != nil {
+				a.start = unsafe.Add(address(p.Start), at)
+			}
+			if p.Gate != nil {
+				a.gate = unsafe.Add(address(p.Gate), at)
+			}
+			call(routine, &a)
+		}
+	}
+}
+
+// widestTiles returns the routine with the widest tiles that fit, and the bytes that they cover.
+func widestTiles(byVectors *[maxVectors + 1]uintptr, bytes int) (routine uintptr, covered int) {
+	whole := bytes >> active.vectorShift
+	vectors := min(whole, maxVectors)
+	for byVectors[vectors] == 0 {
+		vectors--
+	}
+	switch {
+	case vectors == 0:
+		return byVectors[0], bytes
+	case vectors&(vectors-1) == 0:
+		return byVectors[vectors], whole &^ (vectors - 1) << active.vectorShift
+	}
+	return byVectors[vectors], vectors << active.vectorShift
+}
+
+func (p *Product[T]) check() {
+	checkMatrix(p.A, p.M, p.K, p.ARow, p.AStep)
+	checkMatrix(p.B, p.K, p.N, p.BRow, 1)
+	checkMatrix(p.C, p.M, p.N, p.CRow, 1)
+	if p.Start != nil {
+		checkMatrix(p.Start, p.M, p.N, p.CRow, 1)
+	}
+	if p.Gate != nil {
+		checkMatrix(p.Gate, p.M, p.N, p.CRow, 1)
+	}
+	if p.Bias != nil {
+		checkMatrix(p.Bias, p.M, 1, 1, 1)
+	}
+}
+
+func (p *Product[T]) reference() {
+	if p.N == 0 {
+		return
+	}
+	for i := range p.M {
+		c := p.C[i*p.CRow:][:p.N]
+		switch {
+		case p.Start != nil:
+			copy(c, p.Start[i*p.CRow:])
+		case p.Bias != nil:
+			fill(c, p.Bias[i])
+		default:
+			clear(c)
+		}
+		for k := range p.K {
+			axpyReference(c, p.A[i*p.ARow+k*p.AStep], p.B[k*p.BRow:])
+		}
+		for j, v := range c {
+			if p.ReLU && v < 0 || p.Gate != nil && !(p.Gate[i*p.CRow+j] > 0) {
+				c[j] = 0
+			}
+		}
+	}
+}
+
+func fill[T Float](s []T, v T) {
+	for i := range s {
+		s[i] = v
+	}
+}
+
+// MatMul sets C to A·B for matrices of any size, stored by rows: A is m × k, B is k × n and C is m × n.
+// For a transposed A, a start or a fused ReLU, see [Product].
+func MatMul[T Float](m, n, k int, a []T, aRow int, b []T, bRow int, c []T, cRow int) {
+	const blockK, blockN = 256, 96 // a block of B that stays in the second cache
+	for j := 0; j < n && m > 0; j += blockN {
+		p := Product[T]{M: m, N: min(blockN, n-j), ARow: aRow, AStep: 1, BRow: bRow, C: c[j:], CRow: cRow}
+		for done := 0; done == 0 || done < k; done += blockK {
+			if p.K = min(blockK, k-done); p.K > 0 {
+				p.A, p.B = a[done:], b[done*bRow+j:]
+			}
+			p.Run()
+			p.Start = p.C
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package kernel
+
+// Transpose writes the transpose of src, which is rows × cols, to dst.
+func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
+	checkMatrix(src, rows, cols, srcRow, 1)
+	checkMatrix(dst, cols, rows, dstRow, 1)
+	routine, side := routinesFor[T]().transpose, active.square
+	if routine == 0 || rows < side || cols < side {
+		transposeReference(dst, dstRow, src, srcRow, rows, cols)
+		return
+	}
+	// A last block that would stick out moves back, and overlaps the one before it.
+	a := args{aRow: srcRow * sizeOf[T](), cRow: dstRow * sizeOf[T]()}
+	blocks, last := cols/side, cols-side
+	for next := 0; next < rows; next += side {
+		i := min(next, rows-side)
+		a.a, a.c, a.n = address(src[i*srcRow:]), address(dst[i:]), blocks
+		call(routine, &a)
+		if blocks*side < cols {
+			a.a, a.c, a.n = address(src[i*srcRow+last:]), address(dst[last*dstRow+i:]), 1
+			call(routine, &a)
+		}
+	}
+}
+
+func transposeReference[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
+	for i := 0; i < rows && cols > 0; i++ {
+		for j, v := range src[i*srcRow:][:cols] {
+			dst[j*dstRow+i] = v
+		}
+	}
+}
+
+// AddRowSums adds to each sums[i] the first n elements of row i of a.
+func AddRowSums[T Float](sums, a []T, aRow, n int) {
+	checkMatrix(a, len(sums), n, aRow, 1)
+	if len(sums) == 0 || n <= 0 {
+		return
+	}
+	if routine := routinesFor[T]().rowSums; routine != 0 {
+		call(routine, &args{c: address(sums), a: address(a), aRow: aRow * sizeOf[T](), k: len(sums), n: n * sizeOf[T]()})
+		return
+	}
+	for i := range sums {
+		var sum T
+		for _, v := range a[i*aRow:][:n] {
+			sum += v
+		}
+		sums[i] += sum
+	}
+}
