@@ -1,40 +1,130 @@
 package plica
 
-import "fmt"
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/packed"
+	"github.com/plica-nn/plica/internal/parallel"
+)
 
 // Evaluator predicts with a compiled model in float32 or float64.
 // It is safe for concurrent use, and allocates nothing for each call.
+// On one machine, a row's outputs do not depend on the other rows or on the threads.
 type Evaluator[T float32 | float64] struct {
-	model *Model
+	model        *Model
+	net          *packed.Network[T]
+	threads      int
+	encodes      bool // whether a finite row needs any work before the network
+	decodes      bool
+	calls, tiles sync.Pool // of *call[T] and *tile[T]
 }
 
 // Compile packs a model's weights for the vector kernels. A large call to the evaluator is shared
 // among at most the given number of threads, and 0 means all of them.
 // In float32 it is an error if a weight is too large for that type.
 func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) {
-	return &Evaluator[T]{m}, nil
+	layers := make([]layer.Layer, len(m.net.layers))
+	for k, l := range m.net.layers {
+		layers[k] = layer.Layer(l)
+	}
+	net, err := packed.New[T](layers)
+	if err != nil {
+		return nil, err
+	}
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	e := &Evaluator[T]{model: m, net: net, threads: threads}
+	e.encodes = slices.ContainsFunc(m.schema.Inputs, func(in Input) bool { return in.Levels != nil || in.Offset != 0 || in.Scale != 1 })
+	e.decodes = m.schema.Link != LinkNone || slices.ContainsFunc(m.schema.Outputs, Output.isScaled)
+	e.calls.New = func() any { return &call[T]{e: e} }
+	e.tiles.New = func() any { return &tile[T]{make([]T, net.TileRows()*m.net.Inputs()), net.NewScratch()} }
+	return e, nil
 }
 
 // Predict reads rows from in, one after another with a value for each [Input], and writes their
 // outputs to out in the same way. The two must not overlap.
+// A row that [Model.Encode] would refuse is an error, and leaves out unspecified.
 func (e *Evaluator[T]) Predict(out, in []T) error {
 	inputs, outputs := len(e.model.schema.Inputs), len(e.model.schema.Outputs)
 	rows := len(in) / inputs
 	if len(in) != rows*inputs || len(out) != rows*outputs {
 		return fmt.Errorf("the model maps rows of %d to rows of %d, so %d values do not give %d", inputs, outputs, len(in), len(out))
 	}
-	row := make([]float64, inputs)
-	for r := range rows {
-		for i := range row {
-			row[i] = float64(in[r*inputs+i])
+	const workPerShare = 1 << 21 // about 50 µs, below which a second thread does not pay
+	share := (1 + workPerShare/(e.net.Work()*e.net.TileRows())) * e.net.TileRows()
+	if e.threads == 1 || rows <= share {
+		return e.predictRows(out, in, 0, rows)
+	}
+	c := e.calls.Get().(*call[T])
+	defer e.calls.Put(c)
+	c.out, c.in, c.rows, c.share, c.failed = out, in, rows, share, rows
+	c.loop.Run(e.threads, (rows+share-1)/share, c)
+	err := c.err
+	c.out, c.in, c.err = nil, nil, nil
+	return err
+}
+
+// call is a Predict that threads share.
+type call[T float32 | float64] struct {
+	e           *Evaluator[T]
+	loop        parallel.Loop
+	out, in     []T
+	rows, share int
+
+	mu     sync.Mutex
+	failed int // the first row of the share that err comes from
+	err    error
+}
+
+func (c *call[T]) Do(item, _ int) {
+	from := item * c.share
+	if err := c.e.predictRows(c.out, c.in, from, min(from+c.share, c.rows)); err != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if from < c.failed {
+			c.failed, c.err = from, err
 		}
-		y, err := e.model.Predict(row)
-		if err != nil {
-			return fmt.Errorf("row %d: %w", r, err)
+	}
+}
+
+type tile[T float32 | float64] struct {
+	encoded []T
+	scratch packed.Scratch[T]
+}
+
+func (e *Evaluator[T]) predictRows(out, in []T, from, to int) error {
+	t := e.tiles.Get().(*tile[T])
+	defer e.tiles.Put(t)
+	s := &e.model.schema
+	inputs, width, outputs := len(s.Inputs), e.model.net.Inputs(), len(s.Outputs)
+	for ; from < to; from += e.net.TileRows() {
+		rows := min(e.net.TileRows(), to-from)
+		x, y := in[from*inputs:][:rows*inputs], out[from*outputs:][:rows*outputs]
+		if e.encodes || !sumIsFinite(x) {
+			for r := range rows {
+				if err := encodeRow(s.Inputs, t.encoded[r*width:], x[r*inputs:]); err != nil {
+					return fmt.Errorf("row %d: %w", from+r, err)
+				}
+			}
+			x = t.encoded[:rows*width]
 		}
-		for i, v := range y {
-			out[r*outputs+i] = T(v)
+		e.net.Forward(y, x, rows, t.scratch)
+		for r := 0; e.decodes && r < rows; r++ {
+			decodeRow(s, y[r*outputs:][:outputs])
 		}
 	}
 	return nil
+}
+
+// sumIsFinite is a quick way to know that every value is.
+func sumIsFinite[T float32 | float64](values []T) bool {
+	var sum [1]T
+	kernel.AddRowSums(sum[:], values, 0, len(values))
+	return allFinite(float64(sum[0]))
 }

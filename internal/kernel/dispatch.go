@@ -56,6 +56,9 @@ func Name() string { return active.name }
 // Lanes returns the number of elements in a vector. Widths that are multiples of it run fastest.
 func Lanes[T Float]() int { return 1 << active.vectorShift / sizeOf[T]() }
 
+// Padded rounds a width up to whole vectors.
+func Padded[T Float](n int) int { return (n + Lanes[T]() - 1) &^ (Lanes[T]() - 1) }
+
 // Make returns n zeros that start on a cache line, so that no whole vector straddles two.
 func Make[T Float](n int) []T {
 	const line = 64

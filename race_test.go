@@ -1,0 +1,5 @@
+//go:build race
+
+package plica_test
+
+const raceDetector = true
