@@ -104,7 +104,11 @@ func (m *Matcher) bind(t *Table) error {
 		return nil
 	}
 	m.table, m.columns, m.recoded = nil, make([]*Column, len(m.inputs)), make([][]int, len(m.inputs))
-	found, _, err := findInputs(m.inputs, m.named, t.names(), nil)
+	names := t.names()
+	found, err := inputsByName(m.inputs, names)
+	if err != nil && !m.named {
+		found, err = inputsInOrder(len(m.inputs), names.names, make([]role, len(names.names)))
+	}
 	if err != nil {
 		return t.origin.wrap(err)
 	}
@@ -123,54 +127,6 @@ func (m *Matcher) bind(t *Table) error {
 	}
 	m.table = t
 	return nil
-}
-
-// findInputs returns the column of each input. An unnamed model that does not find its default
-// names takes the columns in order, and passes over the spare ones if there are too many.
-func findInputs(inputs []plica.Input, named bool, names *nameIndex, spare []map[int]bool) (found []int, inOrder bool, err error) {
-	var absent []string
-	taken := map[int]string{}
-	for _, in := range inputs {
-		if names.matches(in.Name) == nil {
-			absent = append(absent, in.Name)
-			continue
-		}
-		i, err := names.find(in.Name)
-		if err != nil {
-			return nil, false, err
-		}
-		if other, ok := taken[i]; ok {
-			return nil, false, fmt.Errorf("the model takes both %q and %q, but there is only the column %q", other, in.Name, names.names[i])
-		}
-		found, taken[i] = append(found, i), in.Name
-	}
-	switch {
-	case absent == nil:
-		return found, false, nil
-	case named:
-		return nil, false, fmt.Errorf("there is no column %s, which the model takes; the columns are %s", list(absent), list(names.names))
-	}
-	found = found[:0]
-	for i := range names.names {
-		found = append(found, i)
-	}
-	for tier, columns := range spare {
-		if tier == 0 || len(found) > len(inputs) { // The first tier is never an input.
-			found = slices.DeleteFunc(found, func(i int) bool { return columns[i] })
-		}
-	}
-	if len(found) == len(inputs) {
-		return found, true, nil
-	}
-	left, fix := make([]string, len(found)), ""
-	for k, i := range found {
-		left[k] = names.names[i]
-	}
-	if len(found) > len(inputs) {
-		fix = "; leave the others out with --ignore"
-	}
-	return nil, false, fmt.Errorf("the model has %s without names, so it takes the columns in order, but the table has %d: %s%s",
-		count(len(inputs), "input"), len(found), list(left), fix)
 }
 
 // Unseen returns the number of rows so far with a level that the model does not have.

@@ -11,7 +11,12 @@ import (
 // tidy drops a text's outer spaces and makes each inner run of them one space.
 // Control characters, such as the NULs of a fixed-width export, count as spaces.
 func tidy(text string) string {
-	return strings.Join(strings.FieldsFunc(norm.NFC.String(text), isBlank), " ")
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+			return strings.Join(strings.FieldsFunc(norm.NFC.String(text), isBlank), " ")
+		}
+	}
+	return text
 }
 
 func isBlank(r rune) bool {
@@ -19,12 +24,14 @@ func isBlank(r rune) bool {
 }
 
 // fold is the same for all spellings of a level. Going through upper case joins σ and ς.
-func fold(text string) string { return strings.ToLower(strings.ToUpper(tidy(text))) }
+func fold(text string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, tidy(text))
+}
+
+var wordJoints = strings.NewReplacer(" ", "", "_", "", "-", "")
 
 // foldName is the same for "Power W", "power_w" and "power-w".
-func foldName(name string) string {
-	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(fold(name))
-}
+func foldName(name string) string { return wordJoints.Replace(fold(name)) }
 
 // nameIndex finds a column by the closest kind of match that there is.
 type nameIndex struct {
@@ -64,6 +71,18 @@ func (x *nameIndex) find(name string) (int, error) {
 	}
 }
 
+// expand splits "a,b" into two names, unless a column is called that.
+func (x *nameIndex) expand(names []string) (expanded []string) {
+	for _, name := range names {
+		if x.matches(name) != nil {
+			expanded = append(expanded, name)
+		} else {
+			expanded = append(expanded, strings.Split(name, ",")...)
+		}
+	}
+	return expanded
+}
+
 // list quotes the first few texts.
 func list(texts []string) string {
 	const mostListed = 20
@@ -78,7 +97,7 @@ func list(texts []string) string {
 }
 
 // quote shows a cell in a message, cut short if it is long.
-func quote[T string | []byte](text T) string {
+func quote(text string) string {
 	const mostShown = 60
 	if shown := fmt.Sprintf("%.*q", mostShown, text); shown != fmt.Sprintf("%.*q", mostShown+1, text) {
 		return shown + "…"

@@ -1,6 +1,14 @@
 package table
 
-import "github.com/plica-nn/plica"
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/plica-nn/plica"
+)
 
 // Options overrides what reading works out by itself. The zero value, or nil, overrides nothing.
 // Messages call an option by the plica command's flag for it, such as --decimal.
@@ -14,14 +22,16 @@ type Options struct {
 	Decimal rune
 	// TitleRows, if it is set, is the number of lines above the header.
 	TitleRows *int
-	// NoHeader says that the first row is data. The columns are then x0, x1, …
+	// NoHeader says that the first row is data. The columns are then x0, x1, …, and any Model
+	// takes them in order.
 	NoHeader bool
 	// Encoding is a name such as "windows-1252". The default is UTF-8, or what a byte-order mark says.
 	Encoding string
 	// Missing lists marks for a missing value, besides the usual ones.
 	Missing []string
-	// KeepEmpty reads an empty row as a row of missing values, where it is otherwise skipped.
-	KeepEmpty bool
+	// AllRows reads every row below the header as data. Empty rows, a row of units, repeats of the
+	// header and closing totals or remarks are otherwise left out, and the table says so.
+	AllRows bool
 
 	// Categorical and Numeric fix the types of the columns that they name.
 	// Categorical keeps the labels of a column of numbers as text.
@@ -35,4 +45,16 @@ type Options struct {
 	// besides them the columns that Categorical and Numeric name. A model with unnamed inputs
 	// takes the columns x0, x1, … if all are there, and otherwise the other columns in order.
 	Model *plica.Model
+}
+
+func (o *Options) check() error {
+	switch sep := o.Separator; {
+	case sep < 0 || sep >= utf8.RuneSelf || strings.ContainsRune("\"\r\n", sep) || unicode.IsLetter(sep) || unicode.IsDigit(sep):
+		return fmt.Errorf("%q cannot be the separator; use a tab, a space or an ASCII sign such as a comma", sep)
+	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
+		return fmt.Errorf("the decimal mark must be a point or a comma, not %q", o.Decimal)
+	case o.TitleRows != nil && *o.TitleRows < 0:
+		return errors.New("the number of title rows cannot be negative")
+	}
+	return nil
 }

@@ -1,68 +1,42 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"iter"
 	"math"
 	"os"
-	"slices"
-	"strconv"
+	"unicode/utf8"
+
+	"github.com/plica-nn/plica"
 )
 
-// Read reads a table. The options may be nil.
+// Read reads CSV or TSV, gzipped or not. The options may be nil.
+//
+// If r has a method Place(record int) string, messages use it in place of "line N". That suits
+// text made from another format, whose records are counted from 1.
 func Read(r io.Reader, options *Options) (*Table, error) {
-	o := *cmp.Or(options, &Options{})
-	t := &Table{origin: origin{name: o.Name}, jumps: []jump{{0, 2}}}
-	reader := csv.NewReader(r)
-	reader.Comma = cmp.Or(o.Separator, ',')
-	records, err := reader.ReadAll()
-	if err == nil && len(records) == 0 {
-		err = errors.New("it is empty")
-	}
+	table, err := newReader(r, options)
 	if err != nil {
-		return nil, t.origin.wrap(err)
+		return nil, err
 	}
-	for i, name := range records[0] {
-		c := Column{Name: tidy(name), Values: make([]float64, len(records)-1)}
-		if slices.Contains(o.Ignore, c.Name) {
-			continue
-		}
-		text, spelling := slices.Contains(o.Categorical, c.Name), map[string]string{}
-		for row, record := range records[1:] {
-			c.Values[row] = math.NaN()
-			if key := fold(record[i]); key != "" && key != "na" && key != "nan" {
-				spelling[key] = cmp.Or(spelling[key], tidy(record[i]))
-				c.Values[row], err = strconv.ParseFloat(key, 64)
-				text = text || err != nil
-			}
-		}
-		if text && slices.Contains(o.Numeric, c.Name) {
-			return nil, t.origin.wrap(fmt.Errorf("column %q holds text", c.Name))
-		}
-		if text {
-			keys := slices.Sorted(maps.Keys(spelling))
-			for _, key := range keys {
-				c.Levels = append(c.Levels, spelling[key])
-			}
-			for row, record := range records[1:] {
-				if level, ok := slices.BinarySearch(keys, fold(record[i])); ok {
-					c.Values[row] = float64(level)
-				}
-			}
-		}
-		if foldName(c.Name) == "id" {
-			c.Hint = HintID
-		}
-		t.Columns = append(t.Columns, c)
+	t, _, err := table.read(math.MaxInt, math.MaxInt)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range table.columns {
+		t.Columns[i].Hint = hint(&t.Columns[i], c.position == 0 && table.layout.unnamed[0], len(table.layout.names))
+	}
+	if !table.options.AllRows && endsInSums(t) {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%s is the sum of the rows above it; if it holds totals, remove it", t.origin.line(t.line(t.Len()-1))))
 	}
 	return t, nil
 }
 
-// ReadFile reads the table at path. The options may be nil.
+// ReadFile is [Read] for the file at path.
 func ReadFile(path string, options *Options) (*Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -72,4 +46,214 @@ func ReadFile(path string, options *Options) (*Table, error) {
 	o := *cmp.Or(options, &Options{})
 	o.Name = cmp.Or(o.Name, path)
 	return Read(file, &o)
+}
+
+// Stream is [Read] in constant memory: it yields the rows as a series of one or more tables, of
+// which the last may be empty. [Options.Model] must be set, since it fixes the columns' types.
+// Each table has its own levels, the notes and warnings that are new, and no hints.
+func Stream(r io.Reader, options *Options) iter.Seq2[*Table, error] {
+	return func(yield func(*Table, error) bool) {
+		if options == nil || options.Model == nil {
+			yield(nil, errors.New("streaming a table needs a model"))
+			return
+		}
+		table, err := newReader(r, options)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		const mostCells, mostBytes = 1 << 16, 4 << 20
+		for {
+			t, more, err := table.read(1+mostCells/(len(table.columns)+len(table.kept)), mostBytes)
+			if !yield(t, err) || !more {
+				return
+			}
+		}
+	}
+}
+
+// reader is the state of reading one input.
+type reader struct {
+	options *Options
+	inputs  []plica.Input // of options.Model
+	origin  origin
+	gaps    *gaps
+
+	in      *scanner
+	layout  layout
+	rows    *rowReader
+	mark    byte // the decimal mark that the columns agree on, or 0
+	columns []*column
+	kept    []keptColumn
+
+	notes, warnings remarks
+}
+
+type keptColumn struct {
+	column int
+	cells  []string
+}
+
+// remarks keeps a wide table from flooding the screen.
+type remarks struct {
+	fresh []string
+	total int
+}
+
+func (r *remarks) add(format string, args ...any) {
+	const most = 20
+	if r.total++; r.total <= most {
+		r.fresh = append(r.fresh, fmt.Sprintf(format, args...))
+	} else if r.total == most+1 {
+		r.fresh = append(r.fresh, "more remarks on single columns are not shown")
+	}
+}
+
+func (r *remarks) take() (fresh []string) {
+	fresh, r.fresh = r.fresh, nil
+	return fresh
+}
+
+func (r *reader) note(format string, args ...any) { r.notes.add(format, args...) }
+func (r *reader) warn(format string, args ...any) { r.warnings.add(format, args...) }
+
+func newReader(src io.Reader, options *Options) (*reader, error) {
+	r := &reader{options: cmp.Or(options, &Options{})}
+	if err := r.options.check(); err != nil {
+		return nil, err
+	}
+	r.origin, r.gaps = origin{name: r.options.Name}, newGaps(r.options.Missing)
+	if placer, ok := src.(interface{ Place(record int) string }); ok {
+		r.origin.place = placer.Place
+	}
+	if r.options.Model != nil {
+		r.inputs = r.options.Model.Schema().Inputs
+	}
+	text, err := decode(src, r.options.Encoding)
+	if err != nil {
+		return nil, r.origin.wrap(err)
+	}
+	r.in = newScanner(text, r.origin)
+	if err := r.findLayout(); err != nil {
+		return nil, err
+	}
+	if err := r.chooseColumns(); err != nil {
+		return nil, r.origin.wrap(err)
+	}
+	r.rows = r.rowReader(r.in)
+	r.survey()
+	return r, nil
+}
+
+func (r *reader) rowReader(in *scanner) *rowReader {
+	rows := &rowReader{in: in, layout: &r.layout, all: r.options.AllRows, isLevel: map[string]bool{}}
+	for _, input := range r.inputs {
+		for _, level := range input.Levels {
+			rows.isLevel[totalWord([][]byte{[]byte(level)})] = true
+		}
+	}
+	return rows
+}
+
+// survey looks through the buffered rows for each column's type and decimal mark. Columns that
+// are not read have a say in the mark, so that choosing columns does not change their values.
+func (r *reader) survey() {
+	type finding struct {
+		numbers, texts bool
+		numberReader
+	}
+	findings := make([]finding, len(r.layout.names))
+	rows := r.rowReader(r.in.sample(r.in.separator))
+	for next, err := rows.next(); err == nil; next, err = rows.next() { // A fault is reported when it is read.
+		for position, cell := range next.cells {
+			f := &findings[position]
+			if _, plain := parseDecimal(cell, f.mark); plain {
+				f.numbers = true
+			} else if text := string(cell); !f.texts && r.gaps.kind(text) == notGap {
+				number := readNumber(text)
+				f.numbers, f.texts = f.numbers || number.isNumber(), !number.isNumber()
+				f.learn(text, number)
+			}
+		}
+	}
+	marks := map[byte]bool{}
+	for _, f := range findings {
+		if !f.texts && f.mark != 0 {
+			marks[f.mark], r.mark = true, f.mark
+		}
+	}
+	if len(marks) > 1 {
+		r.mark = 0
+	}
+	commas := false
+	for _, c := range r.columns {
+		f := findings[c.position]
+		c.bySpelling = c.bySpelling || c.role == anyType && (f.texts || !f.numbers)
+		if c.numbers.mark == 0 && !c.bySpelling {
+			c.numbers.mark, c.numbers.proof = f.mark, f.proof
+			commas = commas || f.mark == ','
+		}
+	}
+	if commas {
+		r.note("numbers have a decimal comma")
+	}
+}
+
+// read returns the next rows, up to a number of rows or of bytes, and whether more may follow.
+func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) {
+	t = &Table{origin: r.origin}
+	rows, size, lastLine := 0, 0, -1
+	for more = true; rows < mostRows && size < mostBytes; rows++ {
+		next, err := r.rows.next()
+		if isEnd(err) {
+			more = false
+			break
+		}
+		if err == nil {
+			err = r.add(next)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		if next.line != lastLine+1 {
+			t.jumps = append(t.jumps, jump{rows, next.line})
+		}
+		lastLine, size = next.line, size+r.in.size
+	}
+	memory := releaser{total: rows * len(r.columns)}
+	for _, c := range r.columns {
+		taken, err := c.take()
+		if err != nil {
+			return nil, false, err
+		}
+		t.Columns = append(t.Columns, taken)
+		memory.copied(rows)
+	}
+	for i, k := range r.kept {
+		t.Kept = append(t.Kept, Text{r.layout.names[k.column], k.cells})
+		r.kept[i].cells = nil
+	}
+	if !more {
+		r.notes.total, r.warnings.total = 0, 0 // Rows that were left out are always reported.
+		r.rows.report(r)
+	}
+	t.Notes, t.Warnings = r.notes.take(), r.warnings.take()
+	return t, more, nil
+}
+
+func (r *reader) add(next row) error {
+	for _, c := range r.columns {
+		if err := c.add(next.cells[c.position], next.line); err != nil {
+			return err
+		}
+	}
+	for i := range r.kept {
+		k := &r.kept[i]
+		cell := next.cells[k.column]
+		if !utf8.Valid(cell) {
+			return fmt.Errorf("%s, column %q: %w", r.origin.at(next.line), r.layout.names[k.column], notUTF8(string(cell)))
+		}
+		k.cells = append(k.cells, string(bytes.TrimSpace(cell)))
+	}
+	return nil
 }

@@ -44,7 +44,7 @@ type Table struct {
 	jumps  []jump
 }
 
-// Text is a column's cells as they were written.
+// Text is a column's cells as they were written, less outer spaces.
 type Text struct {
 	Name  string
 	Cells []string

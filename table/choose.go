@@ -1,0 +1,192 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/plica-nn/plica"
+)
+
+// role is what the options ask of a column.
+type role uint8
+
+const (
+	anyType role = iota
+	asNumbers
+	asCategories
+	ignored
+	spare // read as anyType, but the first to go when a model takes the columns in order
+)
+
+// wantedNames returns names that the header is known to hold.
+func (r *reader) wantedNames() (names []string) {
+	if r.options.Model != nil {
+		for _, in := range r.inputs {
+			names = append(names, in.Name)
+		}
+	}
+	return names
+}
+
+// chooseColumns settles which columns are read, and as what.
+func (r *reader) chooseColumns() error {
+	l, o := &r.layout, r.options
+	index, roles := newNameIndex(l.names), make([]role, len(l.names))
+	for column := range roles {
+		if l.unused[column] {
+			roles[column] = ignored
+		}
+	}
+	for asked, names := range [][]string{asNumbers: o.Numeric, asCategories: o.Categorical, ignored: o.Ignore} {
+		for _, name := range index.expand(names) {
+			found := index.matches(name)
+			if _, err := index.find(name); err != nil && (found == nil || role(asked) != ignored) {
+				return r.explainAbsent(err)
+			}
+			for _, column := range found {
+				if roles[column] != anyType && roles[column] != role(asked) && role(asked) != ignored {
+					return fmt.Errorf("column %q cannot be both numeric and categorical", l.names[column])
+				}
+				roles[column] = role(asked)
+			}
+		}
+	}
+	for _, name := range index.expand(o.Keep) {
+		column, err := index.find(name)
+		if err != nil {
+			return r.explainAbsent(err)
+		}
+		r.kept = append(r.kept, keptColumn{column: column})
+	}
+	if o.Model != nil {
+		return r.chooseInputs(index, roles)
+	}
+	first := map[string]int{}
+	for column, name := range l.names {
+		if roles[column] == ignored {
+			continue
+		}
+		if other, ok := first[name]; ok {
+			return fmt.Errorf("columns %d and %d are both named %q; rename one, or leave both out with --ignore", other+1, column+1, name)
+		}
+		first[name] = column
+		r.addColumn(column, name, roles[column])
+	}
+	if len(r.columns) == 0 {
+		return errors.New("every column is ignored")
+	}
+	return nil
+}
+
+func (r *reader) explainAbsent(err error) error {
+	if r.layout.header == nil && !r.options.NoHeader {
+		return fmt.Errorf("%w, since its first row holds numbers and not names", err)
+	}
+	return err
+}
+
+func (r *reader) chooseInputs(index *nameIndex, roles []role) error {
+	l, named := &r.layout, r.options.Model.Named()
+	found, err := inputsByName(r.inputs, index)
+	switch {
+	case l.header == nil && named && !r.options.NoHeader:
+		return errors.New("it has no header, and the model finds its inputs by name; add one, or give --no-header to take the columns in order")
+	case l.header == nil || err != nil && !named:
+		if found, err = r.chooseInOrder(roles); err != nil {
+			return err
+		}
+	case err != nil:
+		return err
+	}
+	for i, in := range r.inputs {
+		column, want := found[i], asNumbers
+		if in.Levels != nil {
+			want = asCategories
+		}
+		if roles[column] == ignored {
+			return fmt.Errorf("column %q cannot be ignored, because the model takes it", l.names[column])
+		}
+		c := r.addColumn(column, in.Name, want)
+		c.isInput, c.known = true, in.Levels
+		roles[column] = ignored
+	}
+	for column, asked := range roles {
+		if asked == asNumbers || asked == asCategories {
+			r.addColumn(column, l.names[column], asked)
+		}
+	}
+	return nil
+}
+
+func (r *reader) chooseInOrder(roles []role) ([]int, error) {
+	l, roles := &r.layout, slices.Clone(roles)
+	for column := range roles {
+		isKept := slices.ContainsFunc(r.kept, func(k keptColumn) bool { return k.column == column })
+		if roles[column] == anyType && (isKept || column == 0 && (l.unnamed[0] || l.names[0] == "Unnamed: 0")) {
+			roles[column] = spare
+		}
+	}
+	found, err := inputsInOrder(len(r.inputs), l.names, roles)
+	if err != nil || l.header == nil {
+		return found, err
+	}
+	taken := make([]string, len(found))
+	for i, column := range found {
+		taken[i] = l.names[column]
+	}
+	say := r.note
+	if slices.Contains(taken, r.inputs[0].Name) { // It may have been meant to match by name.
+		say = r.warn
+	}
+	say("the model's inputs have no names, so it takes the columns in order: %s", list(taken))
+	return found, nil
+}
+
+// inputsByName returns the column of each input.
+func inputsByName(inputs []plica.Input, index *nameIndex) (found []int, err error) {
+	var absent []string
+	taken := map[int]string{}
+	for _, in := range inputs {
+		if index.matches(in.Name) == nil {
+			absent = append(absent, in.Name)
+			continue
+		}
+		column, err := index.find(in.Name)
+		if err != nil {
+			return nil, err
+		}
+		if other, ok := taken[column]; ok {
+			return nil, fmt.Errorf("the model takes both %q and %q, but there is only the column %q", other, in.Name, index.names[column])
+		}
+		found, taken[column] = append(found, column), in.Name
+	}
+	if absent != nil {
+		return nil, fmt.Errorf("there is no column %s, which the model takes; the columns are %s", list(absent), list(index.names))
+	}
+	return found, nil
+}
+
+// inputsInOrder returns the columns that have no other role, with the spare ones if they are needed.
+func inputsInOrder(inputs int, names []string, roles []role) ([]int, error) {
+	var all, needed []int
+	var listed []string
+	for column, asked := range roles {
+		if asked == anyType {
+			needed = append(needed, column)
+		}
+		if asked == anyType || asked == spare {
+			all, listed = append(all, column), append(listed, names[column])
+		}
+	}
+	fix := ""
+	switch {
+	case len(needed) == inputs:
+		return needed, nil
+	case len(all) == inputs:
+		return all, nil
+	case len(all) > inputs:
+		fix = "; leave the others out with --ignore"
+	}
+	return nil, fmt.Errorf("the model takes %s in order, but the table has %d: %s%s", count(inputs, "column"), len(all), list(listed), fix)
+}

@@ -1,0 +1,98 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	idNames  = []string{"id", "idx", "index", "row", "rowid", "rownames", "rownumber", "no", "no.", "nr", "#", "uuid", "guid", "unnamed:0", "indexlevel0"}
+	idSuffix = regexp.MustCompile(`(?i:[ _.-](uu)?id)$|\p{Ll}(Id|ID)$|^(?i:id[ _.-])`)
+	dateName = regexp.MustCompile(`(?i)(^|[^\pL])(date|datum|datetime|timestamp)($|[^\pL])`)
+	dateText = func() *regexp.Regexp {
+		const (
+			month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+			clock = `\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4}|[-+]\d\d(:?\d\d)?)?`
+			day   = `\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d|(19|20)\d\d[-/][01]\d|` +
+				`(\d\d?\.?[- ])?` + month + `[- ]\d\d(\d\d)?|` + month + ` \d\d?,? \d{4}|\d{4}年\d\d?月\d\d?日`
+		)
+		return regexp.MustCompile(`^(([a-z]{3,9}, )?(` + day + `)((t|,? )` + clock + `)?|` + clock + `)$`)
+	}()
+)
+
+// hint judges a whole column. The index of pandas is the first column, and has no name.
+func hint(c *Column, isIndex bool, columns int) Hint {
+	present, whole := 0, true
+	for _, v := range c.Values {
+		if !math.IsNaN(v) {
+			present, whole = present+1, whole && v == math.Trunc(v)
+		}
+	}
+	namedID := isIndex || slices.Contains(idNames, foldName(c.Name)) || idSuffix.MatchString(c.Name)
+	const fewestRows = 10
+	switch {
+	case present == 0:
+	case c.Levels == nil:
+		if dateName.MatchString(c.Name) {
+			return HintDate
+		}
+		// In a table of two columns, 1, 2, 3, … is the only input there is.
+		if whole && namedID || columns > 2 && present >= fewestRows && countsRows(c.Values) {
+			return HintID
+		}
+	case areDates(c.Levels):
+		return HintDate
+	case namedID && 2*len(c.Levels) > present, present >= fewestRows && 10*len(c.Levels) >= 9*present:
+		return HintID
+	}
+	return HintNone
+}
+
+func countsRows(values []float64) bool {
+	for row, v := range values {
+		if v != values[0]+float64(row) {
+			return false
+		}
+	}
+	return values[0] == 0 || values[0] == 1
+}
+
+// areDates is true if nine in ten of an even spread of the levels are dates or times.
+func areDates(levels []string) bool {
+	const mostTried = 100
+	tried, dates := 0, 0
+	for i := 0; i < len(levels); i += 1 + len(levels)/mostTried {
+		if tried++; dateText.MatchString(strings.ToLower(levels[i])) {
+			dates++
+		}
+	}
+	return 10*dates >= 9*tried
+}
+
+// endsInSums is true if the last row adds up the others in two columns, and so in most that it fills.
+func endsInSums(t *Table) bool {
+	const fewestRows = 5
+	if t.Len() < fewestRows {
+		return false
+	}
+	sums, filled := 0, 0
+	for _, c := range t.Columns {
+		last := c.Values[len(c.Values)-1]
+		if c.Levels != nil || math.IsNaN(last) || last == 0 {
+			continue
+		}
+		sum, terms := 0.0, 0
+		for _, v := range c.Values[:len(c.Values)-1] {
+			if !math.IsNaN(v) && v != 0 {
+				sum, terms = sum+v, terms+1
+			}
+		}
+		const rounding = 1e-4
+		if filled++; terms >= fewestRows-1 && math.Abs(sum-last) <= rounding*math.Abs(last) {
+			sums++
+		}
+	}
+	return sums >= 2 && 2*sums > filled
+}
