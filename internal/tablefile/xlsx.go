@@ -1,0 +1,197 @@
+package tablefile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	mostUnzipped = 4 << 30
+	sampleRows   = 200
+)
+
+var stored = excelize.Options{RawCellValue: true}
+
+func (in *input) openWorkbook(ctx context.Context, src io.Reader, name string) error {
+	book, err := excelize.OpenReader(src, excelize.Options{UnzipSizeLimit: mostUnzipped})
+	if book != nil {
+		in.closeLater(book)
+	}
+	if err != nil {
+		return fmt.Errorf("it cannot be read as an .xlsx workbook: %w", err)
+	}
+	sheet, err := chooseSheet(book, name)
+	if err != nil {
+		return err
+	}
+	if names := book.GetSheetList(); name == "" && len(names) > 1 {
+		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; --sheet chooses among %s", sheet.name, quoteAll(names)))
+	}
+	properties, err := book.GetWorkbookProps()
+	if err != nil {
+		return err
+	}
+	sheet.from1904 = properties.Date1904 != nil && *properties.Date1904
+	if sheet.rows, err = book.Rows(sheet.name); err != nil {
+		return err
+	}
+	in.closeLater(sheet.rows)
+	in.text = &converted{ctx: ctx, more: sheet.appendRow, place: func(row int) string { return fmt.Sprintf("row %d", row) }}
+	return nil
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func chooseSheet(book *excelize.File, name string) (*sheet, error) {
+	names := book.GetSheetList()
+	if len(names) == 0 {
+		return nil, errors.New("it is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
+	}
+	if name != "" {
+		at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name)) })
+		if number, err := strconv.Atoi(name); at < 0 && err == nil {
+			at = number - 1
+		}
+		if at < 0 || at >= len(names) {
+			return nil, fmt.Errorf("there is no sheet %q; choose from %s", name, quoteAll(names))
+		}
+		return surveySheet(book, names[at])
+	}
+	for _, name := range names {
+		if visible, err := book.GetSheetVisible(name); err != nil || !visible {
+			continue
+		}
+		if sheet, err := surveySheet(book, name); err != nil || len(sheet.formats) > 0 {
+			return sheet, err
+		}
+	}
+	return nil, errors.New("its visible sheets are empty")
+}
+
+// sheet gives each cell's stored value, not the rounded one that a spreadsheet shows.
+type sheet struct {
+	name     string
+	formats  []cellFormat // for each column
+	from1904 bool
+	rows     *excelize.Rows
+}
+
+// cellFormat says what a stored number stands for.
+type cellFormat uint8
+
+const (
+	plainFormat cellFormat = iota
+	dateFormat
+	truthFormat
+)
+
+var shownDate = regexp.MustCompile(`(?i)\d[-/]\d+[-/]\d|\d\.\d\d?\.\d|\d:\d\d|\d年|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+
+// surveySheet compares what the first rows store with what they show. The streaming reader gives
+// no styles, and asking for one would load the whole sheet.
+func surveySheet(book *excelize.File, name string) (*sheet, error) {
+	values, errStored := firstRows(book, name, stored)
+	shown, errShown := firstRows(book, name, excelize.Options{})
+	if err := cmp.Or(errStored, errShown); err != nil {
+		return nil, fmt.Errorf("sheet %q is damaged: %w", name, err)
+	}
+	// A vote, since a title's date may stand above a column of numbers.
+	var votes [][truthFormat + 1]int
+	for row, cells := range values[:min(len(values), len(shown))] {
+		for len(votes) < len(cells) {
+			votes = append(votes, [truthFormat + 1]int{})
+		}
+		for column, text := range shown[row][:min(len(cells), len(shown[row]))] {
+			switch _, err := strconv.ParseFloat(cells[column], 64); {
+			case err != nil:
+			case text == "TRUE" || text == "FALSE":
+				votes[column][truthFormat]++
+			case shownDate.MatchString(text):
+				votes[column][dateFormat]++
+			default:
+				votes[column][plainFormat]++
+			}
+		}
+	}
+	s := &sheet{name: name}
+	for _, tally := range votes {
+		s.formats = append(s.formats, cellFormat(slices.Index(tally[:], slices.Max(tally[:]))))
+	}
+	return s, nil
+}
+
+func firstRows(book *excelize.File, name string, options excelize.Options) (first [][]string, err error) {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	for filled := 0; filled < sampleRows && err == nil && rows.Next(); {
+		var cells []string
+		cells, err = rows.Columns(options)
+		first, filled = append(first, cells), filled+min(1, len(cells))
+	}
+	return first, cmp.Or(err, rows.Close())
+}
+
+func (s *sheet) appendRow(text []byte) ([]byte, error) {
+	if !s.rows.Next() {
+		return text, cmp.Or(s.rows.Error(), io.EOF)
+	}
+	cells, err := s.rows.Columns(stored)
+	if err != nil {
+		return text, fmt.Errorf("sheet %q is damaged: %v", s.name, err) //nolint:errorlint // A wrapped io.EOF would pass for the end.
+	}
+	for column := range max(len(cells), len(s.formats)) {
+		if column > 0 {
+			text = append(text, ',')
+		}
+		if column < len(cells) {
+			text = appendText(text, s.show(column, cells[column]))
+		}
+	}
+	return append(text, '\n'), nil
+}
+
+func (s *sheet) show(column int, cell string) string {
+	if column >= len(s.formats) || s.formats[column] == plainFormat {
+		return cell
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	switch {
+	case err != nil:
+	case s.formats[column] == truthFormat && (v == 0 || v == 1):
+		return strconv.FormatBool(v == 1)
+	case s.formats[column] == dateFormat:
+		if when, err := excelize.ExcelDateToTime(v, s.from1904); err == nil {
+			return when.Round(time.Second).Format(dateLayout(v))
+		}
+	}
+	return cell
+}
+
+func dateLayout(days float64) string {
+	switch {
+	case days < 1:
+		return time.TimeOnly
+	case days == math.Trunc(days):
+		return time.DateOnly
+	}
+	return time.DateTime
+}
