@@ -33,6 +33,10 @@ func checkDecimal(t *testing.T, text string) {
 		if mark == '.' && ok != plainNumber.MatchString(text) || ok && math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%q gives %v, %v; strconv gives %v", text, got, ok, want)
 		}
+		padded := []byte(text + "1.,2345678")[:len(text)]
+		if short, isShort := parseShort(padded, mark); isShort && (!ok || math.Float64bits(short) != math.Float64bits(want)) {
+			t.Fatalf("%q gives %v as a short number; strconv gives %v", text, short, want)
+		}
 	}
 }
 
@@ -53,6 +57,23 @@ func TestDecimalMatchesStrconv(t *testing.T) {
 	}
 }
 
+func TestShortDecimals(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for range trials(20_000) {
+		cell := make([]byte, random.IntN(11))
+		for i := range cell {
+			const alphabet = "0123456789012345678901234567890123456789...,-+e/:\x00\xb0\xae"
+			cell[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		checkDecimal(t, string(cell))
+	}
+	for _, text := range []string{"7", "-0", "12345678", "-123.4567", ".1234567", "1234567."} {
+		if _, ok := parseShort([]byte(text + ",,,,,,,,")[:len(text)], '.'); !ok {
+			t.Errorf("%q does not take the fast path", text)
+		}
+	}
+}
+
 func FuzzDecimal(f *testing.F) {
 	for _, seed := range []string{
 		"", ".", "-", "e5", "1e", "1e+", "-0", "5.", ".5", "1_0", "0x1p3", "inf", "1e22", "1e23", "9007199254740993", "18446744073709551616",
@@ -70,18 +91,33 @@ func scanAll(text string, separator byte, size int) (records [][]string, lines [
 	s.buf = make([]byte, 0, size)
 	s.setSeparator(separator)
 	for err = s.scan(); err == nil; err = s.scan() {
-		var record []string
-		for _, cell := range s.cells {
-			record = append(record, strings.ReplaceAll(string(cell), "\r\n", "\n"))
-		}
 		if s.size > 0 {
-			records, lines = append(records, record), append(lines, s.line)
+			records, lines = append(records, lastRecord(s)), append(lines, s.line)
 		}
 	}
 	if isEnd(err) {
 		err = nil
 	}
 	return records, lines, err
+}
+
+// splitAll is scanAll by the general path alone, up to the first error.
+func splitAll(text string, separator byte) (records [][]string, lines []int) {
+	s := &scanner{buf: []byte(text), done: true, nextLine: 1}
+	s.setSeparator(separator)
+	for s.pos < len(text) && s.split(s.buf[s.pos:]) == nil {
+		if s.size > 0 {
+			records, lines = append(records, lastRecord(s)), append(lines, s.line)
+		}
+	}
+	return records, lines
+}
+
+func lastRecord(s *scanner) (record []string) {
+	for _, cell := range s.cells {
+		record = append(record, strings.ReplaceAll(string(cell), "\r\n", "\n"))
+	}
+	return record
 }
 
 // checkScanner requires the same records at any buffer size, and those of encoding/csv where it
@@ -91,6 +127,9 @@ func checkScanner(t *testing.T, text string, size uint8) {
 	for _, separator := range []byte{spaceSeparator, noSeparator, ','} {
 		whole, wholeLines, wholeErr := scanAll(text, separator, len(text)+1)
 		got, lines, err := scanAll(text, separator, 1+int(size))
+		if plain, plainLines := splitAll(text, separator); fmt.Sprintf("%q %v", whole, wholeLines) != fmt.Sprintf("%q %v", plain, plainLines) {
+			t.Fatalf("%q gives %q, but %q without the fast path", text, whole, plain)
+		}
 		if fmt.Sprintf("%q %v %v", got, lines, err) != fmt.Sprintf("%q %v %v", whole, wholeLines, wholeErr) {
 			t.Fatalf("%q gives %q, %v whole, but %q, %v in pieces", text, whole, wholeErr, got, err)
 		}
@@ -108,7 +147,7 @@ func checkScanner(t *testing.T, text string, size uint8) {
 
 func TestScannerMatchesEncodingCSV(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	pieces := []string{"a", "12.5", "1234567890", " ", ",", ",", "\n", "\r\n", "\r", "\t", `"`, "é", `,"x,""y""",`, "\n\"p\nq\"\n"}
+	pieces := []string{"a", "12.5", "1234567890", " ", ",", ",", "\n", "\r\n", "\r", "\t", `"`, "é", "\xac-", strings.Repeat("1,,22,", 10), `,"x,""y""",`, "\n\"p\nq\"\n"}
 	for range trials(5000) {
 		var text strings.Builder
 		for range random.IntN(12) {

@@ -19,6 +19,10 @@ func newSample(records []record) *sample {
 	if s.width, _ = usualWidth(records); s.width < 2 {
 		s.width, _ = usualWidth(body)
 	}
+	// Many lines of export details may stand above a short table.
+	if run := closingRun(records); len(run) > 2 && len(run[0].cells) > s.width && run[0].has(numberCell) == 0 {
+		s.width, body = len(run[0].cells), run[1:]
+	}
 	s.width = max(s.width, 1)
 	s.used, s.numeric = make([]bool, s.width), make([]bool, s.width)
 	for column := range s.width {
@@ -30,6 +34,27 @@ func newSample(records []record) *sample {
 		s.numeric[column] = tally[numberCell] > 0 && tally[numberCell] >= tally[textCell]
 	}
 	return s
+}
+
+// closingRun returns the last records that are of one width.
+func closingRun(records []record) []record {
+	from := len(records) - 1
+	for from > 0 && len(records[from-1].cells) == len(records[from].cells) {
+		from--
+	}
+	return records[from:]
+}
+
+// uncommentNames drops the # of a line such as "# x y", in which NumPy and gnuplot name the
+// columns of the numbers below it.
+func uncommentNames(records []record) {
+	at := slices.IndexFunc(records, func(r record) bool { return !r.isComment() })
+	if at < 1 || records[at].has(numberCell) == 0 {
+		return
+	}
+	if r := &records[at-1]; r.cells[0] == "#" && len(r.cells) == len(records[at].cells)+1 && r.has(numberCell) == 0 {
+		r.cells, r.kinds = r.cells[1:], r.kinds[1:]
+	}
 }
 
 // isFull is true if a record has a cell in every column in use. A header may lack the first.

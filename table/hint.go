@@ -24,31 +24,36 @@ var (
 
 // hint judges a whole column. The index of pandas is the first column, and has no name.
 func hint(c *Column, isIndex bool, columns int) Hint {
-	present, whole := 0, true
-	for _, v := range c.Values {
-		if !math.IsNaN(v) {
-			present, whole = present+1, whole && v == math.Trunc(v)
-		}
-	}
 	namedID := isIndex || slices.Contains(idNames, foldName(c.Name)) || idSuffix.MatchString(c.Name)
 	const fewestRows = 10
 	switch {
-	case present == 0:
+	case !slices.ContainsFunc(c.Values, isPresent):
 	case c.Levels == nil:
 		if dateName.MatchString(c.Name) {
 			return HintDate
 		}
+		isFraction := func(v float64) bool { return isPresent(v) && v != math.Trunc(v) }
 		// In a table of two columns, 1, 2, 3, … is the only input there is.
-		if whole && namedID || columns > 2 && present >= fewestRows && countsRows(c.Values) {
+		if namedID && !slices.ContainsFunc(c.Values, isFraction) || columns > 2 && len(c.Values) >= fewestRows && countsRows(c.Values) {
 			return HintID
 		}
 	case areDates(c.Levels):
 		return HintDate
-	case namedID && 2*len(c.Levels) > present, present >= fewestRows && 10*len(c.Levels) >= 9*present:
-		return HintID
+	default:
+		present := 0
+		for _, v := range c.Values {
+			if isPresent(v) {
+				present++
+			}
+		}
+		if namedID && 2*len(c.Levels) > present || present >= fewestRows && 10*len(c.Levels) >= 9*present {
+			return HintID
+		}
 	}
 	return HintNone
 }
+
+func isPresent(v float64) bool { return !math.IsNaN(v) }
 
 func countsRows(values []float64) bool {
 	for row, v := range values {
@@ -92,6 +97,8 @@ func endsInSums(t *Table) bool {
 		const rounding = 1e-4
 		if filled++; terms >= fewestRows-1 && math.Abs(sum-last) <= rounding*math.Abs(last) {
 			sums++
+		} else if 2*(filled-sums) >= len(t.Columns) {
+			return false
 		}
 	}
 	return sums >= 2 && 2*sums > filled

@@ -33,6 +33,9 @@ func (r *reader) findLayout() error {
 	if len(records) == 0 {
 		return r.noRecords()
 	}
+	if in.separator == spaceSeparator {
+		uncommentNames(records)
+	}
 	s, at, hasHeader := newSample(records), 0, !o.NoHeader
 	if err := checkText(records); err != nil {
 		return r.origin.wrap(err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"math"
 	"os"
@@ -17,12 +18,14 @@ import (
 // Read reads CSV or TSV, gzipped or not. The options may be nil.
 //
 // If r has a method Place(record int) string, messages use it in place of "line N". That suits
-// text made from another format, whose records are counted from 1.
+// text made from another format, whose records are counted from 1. A file, or a reader with a
+// method Size() int64, is read with less copying.
 func Read(r io.Reader, options *Options) (*Table, error) {
 	table, err := newReader(r, options)
 	if err != nil {
 		return nil, err
 	}
+	table.expectRows(sizeOf(r))
 	t, _, err := table.read(math.MaxInt, math.MaxInt)
 	if err != nil {
 		return nil, err
@@ -85,6 +88,8 @@ type reader struct {
 	mark    byte // the decimal mark that the columns agree on, or 0
 	columns []*column
 	kept    []keptColumn
+
+	surveyed int // rows
 
 	notes, warnings remarks
 }
@@ -165,6 +170,7 @@ func (r *reader) survey() {
 	findings := make([]finding, len(r.layout.names))
 	rows := r.rowReader(r.in.sample(r.in.separator))
 	for next, err := rows.next(); err == nil; next, err = rows.next() { // A fault is reported when it is read.
+		r.surveyed++
 		for position, cell := range next.cells {
 			f := &findings[position]
 			if _, plain := parseDecimal(cell, f.mark); plain {
@@ -199,6 +205,29 @@ func (r *reader) survey() {
 	}
 }
 
+// sizeOf returns the length of a file or of a reader that knows its own, and otherwise 0.
+func sizeOf(r io.Reader) int64 {
+	switch r := r.(type) {
+	case interface{ Size() int64 }:
+		return r.Size()
+	case fs.File:
+		if info, err := r.Stat(); err == nil {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+// expectRows makes room for an input of so many bytes, going by the rows that were surveyed.
+// Room that stays unused is never touched, and so takes no memory.
+func (r *reader) expectRows(size int64) {
+	const margin, mostValues = 1.05, 1 << 28
+	rows := margin * float64(size) * float64(r.surveyed) / float64(max(1, len(r.in.buf)-r.in.pos))
+	for _, c := range r.columns {
+		c.values.expect(int(min(rows, float64(mostValues/len(r.columns)))))
+	}
+}
+
 // read returns the next rows, up to a number of rows or of bytes, and whether more may follow.
 func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) {
 	t = &Table{origin: r.origin}
@@ -222,12 +251,14 @@ func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) 
 	}
 	memory := releaser{total: rows * len(r.columns)}
 	for _, c := range r.columns {
+		copies := c.values.mustCopy()
 		taken, err := c.take()
 		if err != nil {
 			return nil, false, err
 		}
-		t.Columns = append(t.Columns, taken)
-		memory.copied(rows)
+		if t.Columns = append(t.Columns, taken); copies {
+			memory.copied(rows)
+		}
 	}
 	for i, k := range r.kept {
 		t.Kept = append(t.Kept, Text{r.layout.names[k.column], k.cells})
@@ -242,8 +273,16 @@ func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) 
 }
 
 func (r *reader) add(next row) error {
+	ownGaps := r.gaps.numbers != nil
 	for _, c := range r.columns {
-		if err := c.add(next.cells[c.position], next.line); err != nil {
+		cell := next.cells[c.position]
+		if c.numbers.bare && !c.bySpelling && !ownGaps { // This saves two calls for most cells.
+			if v, ok := parseShort(cell, c.numbers.mark); ok {
+				c.values.add(v)
+				continue
+			}
+		}
+		if err := c.add(cell, next.line); err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,7 @@ func (r *rowReader) next() (row, error) {
 		}
 		next := row{r.in.cells, r.in.line}
 		// Nearly every row is settled by this test.
-		if first := next.cells[0]; len(first) > 0 && first[0]-'0' <= 9 && r.held == nil && !r.afterGap && !r.isHeader(next) {
+		if startsAsNumber(next.cells[0]) && r.held == nil && !r.afterGap && next.line != r.layout.unitsLine && !r.isHeader(next) {
 			return r.fit(next)
 		}
 		if r.skips(next) {
@@ -69,6 +69,10 @@ func (r *rowReader) next() (row, error) {
 	next := r.released[0]
 	r.released = r.released[1:]
 	return r.fit(next)
+}
+
+func startsAsNumber(cell []byte) bool {
+	return len(cell) > 0 && cell[0]-'0' <= 9 || len(cell) > 1 && cell[0] == '-' && cell[1]-'0' <= 9
 }
 
 // skips is true of a row that is left out or held back.

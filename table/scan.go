@@ -27,6 +27,7 @@ type scanner struct {
 	ends      [256]bool // the bytes that end an unquoted cell
 	origin    origin
 	nextLine  int
+	plainFrom int // where in buf splitPlain is next worth trying
 
 	// The last record. Its cells last until the next one is scanned.
 	cells     [][]byte
@@ -73,7 +74,7 @@ func (s *scanner) fill() error {
 	if len(rest) == cap(s.buf) {
 		s.buf = make([]byte, 0, 2*len(rest))
 	}
-	s.buf, s.pos = append(s.buf[:0], rest...), 0
+	s.buf, s.pos, s.plainFrom = append(s.buf[:0], rest...), 0, 0
 	for len(s.buf) < cap(s.buf) && !s.done {
 		// io.ReadFull would not tell a cut-off gzip stream from the end of the input.
 		n, err := s.src.Read(s.buf[len(s.buf):cap(s.buf)])
@@ -87,6 +88,9 @@ func (s *scanner) fill() error {
 
 // scan reads the next record, or returns io.EOF. An empty line is a record of one empty cell.
 func (s *scanner) scan() error {
+	if s.splitPlain() {
+		return nil
+	}
 	for {
 		if s.done && s.pos == len(s.buf) {
 			return io.EOF

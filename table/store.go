@@ -11,6 +11,9 @@ type store struct {
 	last []float64
 }
 
+// expect makes room for so many values in an empty store. If they fit, take copies nothing.
+func (s *store) expect(values int) { s.last = make([]float64, 0, values) }
+
 func (s *store) add(v float64) {
 	if len(s.last) == cap(s.last) {
 		s.grow()
@@ -26,10 +29,15 @@ func (s *store) grow() {
 
 // take returns the values in one slice, and empties the store.
 func (s *store) take() []float64 {
-	values := slices.Concat(append(s.full, s.last)...)
+	values := slices.Clip(s.last)
+	if s.mustCopy() {
+		values = slices.Concat(append(s.full, s.last)...)
+	}
 	s.full, s.last = nil, nil
 	return values
 }
+
+func (s *store) mustCopy() bool { return s.full != nil || len(s.last) < cap(s.last)/2 }
 
 // releaser hands the stores of a large table back to the system as they are copied, in at most
 // eight collections. Left to its own pace, the collector would let the peak reach twice the table.

@@ -109,7 +109,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	}
 	err = writeRowFile(f.output, f.verbatim, func(w io.Writer, format rowFormat) error { return p.write(cmd.Context(), w, format) })
 	if err != nil {
-		return err
+		return cmp.Or(p.badRows, err) // For bad rows, err would blame the output file.
 	}
 	p.summary.Output = f.output
 	return a.report(p.summary, func() { a.note("wrote %s, with a row for each of %d", f.output, p.summary.Count) })
@@ -150,6 +150,7 @@ type prediction struct {
 	texts    []string
 	summary  predictSummary
 	overflow string // the place of the first row with an output that is not finite
+	badRows  error
 }
 
 func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) error {
@@ -158,15 +159,15 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 	step := 1 + mostValues/len(p.schema.Outputs)
 	var rows *rowWriter
 	for t, err := range p.source.Stream(ctx) {
-		if err != nil {
+		if p.badRows = err; err != nil {
 			return err
 		}
 		if p.app.tellOfReading(t); rows == nil {
 			rows = newRowWriter(w, format, p.header(t.Kept))
 		}
 		for from := 0; from < t.Len(); from += step {
-			if err := cmp.Or(ctx.Err(), p.addRows(rows, t, from, min(from+step, t.Len()))); err != nil {
-				return err
+			if p.badRows = cmp.Or(ctx.Err(), p.addRows(rows, t, from, min(from+step, t.Len()))); p.badRows != nil {
+				return p.badRows
 			}
 			if err := rows.flush(); err != nil {
 				return err

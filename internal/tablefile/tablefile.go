@@ -115,7 +115,7 @@ func (in *input) open(ctx context.Context, s Source) error {
 	case s.Sheet != "" && !isWorkbook:
 		return errors.New("it is not a workbook, so --sheet does not apply")
 	case !isWorkbook && !isParquet:
-		in.text = buffered
+		in.text = sizedText{buffered, regularSize(src)}
 		return nil
 	case o.Separator != 0 || o.Encoding != "" || o.Decimal == ',':
 		return errors.New("it is not a text file, so --separator, --decimal and --encoding do not apply")
@@ -131,12 +131,28 @@ func (in *input) open(ctx context.Context, s Source) error {
 	return in.openParquet(ctx, file, size)
 }
 
-// seekable returns src if it is a regular file, and otherwise a temporary copy of its contents.
-func (in *input) seekable(src, contents io.Reader) (io.ReaderAt, int64, error) {
+// regularSize returns the size of src if it is a regular file, and otherwise 0.
+func regularSize(src io.Reader) int64 {
 	if file, ok := src.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return file, info.Size(), nil
+			return info.Size()
 		}
+	}
+	return 0
+}
+
+// sizedText lets package table make room for the rows at once.
+type sizedText struct {
+	io.Reader
+	size int64
+}
+
+func (t sizedText) Size() int64 { return t.size }
+
+// seekable returns src if it is a regular file, and otherwise a temporary copy of its contents.
+func (in *input) seekable(src, contents io.Reader) (io.ReaderAt, int64, error) {
+	if size := regularSize(src); size > 0 {
+		return src.(*os.File), size, nil
 	}
 	file, err := os.CreateTemp("", "plica-*.parquet")
 	if err != nil {
