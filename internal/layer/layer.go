@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"sort"
+	"strings"
 
 	"github.com/plica-nn/plica/internal/activation"
 )
@@ -104,6 +105,27 @@ func (l Layer) All(kind activation.Kind) bool {
 		}
 	}
 	return true
+}
+
+// Describe counts the units by activation, as in "34 relu, 2 identity". Units of one family whose
+// parameters differ count under the family's name.
+func (l Layer) Describe() string {
+	var kinds []activation.Kind
+	counts, spellings := map[activation.Kind]int{}, map[activation.Kind]string{}
+	for _, run := range l.runs {
+		kind, spelling := run.Func.Kind(), run.Func.String()
+		if counts[kind] == 0 {
+			kinds = append(kinds, kind)
+		} else if spellings[kind] != spelling {
+			spelling = kind.String()
+		}
+		counts[kind], spellings[kind] = counts[kind]+run.To-run.From, spelling
+	}
+	parts := make([]string, len(kinds))
+	for i, kind := range kinds {
+		parts[i] = fmt.Sprint(counts[kind], " ", spellings[kind])
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Affine returns the layer with its activations taken off.

@@ -1,0 +1,172 @@
+package cli
+
+// This file holds what new and compose share: each builds a model, names it, saves it and reports it.
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/modelfile"
+)
+
+// built is a new model, and how closely it is the function that was asked for.
+type built struct {
+	model   *plica.Model
+	rounded bool    // a weight had to be rounded to float64
+	bound   float64 // the proved largest error of an approximation, on the model's box
+}
+
+func builtModel(model *plica.Model, err error) (built, error) { return built{model: model}, err }
+
+func builtRounding(model *plica.Model, exact bool, err error) (built, error) {
+	return built{model: model, rounded: !exact}, err
+}
+
+type builtResult struct {
+	networkCounts
+	Rounded bool    `json:"rounded"`
+	Bound   float64 `json:"bound,omitempty"`
+}
+
+// builder finishes a subcommand of new or compose, whose result build makes.
+func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, error)) *cobra.Command {
+	var path string
+	var inputNames, outputNames []string
+	cmd.Flags().StringVarP(&path, "output", "o", "", "the model file to write")
+	cmd.Flags().StringSliceVar(&inputNames, "input-names", nil, "names for all of the result's inputs, in order")
+	cmd.Flags().StringSliceVar(&outputNames, "output-names", nil, "names for all of the result's outputs, in order")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if path == "" {
+			return usageError(cmd, errors.New("-o MODEL is missing"))
+		}
+		if err := modelfile.CheckSave(path); err != nil {
+			return err
+		}
+		b, err := build(args)
+		if err != nil {
+			return err
+		}
+		if b.model, err = renamed(b.model, inputNames, outputNames); err != nil {
+			return err
+		}
+		if err := a.saveModel(path, b.model); err != nil {
+			return err
+		}
+		result := builtResult{countNetwork(b.model.Network()), b.rounded, b.bound}
+		return a.report(result, func() {
+			a.printf("%s: %s\n", path, result.networkCounts)
+			if b.rounded {
+				a.printf("Some weights were rounded to float64.\n")
+			}
+			if b.bound > 0 {
+				a.printf("The error is at most %v on the model's box.\n", b.bound)
+			}
+		})
+	}
+	return cmd
+}
+
+// chooser finishes a command that only holds subcommands, so that a wrong choice is a usage error.
+func chooser(cmd *cobra.Command, what string, choices ...*cobra.Command) *cobra.Command {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = choice.Name()
+	}
+	cmd.AddCommand(choices...)
+	cmd.FParseErrWhitelist.UnknownFlags = true // They belong to the subcommand that was meant.
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usageError(cmd, fmt.Errorf("the %s is missing; choose from %s", what, strings.Join(names, ", ")))
+		}
+		return usageError(cmd, fmt.Errorf("there is no %s %q; choose from %s", what, args[0], strings.Join(names, ", ")))
+	}
+	return cmd
+}
+
+// requireFlags returns a usage error for the first of the flags that was not given.
+func requireFlags(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if !cmd.Flags().Changed(name) {
+			return usageError(cmd, fmt.Errorf("--%s is missing", name))
+		}
+	}
+	return nil
+}
+
+func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error) {
+	schema := model.Schema()
+	if len(inputs) > 0 && len(inputs) != len(schema.Inputs) {
+		return nil, fmt.Errorf("--input-names needs a name for each input: %d, not %d", len(schema.Inputs), len(inputs))
+	}
+	if len(outputs) > 0 && len(outputs) != len(schema.Outputs) {
+		return nil, fmt.Errorf("--output-names needs a name for each output: %d, not %d", len(schema.Outputs), len(outputs))
+	}
+	for i, name := range inputs {
+		schema.Inputs[i].Name = strings.TrimSpace(name)
+	}
+	for i, name := range outputs {
+		schema.Outputs[i].Name = strings.TrimSpace(name)
+	}
+	return plica.NewModel(model.Network(), schema)
+}
+
+// withBox returns the model with the box as its own. A side with an infinite end is not recorded.
+func withBox(model *plica.Model, box plica.Box) (*plica.Model, error) {
+	schema := model.Schema()
+	for i, side := range box {
+		if in := &schema.Inputs[i]; in.Levels == nil {
+			in.Min, in.Max, in.HasRange = side.Min, side.Max, !math.IsInf(side.Min, 0) && !math.IsInf(side.Max, 0)
+		}
+	}
+	return plica.NewModel(model.Network(), schema)
+}
+
+// parseNumbers reads a flag's list of numbers or constant formulas, separated by commas.
+func parseNumbers(flag, text string) ([]float64, error) {
+	var values []float64
+	for cell := range strings.SplitSeq(text, ",") {
+		c, err := parseConstant(cell)
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w; separate numbers with commas", flag, err)
+		}
+		values = append(values, c.nearest)
+	}
+	return values, nil
+}
+
+// networkCounts is a network's size, in the terms of the calculus.
+type networkCounts struct {
+	Architecture []int `json:"architecture"`
+	Layers       int   `json:"layers"`
+	Neurons      int   `json:"neurons"`
+	Weights      int   `json:"weights"`
+	Parameters   int   `json:"parameters"`
+}
+
+func countNetwork(net *plica.Network) networkCounts {
+	return networkCounts{net.Architecture(), net.Depth(), net.Neurons(), net.Weights(), net.Parameters()}
+}
+
+func (c networkCounts) String() string {
+	widths := make([]string, len(c.Architecture))
+	for k, width := range c.Architecture {
+		widths[k] = strconv.Itoa(width)
+	}
+	return fmt.Sprintf("%s, with L = %d, N = %d, M = %d and %d parameters",
+		strings.Join(withoutMiddle(widths, 16, "…"), "-"), c.Layers, c.Neurons, c.Weights, c.Parameters)
+}
+
+// withoutMiddle shortens a list to the given length, with a mark where its middle was.
+func withoutMiddle[T any](list []T, most int, mark T) []T {
+	if len(list) <= most {
+		return list
+	}
+	head := most / 2
+	return append(append(list[:head:head], mark), list[len(list)-(most-head-1):]...)
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/figure"
+)
+
+// modelTrace is the path of one row through a model.
+type modelTrace struct {
+	Encoded []number          `json:"encoded"`
+	Layers  []layerTrace      `json:"layers"`
+	Outputs map[string]number `json:"outputs"`
+	Class   string            `json:"class,omitempty"`
+}
+
+type layerTrace struct {
+	Pre  []number `json:"pre_activations"`
+	Post []number `json:"activations"`
+}
+
+func asNumbers(values []float64) []number {
+	numbers := make([]number, len(values))
+	for i, v := range values {
+		numbers[i] = number(v)
+	}
+	return numbers
+}
+
+// traceModel also returns the values of the network's inputs and of each layer, for the diagram.
+func traceModel(model *plica.Model, at []string) (*modelTrace, [][]float64, error) {
+	schema := model.Schema()
+	row, err := parseRow(schema.Inputs, at)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--at: %w", err)
+	}
+	x, err := model.Encode(row)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--at: %w", err)
+	}
+	pre, post, err := model.Network().Trace(x)
+	if err != nil {
+		return nil, nil, err
+	}
+	y, err := model.Predict(row)
+	if err != nil {
+		return nil, nil, err
+	}
+	trace := &modelTrace{Encoded: asNumbers(x), Outputs: map[string]number{}}
+	for k := range pre {
+		trace.Layers = append(trace.Layers, layerTrace{asNumbers(pre[k]), asNumbers(post[k])})
+	}
+	for i, out := range schema.Outputs {
+		trace.Outputs[out.Name] = number(y[i])
+	}
+	if winner := slices.Index(y, slices.Max(y)); schema.Classes != nil && winner >= 0 {
+		trace.Class = schema.Classes[winner]
+	}
+	return trace, append([][]float64{x}, post...), nil
+}
+
+func (a *app) printTrace(model *plica.Model, trace *modelTrace, digits int) {
+	format := func(v number) string { return formatDigits(float64(v), digits) }
+	schema := model.Schema()
+	rows := [][]string{{"input", "enters as"}}
+	for i, name := range figure.InputLabels(schema.Inputs) {
+		rows = append(rows, []string{displayName(name), format(trace.Encoded[i])})
+	}
+	a.printTable(rows)
+
+	rows = [][]string{{"layer", "unit", "pre-activation", "activation", "value"}}
+	for k, l := range model.Network().Layers() {
+		for unit, pre := range trace.Layers[k].Pre {
+			rows = append(rows, []string{fmt.Sprint(k + 1), fmt.Sprint(unit), format(pre), l.Activation(unit).String(), format(trace.Layers[k].Post[unit])})
+		}
+	}
+	a.printf("\n")
+	a.printTable(rows)
+
+	rows = [][]string{{"output", "value"}}
+	for _, out := range schema.Outputs {
+		rows = append(rows, []string{displayName(out.Name), format(trace.Outputs[out.Name])})
+	}
+	if trace.Class != "" {
+		rows = append(rows, []string{displayName(schema.Target), displayName(trace.Class)})
+	}
+	a.printf("\n")
+	a.printTable(rows)
+}
