@@ -156,7 +156,10 @@ func parseSide(text string) (plica.Side, error) {
 	case lo.nearest == hi.nearest:
 		return plica.Side{Min: lo.nearest, Max: hi.nearest}, nil
 	}
-	return plica.Side{Min: lo.nearest, Max: hi.nearest, WidenMin: lo.below, WidenMax: hi.above}, nil
+	var side plica.Side
+	side.Min, side.WidenMin = lo.lowerEnd()
+	side.Max, side.WidenMax = hi.upperEnd()
+	return side, nil
 }
 
 // parseRow reads one row of a model's inputs: values in order, or NAME=VALUE, separated by commas
