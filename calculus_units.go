@@ -60,7 +60,7 @@ func (m *Model) decoded() (*Model, error) {
 		}
 		layers = append(layers, softmax)
 	default:
-		return nil, fmt.Errorf("its %s link over %s cannot be written as a layer; use its logits", m.schema.Link, countOf(width, "output"))
+		return nil, fmt.Errorf("its %s link over %s cannot be written as a layer; use its logits (--logits)", m.schema.Link, countOf(width, "output"))
 	}
 	return &Model{net: &Network{layers: layers}, schema: schema}, nil
 }

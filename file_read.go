@@ -21,7 +21,7 @@ const maxFileSize = 1 << 30
 //
 //	{"layers": [{"A": [[-1], [2]], "b": [0.3, -1], "activation": "relu"}, {"A": [[2, -1]], "b": [0]}]}
 //
-// A file may have up to 1 GiB. An error names the line and the cause.
+// A file may have up to 1 GiB. An error names the cause, and the line or else the layer or column.
 func ReadJSON(r io.Reader) (*Model, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 	if err != nil {
@@ -111,7 +111,12 @@ func (f *fileReader) columnFields(name *string, offset, scale *float64) jsonwalk
 func (f *fileReader) input() error {
 	var in Input
 	fields := f.columnFields(&in.Name, &in.Offset, &in.Scale)
-	fields["levels"] = func() error { return f.Texts(&in.Levels) }
+	fields["levels"] = func() error {
+		if err := f.Texts(&in.Levels); err != nil || len(in.Levels) > 0 {
+			return err
+		}
+		return f.Errorf(`the list is empty; for a number, leave "levels" out`)
+	}
 	fields["fill"] = func() error {
 		in.HasFill = true
 		return f.Number(&in.Fill)
@@ -172,13 +177,8 @@ func (f *fileReader) layer() error {
 			}
 			return err
 		},
-		"b": func() error { return f.Numbers(&t.b) },
-		"activation": func() error {
-			if f.Peek() == '[' {
-				return f.List(func() error { return f.activation(&t) })
-			}
-			return f.activation(&t)
-		},
+		"b":          func() error { return f.Numbers(&t.b) },
+		"activation": func() error { return f.activations(&t) },
 	})
 	if err != nil {
 		return err
@@ -227,6 +227,16 @@ func (f *fileReader) sparseRow(t *layerText) error {
 		t.entries = append(t.entries, layer.Entry{Row: t.sparseRows - 1, Col: col, Value: value})
 		return err
 	})
+}
+
+func (f *fileReader) activations(t *layerText) error {
+	if f.Peek() != '[' {
+		return f.activation(t)
+	}
+	if err := f.List(func() error { return f.activation(t) }); err != nil || len(t.funcs) > 0 {
+		return err
+	}
+	return f.Errorf(`the list is empty; for an affine layer, leave "activation" out`)
 }
 
 func (f *fileReader) activation(t *layerText) error {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"github.com/plica-nn/plica/internal/layer"
@@ -82,7 +83,7 @@ func (f fileWriter) numbers(values ...float64) {
 
 func (f fileWriter) column(name string, offset, scale float64) {
 	f.printf(`{"name": %s`, quoted(name))
-	if offset != 0 || scale != 1 {
+	if offset != 0 || math.Signbit(offset) || scale != 1 {
 		f.printf(`, "offset": %v, "scale": %v`, offset, scale)
 	}
 }

@@ -57,7 +57,7 @@ func splineLayers(m *Model) ([]Layer, error) {
 			countOf(len(m.schema.Inputs), "input"), countOf(m.net.Outputs(), "output"))
 	}
 	if m.schema.Link != LinkNone {
-		return nil, fmt.Errorf("the %s link is not piecewise linear; use the model's logits", m.schema.Link)
+		return nil, fmt.Errorf("the %s link is not piecewise linear; use the model's logits (--logits)", m.schema.Link)
 	}
 	for k, l := range m.net.layers {
 		for unit := range l.Outputs() {

@@ -132,7 +132,7 @@ func (f Func) ParamSlope(z float64) float64 {
 	if f.kind == PReLU {
 		return min(z, 0)
 	}
-	return z * z * logisticSlope(f.p*z)
+	return z * (z * logisticSlope(f.p*z)) // z·z could overflow where the slope is 0.
 }
 
 // Piece is the function Slope·z + Intercept on the interval from From to To.

@@ -107,6 +107,9 @@ func geluGate(z float64) float64 { return 2 * GELUScale * z * (1 + GELUCubic*z*z
 
 func geluTanhSlope(z float64) float64 {
 	gate := geluGate(z)
+	if math.IsInf(gate, 0) {
+		return logistic(gate)
+	}
 	return logistic(gate) + z*logisticSlope(gate)*2*GELUScale*(1+3*GELUCubic*z*z)
 }
 

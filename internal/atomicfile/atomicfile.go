@@ -45,8 +45,10 @@ func describe(path string, err error) error {
 func resolve(path string) (target string, old fs.FileInfo, err error) {
 	old, err = os.Stat(path)
 	switch {
+	case path == "":
+		return "", nil, errors.New("the name is empty")
 	case errors.Is(err, fs.ErrNotExist):
-		return path, nil, nil
+		return followDangling(path), nil, nil
 	case err != nil:
 		return "", nil, err
 	case old.IsDir():
@@ -58,12 +60,27 @@ func resolve(path string) (target string, old fs.FileInfo, err error) {
 	return target, old, err
 }
 
+// followDangling returns the missing file to which path leads, which EvalSymlinks refuses to do.
+// It ends, because Stat reports a loop of links as another error.
+func followDangling(path string) string {
+	for {
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = folder + next // Join would drop a linked folder before "..".
+		}
+		path = next
+	}
+}
+
 // isStream is true of a pipe or a device such as /dev/stdout, which renaming would destroy.
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
 
 func createBeside(target string) (*os.File, error) {
-	name := filepath.Join(filepath.Dir(target), ".plica-"+rand.Text()[:12]+".tmp")
-	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	folder, _ := filepath.Split(target)
+	return os.OpenFile(folder+".plica-"+rand.Text()[:12]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 func fill(file *os.File, write func(io.Writer) error) error {
@@ -74,7 +91,7 @@ func fill(file *os.File, write func(io.Writer) error) error {
 	return buffered.Flush()
 }
 
-func replace(path string, write func(io.Writer) error) (err error) {
+func replace(path string, write func(io.Writer) error) error {
 	target, old, err := resolve(path)
 	if err != nil {
 		return err
@@ -91,11 +108,8 @@ func replace(path string, write func(io.Writer) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_, _ = file.Close(), os.Remove(file.Name())
-		}
-	}()
+	// This also tidies up after a panic. Once the file is renamed, both calls fail harmlessly.
+	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
 	if old != nil {
 		if err := file.Chmod(old.Mode().Perm()); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -119,19 +120,14 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 			result.Equations = slices.Collect(lines)
 		}
 	case f.at != nil:
-		result.Trace, diagram.Values, err = traceModel(model, f.at)
+		result.Trace, err = traceModel(model, f.at, &diagram)
 		text = func() { a.printTrace(model, result.Trace, f.form.Digits) }
 	case f.knots:
 		result.Knots, err = knotsOf(ctx, model, f.boxes)
 		text = func() { a.printKnots(result.modelSummary, *result.Knots) }
 	case f.flatten:
 		result.Flattened, err = plica.Flatten(model)
-		text = func() {
-			a.printLines(func(yield func(string) bool) {
-				for i := 0; i < len(result.Flattened) && yield(formatDigits(result.Flattened[i], 0)); i++ {
-				}
-			})
-		}
+		text = func() { a.printLines(eachFormatted(result.Flattened)) }
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -145,7 +141,7 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 }
 
 // printLines is printf for a result that may have millions of lines.
-func (a *app) printLines(lines func(yield func(string) bool)) {
+func (a *app) printLines(lines iter.Seq[string]) {
 	out := bufio.NewWriter(a.stdout)
 	for line := range lines {
 		if _, err := out.WriteString(line + "\n"); err != nil {
@@ -153,6 +149,16 @@ func (a *app) printLines(lines func(yield func(string) bool)) {
 		}
 	}
 	a.writeErr = cmp.Or(a.writeErr, out.Flush())
+}
+
+func eachFormatted(values []float64) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, v := range values {
+			if !yield(formatDigits(v, 0)) {
+				return
+			}
+		}
+	}
 }
 
 // formatDigits writes a number to some significant digits, or with 0 so that it reads back exactly.

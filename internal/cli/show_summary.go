@@ -125,7 +125,7 @@ func (a *app) printSummary(path string, s modelSummary) {
 	a.printSection([]string{"input", "values"}, inputs)
 	a.printSection([]string{"output", "from"}, outputs)
 	if s.Classes != nil {
-		a.printf("\nIt classifies %s as %s.\n", displayName(s.Target), displayNames(s.Classes))
+		a.printf("\nThe classes, from the column %q, are %s.\n", s.Target, displayNames(s.Classes))
 	}
 }
 

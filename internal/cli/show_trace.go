@@ -29,24 +29,24 @@ func asNumbers(values []float64) []number {
 	return numbers
 }
 
-// traceModel also returns the values of the network's inputs and of each layer, for the diagram.
-func traceModel(model *plica.Model, at []string) (*modelTrace, [][]float64, error) {
+// traceModel also hands the values to the diagram.
+func traceModel(model *plica.Model, at []string, diagram *figure.DiagramOptions) (*modelTrace, error) {
 	schema := model.Schema()
 	row, err := parseRow(schema.Inputs, at)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--at: %w", err)
+		return nil, fmt.Errorf("--at: %w", err)
 	}
 	x, err := model.Encode(row)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--at: %w", err)
+		return nil, fmt.Errorf("--at: %w", err)
 	}
 	pre, post, err := model.Network().Trace(x)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	y, err := model.Predict(row)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	trace := &modelTrace{Encoded: asNumbers(x), Outputs: map[string]number{}}
 	for k := range pre {
@@ -58,7 +58,8 @@ func traceModel(model *plica.Model, at []string) (*modelTrace, [][]float64, erro
 	if winner := slices.Index(y, slices.Max(y)); schema.Classes != nil && winner >= 0 {
 		trace.Class = schema.Classes[winner]
 	}
-	return trace, append([][]float64{x}, post...), nil
+	diagram.Values, diagram.Outputs = append([][]float64{x}, post...), y
+	return trace, nil
 }
 
 func (a *app) printTrace(model *plica.Model, trace *modelTrace, digits int) {

@@ -3,14 +3,13 @@ package figure
 import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
 
 	"github.com/plica-nn/plica/internal/activation"
 )
 
 // Activations draws a small panel for each activation, all on the same axes.
 func Activations(funcs []activation.Func) *Figure {
-	const reach, columns = 4.0, 6
+	const reach, columns = 4.0, 7
 	panels := make([]*plot.Plot, len(funcs))
 	for i, f := range funcs {
 		p := NewPlot(f.String(), "", "")
@@ -19,7 +18,7 @@ func Activations(funcs []activation.Func) *Figure {
 		panels[i] = p
 	}
 	sheet := Grid(columns, panels...)
-	sheet.Width, sheet.Height = sheet.Width*0.38, sheet.Height*vg.Length(0.5)
+	sheet.Width, sheet.Height = 0.33*sheet.Width, 0.5*sheet.Height
 	return sheet
 }
 

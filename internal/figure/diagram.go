@@ -17,6 +17,8 @@ type DiagramOptions struct {
 	Biases bool
 	// Values, if it is set, has the network's inputs and then each layer's outputs, to write in the nodes.
 	Values [][]float64
+	// Outputs, if it is set, has the model's outputs after scaling and the link, to write beside their names.
+	Outputs []float64
 }
 
 const (
@@ -70,9 +72,14 @@ func InputLabels(inputs []plica.Input) []string {
 // four units, and of a deep network the first and last layers.
 func Diagram(m *plica.Model, options DiagramOptions) *Figure {
 	schema, widths := m.Schema(), m.Network().Architecture()
-	d := &diagram{DiagramOptions: options, layers: m.Network().Layers(), inputs: InputLabels(schema.Inputs), rowPitch: rowPitch}
-	for _, out := range schema.Outputs {
-		d.outputs = append(d.outputs, out.Name)
+	d := &diagram{DiagramOptions: options, layers: m.Network().Layers(), rowPitch: rowPitch}
+	for _, name := range InputLabels(schema.Inputs) {
+		d.inputs = append(d.inputs, Label(name))
+	}
+	for i, out := range schema.Outputs {
+		if d.outputs = append(d.outputs, Label(out.Name)); options.Outputs != nil {
+			d.outputs[i] += " = " + shortNumber(options.Outputs[i], 4)
+		}
 	}
 	for _, k := range ends(len(widths), mostColumns) {
 		column := diagramColumn{index: k}
@@ -145,7 +152,7 @@ func (d *diagram) layOut() (width, height vg.Length) {
 		most := widest(SmallSize, column.caption...) / 2
 		for _, unit := range column.units {
 			if unit != leftOut {
-				most = max(most, nodeRadius+nameGap+widest(LabelSize, Label(names[unit])))
+				most = max(most, nodeRadius+nameGap+widest(LabelSize, names[unit]))
 			}
 		}
 		return most

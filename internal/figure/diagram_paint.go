@@ -37,12 +37,19 @@ func (d *diagram) paint(c draw.Canvas) {
 	d.paintKey(c)
 }
 
+func signColor(weight float64) color.NRGBA {
+	if weight < 0 {
+		return Color(1)
+	}
+	return Color(0)
+}
+
 // edgeStyle shows a weight's sign by colour and dashes, and its share of the largest by width.
 func edgeStyle(weight, largest float64) draw.LineStyle {
 	share := math.Abs(weight) / largest
-	style := draw.LineStyle{Color: Mix(Paper, Color(0), 0.55+0.45*share), Width: 0.35 + 1.1*vg.Length(share)}
+	style := draw.LineStyle{Color: Mix(Paper, signColor(weight), 0.55+0.45*share), Width: 0.35 + 1.1*vg.Length(share)}
 	if weight < 0 {
-		style.Color, style.Dashes = Mix(Paper, Color(1), 0.55+0.45*share), []vg.Length{3, 1.5}
+		style.Dashes = []vg.Length{3, 1.5}
 	}
 	return style
 }
@@ -66,6 +73,7 @@ func (d *diagram) paintEdges(c draw.Canvas, edges []edge) {
 		taken = append(taken, area)
 		c.SetColor(Paper)
 		c.Fill(area.Path())
+		style.Color = Mix(signColor(e.weight), Ink, 0.4)
 		c.FillText(style, area.Min.Add(area.Max).Scale(0.5), text)
 	}
 }
@@ -127,10 +135,10 @@ func (d *diagram) paintColumn(c draw.Canvas, column diagramColumn) {
 		switch beside := (vg.Point{X: nodeRadius + nameGap}); column.index {
 		case 0:
 			fill, name.XAlign = Paper, draw.XRight
-			c.FillText(name, at.Sub(beside), Label(d.inputs[unit]))
+			c.FillText(name, at.Sub(beside), d.inputs[unit])
 		case len(d.layers):
 			fill, name.XAlign = Paper, draw.XLeft
-			c.FillText(name, at.Add(beside), Label(d.outputs[unit]))
+			c.FillText(name, at.Add(beside), d.outputs[unit])
 		}
 		paintNode(c, at, nodeRadius, fill)
 		if d.Values != nil {

@@ -41,6 +41,15 @@ func New(data []byte) (*Walker, error) {
 		}
 		return nil, w.Errorf("this is not valid JSON: %w", syntax)
 	}
+	if !utf8.Valid(data) { // The decoder would put U+FFFD in a name without a word.
+		for {
+			r, size := utf8.DecodeRune(data[w.start:])
+			if r == utf8.RuneError && size == 1 {
+				return nil, w.Errorf("the file is not UTF-8; save it in that encoding")
+			}
+			w.start += int64(size)
+		}
+	}
 	return w, nil
 }
 
