@@ -88,7 +88,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 			root.AddCommand(command)
 		}
 	}
-	group("Fit and use", a.predictCommand())
+	group("Fit and use", a.fitCommand(), a.predictCommand(), a.scoreCommand())
 
 	group("Build", a.newCommand(), a.composeCommand())
 
@@ -98,6 +98,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Beyond one machine", a.mergeCommand())
 
+	root.AddCommand(a.versionCommand())
 	return root
 }
 

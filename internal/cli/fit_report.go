@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/table"
+	"github.com/plica-nn/plica/train"
+)
+
+type fitResult struct {
+	Model        string          `json:"model"`
+	Task         train.Task      `json:"task"`
+	Rows         int             `json:"rows"`
+	Columns      []fitColumn     `json:"columns"`
+	Architecture []int           `json:"architecture"`
+	Optimizer    train.Optimizer `json:"optimizer"`
+	Ensemble     int             `json:"ensemble"`
+	Epochs       int             `json:"epochs"`
+	Rate         float64         `json:"rate"`
+	Decay        float64         `json:"decay"`
+	Noise        float64         `json:"noise"`
+	Stop         train.Stop      `json:"stop"`
+	Complete     bool            `json:"complete"`
+	HeldOut      *scoreResult    `json:"held_out,omitempty"`
+	Baseline     *scoreResult    `json:"baseline,omitempty"`
+	Training     *scoreResult    `json:"training"`
+	Separation   *separation     `json:"separation,omitempty"`
+}
+
+type fitColumn struct {
+	Name    string     `json:"name"`
+	Role    train.Role `json:"role"`
+	Levels  []string   `json:"levels,omitempty"`
+	Missing int        `json:"missing"`
+	Note    string     `json:"note,omitempty"`
+}
+
+type separation struct {
+	Separated bool      `json:"separated"`
+	Separable *bool     `json:"separable"` // null if undecided
+	Weights   []float64 `json:"weights,omitempty"`
+	Bias      *float64  `json:"bias,omitempty"`
+	Common    []float64 `json:"common,omitempty"`
+	Rows      []int     `json:"rows,omitempty"`
+}
+
+func fitResultOf(r *train.Result, path string) fitResult {
+	out := fitResult{
+		Model: path, Task: r.Task, Rows: r.Rows, Architecture: r.Model.Network().Architecture(),
+		Optimizer: r.Optimizer, Ensemble: r.Ensemble, Epochs: r.Epochs, Rate: r.Rate, Decay: r.Decay, Noise: r.Noise,
+		Stop: r.Stop, Complete: r.Stop != train.Interrupted,
+		HeldOut: scoreResultOf(r.HeldOut), Baseline: scoreResultOf(r.Baseline), Training: scoreResultOf(r.Training),
+	}
+	for _, c := range r.Columns {
+		out.Columns = append(out.Columns, fitColumn(c))
+	}
+	if s := r.Separation; s != nil {
+		out.Separation = &separation{Separated: s.Separated, Weights: s.Weights, Common: s.Common, Rows: s.Rows}
+		if s.Decided {
+			out.Separation.Separable = &s.Separable
+		}
+		if s.Separable {
+			out.Separation.Bias = &s.Bias
+		}
+	}
+	return out
+}
+
+func (a *app) printFit(r *train.Result, t *table.Table, path string) {
+	a.printColumns(r)
+	a.printf("\n")
+	a.printScores([]namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}, {"training", r.Training}})
+	if r.Separation != nil {
+		a.printSeparation(r, t)
+	}
+	widths := make([]string, 0, r.Model.Network().Depth()+1)
+	for _, width := range r.Model.Network().Architecture() {
+		widths = append(widths, strconv.Itoa(width))
+	}
+	what, how := "a network", fmt.Sprintf("%d epochs of %s", r.Epochs, r.Optimizer)
+	if r.Ensemble > 1 {
+		what = fmt.Sprintf("%d networks as one", r.Ensemble)
+	}
+	if r.Optimizer == train.LeastSquares {
+		how = "least squares"
+	} else if r.Epochs == 1 {
+		how = strings.Replace(how, "epochs", "epoch", 1)
+	}
+	why := map[train.Stop]string{
+		train.Converged: ", converged", train.Early: ", stopped early", train.Interrupted: "\nPartial: training was interrupted, and this is the best model so far",
+	}
+	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", path, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
+}
+
+func (a *app) printColumns(r *train.Result) {
+	const mostShown = 40
+	inputs := map[string]plica.Input{}
+	for _, in := range r.Model.Schema().Inputs {
+		inputs[in.Name] = in
+	}
+	rows, hidden := [][]string{{"column", "use", ""}}, 0
+	for _, c := range r.Columns {
+		if c.Role == train.RoleNumber && len(rows) > mostShown/2 && len(r.Columns) > mostShown {
+			hidden++
+			continue
+		}
+		in := inputs[c.Name]
+		var details []string
+		if in.HasRange {
+			details = append(details, fmt.Sprintf("%.6g to %.6g", in.Min, in.Max))
+		}
+		if len(c.Levels) > 0 {
+			details = append(details, firstOf(c.Levels))
+		}
+		if c.Missing > 0 && c.Role == train.RoleNumber {
+			details = append(details, fmt.Sprintf("%d missing, filled with %.6g", c.Missing, in.Fill))
+		} else if c.Missing > 0 && c.Role == train.RoleCategory {
+			details = append(details, fmt.Sprintf("%d missing", c.Missing))
+		}
+		if c.Note != "" {
+			details = append(details, c.Note)
+		}
+		rows = append(rows, []string{c.Name, string(c.Role), strings.Join(details, "; ")})
+	}
+	if hidden > 0 {
+		rows = append(rows, []string{fmt.Sprintf("%d more", hidden), string(train.RoleNumber), "--json lists them"})
+	}
+	a.printTable(rows)
+}
+
+func firstOf(levels []string) string {
+	const mostShown = 8
+	if len(levels) <= mostShown {
+		return strings.Join(levels, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(levels[:mostShown-1], ", "), len(levels)-mostShown+1)
+}
+
+func (a *app) printSeparation(r *train.Result, t *table.Table) {
+	s, schema := r.Separation, r.Model.Schema()
+	if s.Separated {
+		a.printf("\nThe perceptron separated the classes.\n")
+	} else {
+		a.printf("\nThe perceptron did not separate the classes.\n")
+	}
+	var names, terms []string
+	for _, in := range schema.Inputs {
+		for _, level := range in.Levels {
+			names = append(names, fmt.Sprintf("[%s=%s]", in.Name, level))
+		}
+		if in.Levels == nil {
+			names = append(names, in.Name)
+		}
+	}
+	switch {
+	case !s.Decided:
+		a.printf("Whether a line or plane can is unknown.\n")
+	case s.Separable:
+		for j, weight := range s.Weights {
+			terms = append(terms, fmt.Sprintf("%v·%s", weight, names[j]))
+		}
+		plane := strings.ReplaceAll(strings.Join(append(terms, fmt.Sprint(s.Bias)), " + "), "+ -", "- ")
+		a.printf("They are linearly separable: %s is %s where %s > 0.\n", schema.Target, schema.Classes[1], plane)
+	default:
+		for j, v := range s.Common {
+			terms = append(terms, fmt.Sprintf("%s = %.6g", names[j], v))
+		}
+		a.printf("They are not linearly separable: %s is a mixture of rows of either class, among\n", strings.Join(terms, ", "))
+		for _, row := range slices.Sorted(slices.Values(s.Rows)) {
+			a.printf("  %s\n", t.Place(row))
+		}
+	}
+}

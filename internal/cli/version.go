@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"cmp"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica/internal/kernel"
+)
+
+// version is set by the linker in a release. Otherwise the build knows its module's version.
+var version string
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Name the build and the kernels in use",
+		Example: "  plica version --json",
+		Args:    arguments(),
+		RunE: func(*cobra.Command, []string) error {
+			r := struct {
+				Version  string `json:"version"`
+				Go       string `json:"go"`
+				Platform string `json:"platform"`
+				Kernels  string `json:"kernels"`
+			}{version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, kernel.Name()}
+			if info, ok := debug.ReadBuildInfo(); ok {
+				r.Version = cmp.Or(r.Version, info.Main.Version)
+			}
+			return a.report(r, func() { a.printf("plica %s, %s, %s, %s kernels\n", r.Version, r.Go, r.Platform, r.Kernels) })
+		},
+	}
+}

@@ -1,0 +1,111 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/device"
+	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/layer"
+)
+
+// leastSquares solves the normal equations of a linear regression. Where columns depend on each
+// other, as a category's levels do, it gives one of the solutions with small weights.
+func leastSquares[T kernel.Float](ctx context.Context, data *device.Data[T], rows []int32, decay float64) ([]layer.Layer, error) {
+	n, outputs := data.Features()+1, data.Targets
+	size := n + outputs
+	sums := make([]float64, n*size) // [XᵀX  XᵀY], with a last feature of 1
+	var block []float64
+	for some := range slices.Chunk(rows, 64) {
+		if ctx.Err() != nil {
+			return nil, nil
+		}
+		block = block[:0]
+		for _, row := range some {
+			targets, weight, _, _ := data.Row(int(row))
+			block = append(data.AppendFeatures(block, int(row)), 1)
+			for _, v := range targets {
+				block = append(block, float64(v))
+			}
+			root := math.Sqrt(float64(*weight) / float64(len(rows)))
+			for j := len(block) - size; j < len(block); j++ {
+				block[j] *= root
+			}
+		}
+		(&kernel.Product[float64]{M: n, N: size, K: len(some), A: block, ARow: 1, AStep: size, B: block, BRow: size, C: sums, CRow: size, Start: sums}).Run()
+	}
+	all := mat.NewDense(n, size, sums)
+	for j := range n - 1 {
+		all.Set(j, j, all.At(j, j)+decay/2*float64(outputs))
+	}
+	solution, err := solveNormal(all.Slice(0, n, 0, n), all.Slice(0, n, n, size))
+	if err != nil {
+		return nil, err
+	}
+	a := mat.DenseCopyOf(solution.Slice(0, n-1, 0, outputs).T())
+	l, err := layer.FromDense(n-1, a.RawMatrix().Data, mat.Row(nil, n-1, solution))
+	return []layer.Layer{l}, err
+}
+
+// solveNormal adds a little to the diagonal, so that a singular matrix has a factor, and then
+// takes that back by refinement.
+func solveNormal(gram, right mat.Matrix) (*mat.Dense, error) {
+	const ridge, refinements = 1e-11, 8
+	n, outputs := right.Dims()
+	raised := mat.NewSymDense(n, mat.DenseCopyOf(gram).RawMatrix().Data)
+	for j := range n {
+		if v := gram.At(j, j); v > 0 {
+			raised.SetSym(j, j, v*(1+ridge))
+		} else {
+			raised.SetSym(j, j, 1)
+		}
+	}
+	var factor mat.Cholesky
+	if !factor.Factorize(raised) {
+		return nil, errors.New("the normal equations have no finite solution; try --optimizer lbfgs")
+	}
+	solution := mat.NewDense(n, outputs, nil)
+	var residual, step mat.Dense
+	for range refinements {
+		residual.Mul(gram, solution)
+		residual.Sub(right, &residual)
+		_ = factor.SolveTo(&step, &residual) // It only warns of the condition number.
+		solution.Add(solution, &step)
+	}
+	return solution, nil
+}
+
+// baseline scores a linear model, or for classes a logistic one, on the folds.
+func (f *fitter[T]) baseline(ctx context.Context, folds []fold) (*Score, error) {
+	const mostRows, mostForClosedForm = 20_000, 1000
+	options := Options{Task: f.Task, Linear: true, Loss: Squared, Optimizer: LeastSquares, Threads: f.Threads, Validation: f.Validation}
+	p := *f.plan
+	p.Options = &options
+	simple := &fitter[T]{plan: &p, data: f.data}
+	if f.Loss == CrossEntropy || f.data.Features() > mostForClosedForm {
+		if f.Loss == CrossEntropy {
+			options.Loss = CrossEntropy
+		}
+		if options.Optimizer = AdamW; !f.Optimizer.takesBatches() {
+			options.Optimizer, options.Epochs = LBFGS, 100
+		}
+	}
+	if f.Task == Classify {
+		p.schema.Link = plica.LinkSoftmax // A model that was continued may have had another.
+	}
+	simple.layerFuncs, _ = p.funcs()
+	var members []*member[T]
+	for _, fold := range folds {
+		fold.learn = someOf(fold.learn, mostRows)
+		members = append(members, simple.newMembers(setting{length: 0.5}, fold, 1, 0)...)
+	}
+	if err := simple.trainAll(ctx, false, members); err != nil || ctx.Err() != nil {
+		return nil, nil //nolint:nilerr // A baseline that diverges is no reason to lose the model.
+	}
+	return simple.scoreHeldOut(ctx, members, len(folds))
+}
