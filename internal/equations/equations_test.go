@@ -59,6 +59,9 @@ func TestEquationsComputeTheModel(t *testing.T) {
 			{Name: "kind", Levels: []string{"p", "q"}},
 			{Name: "b", Offset: number(), Scale: number()},
 		}}
+		if hidden.String() == "exp" {
+			schema.Link = plica.LinkNone // The scores run to thousands, and their exponentials overflow a calculator.
+		}
 		for range 3 {
 			schema.Outputs = append(schema.Outputs, plica.Output{Offset: number(), Scale: number()})
 		}
