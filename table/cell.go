@@ -68,13 +68,11 @@ func (r readings) with(mark byte) written {
 }
 
 func plainRune(r rune) rune {
-	switch {
-	case r == '−' || r == '–' || r == '‐':
+	switch r {
+	case '−', '–', '‐':
 		return '-'
-	case r == '’':
+	case '’':
 		return '\''
-	case '！' <= r && r <= '～': // full-width forms
-		return r - '！' + '!'
 	}
 	return r
 }

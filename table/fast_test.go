@@ -87,8 +87,7 @@ func FuzzDecimal(f *testing.F) {
 
 // scanAll splits text with a buffer of the given size, and leaves out empty lines as encoding/csv does.
 func scanAll(text string, separator byte, size int) (records [][]string, lines []int, err error) {
-	s := newScanner(strings.NewReader(text), origin{})
-	s.buf = make([]byte, 0, size)
+	s := &scanner{src: strings.NewReader(text), buf: make([]byte, 0, size), nextLine: 1}
 	s.setSeparator(separator)
 	for err = s.scan(); err == nil; err = s.scan() {
 		if s.size > 0 {
@@ -125,7 +124,7 @@ func lastRecord(s *scanner) (record []string) {
 func checkScanner(t *testing.T, text string, size uint8) {
 	t.Helper()
 	for _, separator := range []byte{spaceSeparator, noSeparator, ','} {
-		whole, wholeLines, wholeErr := scanAll(text, separator, len(text)+1)
+		whole, wholeLines, wholeErr := scanAll(text, separator, len(text)+8) // with room for the fast path
 		got, lines, err := scanAll(text, separator, 1+int(size))
 		if plain, plainLines := splitAll(text, separator); fmt.Sprintf("%q %v", whole, wholeLines) != fmt.Sprintf("%q %v", plain, plainLines) {
 			t.Fatalf("%q gives %q, but %q without the fast path", text, whole, plain)

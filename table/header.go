@@ -206,10 +206,16 @@ func isRising(r record) bool {
 // isUnits is true of a row under the header that has text where the numbers are, and whose other
 // cells are unlike those below them. One column of numbers is too little to tell it from a slip.
 func (s *sample) isUnits(at int) bool {
-	if at+1 >= len(s.records) || s.records[at].has(numberCell) > 0 || !s.namesNumbers(s.records[at]) {
+	if at+1 >= len(s.records) || s.records[at].has(numberCell) > 0 {
 		return false
 	}
 	r, marked, numeric := s.records[at], 0, 0
+	if s.width > 1 && strings.Trim(strings.Join(r.cells, ""), "-–= ") == "" { // no units, or a rule
+		return true
+	}
+	if !s.namesNumbers(r) {
+		return false
+	}
 	for column, cell := range r.cells[:min(len(r.cells), s.width)] {
 		if s.numeric[column] {
 			numeric++

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // tidy drops a text's outer spaces and makes each inner run of them one space.
@@ -25,7 +26,7 @@ func isBlank(r rune) bool {
 
 // fold is the same for all spellings of a level. Going through upper case joins σ and ς.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, tidy(text))
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, width.Fold.String(tidy(text)))
 }
 
 var wordJoints = strings.NewReplacer(" ", "", "_", "", "-", "")

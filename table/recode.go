@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/plica-nn/plica"
 )
@@ -54,10 +56,15 @@ func (c *Column) Recode(levels []string) []int {
 	return recoded
 }
 
-// levelKey is the same for all spellings of a level. That includes 3 and 3.0, as pandas writes a
-// column of integers once it has a gap, but not 01 and 1, or the versions 3.1 and 3.10.
+// levelKey is the same for all spellings of a level. That includes "oil." and "oil", and 3.0 and 3,
+// as pandas writes integers once they have a gap, but not 01 and 1, or the versions 3.1 and 3.10.
 func levelKey(text string) string {
 	key := fold(text)
+	if word, ok := strings.CutSuffix(key, "."); ok {
+		if last, _ := utf8.DecodeLastRuneInString(word); unicode.IsLetter(last) {
+			return word
+		}
+	}
 	whole, zeros, _ := strings.Cut(key, ".")
 	if zeros != "" && strings.Trim(zeros, "0") == "" {
 		if _, err := strconv.Atoi(whole); err == nil {

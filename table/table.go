@@ -1,5 +1,3 @@
-// Package table holds typed columns, reads them from CSV and TSV as people save them, and turns
-// them into a model's rows.
 package table
 
 import (

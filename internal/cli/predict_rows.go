@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/plica-nn/plica/internal/atomicfile"
 )
@@ -112,8 +113,9 @@ func (r *rowWriter) appendText(line []byte, text string) []byte {
 var harmlessSigned = regexp.MustCompile(`^[-+]+$|^[-+][\d.,]+([eE][-+]?\d+)? ?%?$`)
 
 func runsAsFormula(text string) bool {
-	text = strings.TrimLeft(text, " \t\r\n")
-	return text != "" && strings.IndexByte("=+-@", text[0]) >= 0 && !harmlessSigned.MatchString(text)
+	text = strings.TrimSpace(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	return strings.ContainsRune("=+-@＝＋－＠", first) && !harmlessSigned.MatchString(text)
 }
 
 // appendNumber writes the fewest digits that give the same float64 back.

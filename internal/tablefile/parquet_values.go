@@ -1,12 +1,14 @@
 package tablefile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -62,6 +64,9 @@ func appendPlain(text []byte, v parquet.Value) []byte {
 		const julianEpoch, day = 2440588, 24 * 60 * 60
 		parts := v.Int96()
 		return time.Unix((int64(parts[2])-julianEpoch)*day, int64(parts[1])<<32|int64(parts[0])).UTC().AppendFormat(text, timestampLayout)
+	}
+	if raw := v.ByteArray(); !utf8.Valid(raw) || bytes.IndexByte(raw, 0) >= 0 {
+		return fmt.Appendf(text, "0x%x", raw)
 	}
 	return appendText(text, string(v.ByteArray()))
 }

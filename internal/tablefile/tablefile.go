@@ -23,7 +23,7 @@ import (
 type Source struct {
 	Path    string    // "-" for Stdin
 	Stdin   io.Reader // may be nil for any other path
-	Sheet   string    // of a workbook; the default is its first visible sheet that has cells
+	Sheet   string    // of a workbook; the default is its first visible sheet that has numbers
 	Options table.Options
 }
 
@@ -118,7 +118,7 @@ func (in *input) open(ctx context.Context, s Source) error {
 		in.text = sizedText{buffered, regularSize(src)}
 		return nil
 	case o.Separator != 0 || o.Encoding != "" || o.Decimal == ',':
-		return errors.New("it is not a text file, so --separator, --decimal and --encoding do not apply")
+		return errors.New("it is not a text file, so --separator, --decimal comma and --encoding do not apply")
 	}
 	in.options.Separator, in.options.Decimal = ',', '.'
 	if isWorkbook {

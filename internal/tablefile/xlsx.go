@@ -38,6 +38,9 @@ func (in *input) openWorkbook(ctx context.Context, src io.Reader, name string) e
 	if names := book.GetSheetList(); name == "" && len(names) > 1 {
 		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; --sheet chooses among %s", sheet.name, quoteAll(names)))
 	}
+	if slices.Contains(sheet.formats, commaFormat) {
+		in.notes = append(in.notes, "read cells of text such as 2,5 as numbers with a decimal comma")
+	}
 	properties, err := book.GetWorkbookProps()
 	if err != nil {
 		return err
@@ -74,33 +77,47 @@ func chooseSheet(book *excelize.File, name string) (*sheet, error) {
 		}
 		return surveySheet(book, names[at])
 	}
+	var firstFilled *sheet
 	for _, name := range names {
 		if visible, err := book.GetSheetVisible(name); err != nil || !visible {
 			continue
 		}
-		if sheet, err := surveySheet(book, name); err != nil || len(sheet.formats) > 0 {
+		sheet, err := surveySheet(book, name)
+		if err != nil || sheet.hasNumbers {
 			return sheet, err
 		}
+		if firstFilled == nil && len(sheet.formats) > 0 { // It may be only a cover page.
+			firstFilled = sheet
+		}
 	}
-	return nil, errors.New("its visible sheets are empty")
+	if firstFilled == nil {
+		return nil, errors.New("its visible sheets are empty")
+	}
+	return firstFilled, nil
 }
 
 // sheet gives each cell's stored value, not the rounded one that a spreadsheet shows.
 type sheet struct {
-	name     string
-	formats  []cellFormat // for each column
-	from1904 bool
-	rows     *excelize.Rows
+	name       string
+	formats    []cellFormat // for each column
+	hasNumbers bool         // besides dates
+	from1904   bool
+	rows       *excelize.Rows
 }
 
-// cellFormat says what a stored number stands for.
+// cellFormat says what a column's stored values stand for.
 type cellFormat uint8
 
 const (
 	plainFormat cellFormat = iota
 	dateFormat
 	truthFormat
+	commaFormat // numbers that were pasted as text, with a decimal comma
+	cellFormats
 )
+
+// commaText is 2,5 or 1.234,5. With three places, as in 1,234, the comma may mark thousands.
+var commaText = regexp.MustCompile(`^\s*[-+]?(?:\d+|\d{1,3}(?:\.\d{3})+),(\d+)\s*$`)
 
 var shownDate = regexp.MustCompile(`(?i)\d[-/]\d+[-/]\d|\d\.\d\d?\.\d|\d:\d\d|\d年|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
 
@@ -113,14 +130,17 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 		return nil, fmt.Errorf("sheet %q is damaged: %w", name, err)
 	}
 	// A vote, since a title's date may stand above a column of numbers.
-	var votes [][truthFormat + 1]int
+	var votes [][cellFormats]int
 	for row, cells := range values[:min(len(values), len(shown))] {
 		for len(votes) < len(cells) {
-			votes = append(votes, [truthFormat + 1]int{})
+			votes = append(votes, [cellFormats]int{})
 		}
 		for column, text := range shown[row][:min(len(cells), len(shown[row]))] {
 			switch _, err := strconv.ParseFloat(cells[column], 64); {
 			case err != nil:
+				if match := commaText.FindStringSubmatch(text); match != nil && len(match[1]) != 3 {
+					votes[column][commaFormat]++
+				}
 			case text == "TRUE" || text == "FALSE":
 				votes[column][truthFormat]++
 			case shownDate.MatchString(text):
@@ -132,7 +152,11 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 	}
 	s := &sheet{name: name}
 	for _, tally := range votes {
-		s.formats = append(s.formats, cellFormat(slices.Index(tally[:], slices.Max(tally[:]))))
+		format := cellFormat(slices.Index(tally[:], slices.Max(tally[:])))
+		if format == plainFormat && tally[commaFormat] > 0 {
+			format = commaFormat
+		}
+		s.formats, s.hasNumbers = append(s.formats, format), s.hasNumbers || tally[plainFormat]+tally[commaFormat] > 0
 	}
 	return s, nil
 }
@@ -175,6 +199,8 @@ func (s *sheet) show(column int, cell string) string {
 	}
 	v, err := strconv.ParseFloat(cell, 64)
 	switch {
+	case s.formats[column] == commaFormat && commaText.MatchString(cell):
+		return strings.Replace(strings.ReplaceAll(cell, ".", ""), ",", ".", 1)
 	case err != nil:
 	case s.formats[column] == truthFormat && (v == 0 || v == 1):
 		return strconv.FormatBool(v == 1)
