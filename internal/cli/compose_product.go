@@ -28,6 +28,9 @@ func (f *productFlags) register(cmd *cobra.Command) {
 		if cmd.Flags().Changed("tol") == f.exact {
 			return usageError(cmd, errors.New("give either --tol E, for ReLU units, or --exact, for square units"))
 		}
+		if !f.exact && !(f.tol > 0 && f.tol <= math.MaxFloat64) {
+			return fmt.Errorf("--tol must be a finite number above 0, not %v; --exact multiplies with no error", f.tol)
+		}
 		return nil
 	}
 }

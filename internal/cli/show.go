@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"iter"
@@ -183,9 +182,9 @@ func knotsOf(ctx context.Context, model *plica.Model, boxes boxFlags) (*[][2]num
 }
 
 func (a *app) printKnots(summary modelSummary, knots [][2]number) {
-	rows := [][]string{{summary.Inputs[0].Name, summary.Outputs[0].Name}}
+	rows := newRowWriter(a.stdout, rowFormat{separator: ','}, []string{summary.Inputs[0].Name, summary.Outputs[0].Name})
 	for _, knot := range knots {
-		rows = append(rows, []string{formatDigits(float64(knot[0]), 0), formatDigits(float64(knot[1]), 0)})
+		rows.add(nil, []float64{float64(knot[0]), float64(knot[1])})
 	}
-	a.writeErr = cmp.Or(a.writeErr, csv.NewWriter(a.stdout).WriteAll(rows))
+	a.writeErr = cmp.Or(a.writeErr, rows.flush())
 }
