@@ -36,11 +36,12 @@ type builtResult struct {
 
 // builder finishes a subcommand of new or compose, whose result build makes.
 func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, error)) *cobra.Command {
-	var path string
+	var path, link string
 	var inputNames, outputNames []string
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the model file to write")
 	cmd.Flags().StringSliceVar(&inputNames, "input-names", nil, "names for all of the result's inputs, in order")
 	cmd.Flags().StringSliceVar(&outputNames, "output-names", nil, "names for all of the result's outputs, in order")
+	cmd.Flags().StringVar(&link, "link", "", "put a link after the result's outputs: sigmoid, softmax or log_softmax")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if path == "" {
 			return usageError(cmd, errors.New("-o MODEL is missing"))
@@ -51,6 +52,11 @@ func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, erro
 		b, err := build(args)
 		if err != nil {
 			return err
+		}
+		if link != "" {
+			if b, err = b.withLink(link); err != nil {
+				return err
+			}
 		}
 		if b.model, err = renamed(b.model, inputNames, outputNames); err != nil {
 			return err
@@ -97,6 +103,27 @@ func requireFlags(cmd *cobra.Command, names ...string) error {
 		}
 	}
 	return nil
+}
+
+// withLink undoes --logits, so that classifiers can be combined by their scores.
+func (b built) withLink(name string) (built, error) {
+	links := []plica.Link{plica.LinkSigmoid, plica.LinkSoftmax, plica.LinkLogSoftmax}
+	chosen, err := findName("link", []string{links[0].String(), links[1].String(), links[2].String()}, name)
+	schema := b.model.Schema()
+	switch {
+	case err != nil:
+		return b, fmt.Errorf("--link: %w", err)
+	case schema.Link != plica.LinkNone:
+		return b, fmt.Errorf("--link: the result already has the %s link; --logits takes it off the operands", schema.Link)
+	case b.bound > 0:
+		return b, errors.New("--link: the stated error would no longer hold; add the link in a step of its own, with 'plica compose chain MODEL --link'")
+	}
+	schema.Link = links[chosen]
+	for i := range schema.Classes {
+		schema.Outputs[i].Name = "" // Its default names a probability.
+	}
+	b.model, err = plica.NewModel(b.model.Network(), schema)
+	return b, err
 }
 
 func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error) {

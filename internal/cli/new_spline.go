@@ -52,7 +52,7 @@ The points may come in any order. 'plica show MODEL --knots' gives them back.`,
 		if err != nil {
 			return built{}, err
 		}
-		return splineOfTable(t, xName, yName)
+		return a.splineOfTable(t, xName, yName)
 	})
 }
 
@@ -71,10 +71,13 @@ func parsePoints(points []string) ([]plica.Knot, error) {
 	return knots, nil
 }
 
-func splineOfTable(t *table.Table, xName, yName string) (built, error) {
+func (a *app) splineOfTable(t *table.Table, xName, yName string) (built, error) {
 	x, y, err := splineColumns(t, xName, yName)
 	if err != nil {
 		return built{}, err
+	}
+	if xName == "" && yName == "" {
+		a.note("%s: x is %q and y is %q; --x and --y choose otherwise", t.Name(), x.Name, y.Name)
 	}
 	knots, rowAt := make([]plica.Knot, t.Len()), make(map[float64]int)
 	for row := range knots {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 
@@ -122,7 +123,7 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 		result.Trace, err = traceModel(model, f.at, &diagram)
 		text = func() { a.printTrace(model, result.Trace, f.form.Digits) }
 	case f.knots:
-		result.Knots, err = knotsOf(ctx, model, f.boxes)
+		result.Knots, err = a.knotsOf(ctx, model, f.boxes)
 		text = func() { a.printKnots(result.modelSummary, *result.Knots) }
 	case f.flatten:
 		result.Flattened, err = plica.Flatten(model)
@@ -165,7 +166,7 @@ func formatDigits(v float64, digits int) string {
 	return strconv.FormatFloat(v, 'g', cmp.Or(digits, -1), 64)
 }
 
-func knotsOf(ctx context.Context, model *plica.Model, boxes boxFlags) (*[][2]number, error) {
+func (a *app) knotsOf(ctx context.Context, model *plica.Model, boxes boxFlags) (*[][2]number, error) {
 	box := model.Box()
 	if boxes.sides != nil {
 		var err error
@@ -174,6 +175,9 @@ func knotsOf(ctx context.Context, model *plica.Model, boxes boxFlags) (*[][2]num
 		}
 	}
 	knots, err := plica.Knots(ctx, model, box[0].Min, box[0].Max)
+	if err == nil && math.IsInf(box[0].Max-box[0].Min, 0) {
+		a.note("the outermost pieces have no end, and so no knot; --box LO:HI gives them one")
+	}
 	points := make([][2]number, len(knots))
 	for i, knot := range knots {
 		points[i] = [2]number{number(knot.X), number(knot.Y)}

@@ -5,7 +5,6 @@
 package equations
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -165,8 +164,8 @@ func (w *writer) inputs(inputs []plica.Input) []string {
 		if in.HasFill {
 			remark = w.words("if missing, ") + name + " = " + w.numeral(in.Fill)
 		}
-		if right = w.sum(term{in.Scale, right}); right != name || in.HasFill {
-			name = w.define(w.symbol("u", len(x)), right, remark)
+		if isEncoded(in) {
+			name = w.define(w.symbol("u", len(x)), w.sum(term{in.Scale, right}), remark)
 		}
 		x = append(x, name)
 	}
@@ -214,39 +213,37 @@ func (w *writer) outputs(schema plica.Schema, z []string) {
 	}
 }
 
+func isEncoded(in plica.Input) bool {
+	return in.Levels != nil || in.HasFill || in.Offset != 0 || in.Scale != 1
+}
+
 func (w *writer) layers(m *plica.Model) {
 	schema, layers := m.Schema(), m.Network().Layers()
-	type step func(left, before string) string
-	var steps []step
-	var symbols []string
-	add := func(symbol string, s step) { symbols, steps = append(symbols, symbol), append(steps, s) }
-	apply := func(function string) step {
-		return func(left, before string) string { return w.define(left, w.call(function, before), "") }
+	scaled, linked := slices.ContainsFunc(schema.Outputs, isScaled), schema.Link != plica.LinkNone
+	value := w.symbol("x")
+	step := func(left string, last bool, right, remark string) {
+		if last {
+			left = w.symbol("y")
+		}
+		value = w.define(left, right, remark)
 	}
-	if slices.ContainsFunc(schema.Inputs, func(in plica.Input) bool {
-		return in.Levels != nil || in.HasFill || in.Offset != 0 || in.Scale != 1
-	}) {
-		add(w.symbol("u"), apply("encode"))
+	if slices.ContainsFunc(schema.Inputs, isEncoded) {
+		step(w.symbol("u"), false, w.call("encode", value), "")
 	}
 	for k, l := range layers {
-		add(w.symbol("h", k+1), func(left, before string) string {
-			a := w.symbol("A", k+1)
-			right, remark := w.times(a, before)+" + "+w.symbol("b", k+1), w.shape(a, l.Outputs(), l.Inputs())
-			if runs := layer.Layer(l).Runs(); len(runs) > 1 {
-				return w.define(left, w.mixed(k+1, right), remark+w.words(fmt.Sprintf("; units: %s", layer.Layer(l).Describe())))
-			}
-			return w.define(left, w.activated(layer.Layer(l).Func(0), right), remark)
-		})
+		a, own := w.symbol("A", k+1), layer.Layer(l)
+		right, remark := w.times(a, value)+" + "+w.symbol("b", k+1), w.shape(a, l.Outputs(), l.Inputs())
+		if len(own.Runs()) > 1 {
+			right, remark = w.mixed(k+1, right), remark+w.words("; units: "+own.Describe())
+		} else {
+			right = w.activated(own.Func(0), right)
+		}
+		step(w.symbol("h", k+1), k == len(layers)-1 && !scaled && !linked, right, remark)
 	}
-	if slices.ContainsFunc(schema.Outputs, isScaled) {
-		add(w.symbol("s"), apply("rescale"))
+	if scaled {
+		step(w.symbol("s"), !linked, w.call("rescale", value), "")
 	}
-	if schema.Link != plica.LinkNone {
-		add("", apply(schema.Link.String()))
-	}
-	symbols[len(symbols)-1] = w.symbol("y")
-	value := w.symbol("x")
-	for i, s := range steps {
-		value = s(symbols[i], value)
+	if linked {
+		step("", true, w.call(schema.Link.String(), value), "")
 	}
 }
