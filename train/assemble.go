@@ -75,7 +75,7 @@ func (p *plan) assemble(ramps []device.Ramp, members ...[]layer.Layer) (*plica.M
 	}
 	net := nets[0]
 	if len(nets) > 1 {
-		if net, _, err = plica.Mean(nets...); err != nil {
+		if net, err = meanOf(nets); err != nil {
 			return nil, err
 		}
 	}
@@ -95,6 +95,23 @@ func (p *plan) assemble(ramps []device.Ramp, members ...[]layer.Layer) (*plica.M
 		return nil, err
 	}
 	return plica.NewModel(net, p.schema)
+}
+
+// meanOf takes the mean inside the last layer, if that is affine.
+func meanOf(nets []*plica.Network) (*plica.Network, error) {
+	mean, _, err := plica.Mean(nets...)
+	if err != nil {
+		return nil, err
+	}
+	layers := mean.Layers()
+	last := len(layers) - 1
+	if !layer.Layer(layers[last-1]).All(activation.Identity) {
+		return mean, nil
+	}
+	front, _ := plica.NewNetwork(layers[:last]...) // Parts of a network are networks.
+	back, _ := plica.NewNetwork(layers[last])
+	mean, _, err = plica.Concatenate(front, back)
+	return mean, err
 }
 
 func networkOf(layers []layer.Layer) (*plica.Network, error) {

@@ -250,7 +250,7 @@ func TestIdleStateDoesNotBecomeDenormal(t *testing.T) {
 	for range 200 {
 		Step{Keep: 0.5, Beta1: 0.5, Beta2: 0.5, Epsilon: 1e-8}.Adam(w, g, first, second)
 	}
-	if w[0] != 0 || first[0] != 0 || second[0] != 1e-30 {
+	if w[0] != 0 || first[0] != 0 || !(1e-17 < second[0] && second[0] < 1e-15) {
 		t.Errorf("got %v, %v and %v", w, first, second)
 	}
 }

@@ -11078,147 +11078,115 @@ TEXT neon_f32_adam<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_b(R15), R2
 	MOVD args_start(R15), R3
 	MOVD args_n(R15), R4
-	MOVD $64, R5
+	MOVD $32, R5
 whole:
 	CMP R5, R4
 	BLT rest
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
 	ADD $(args_params+24), R15, R14
-	VLD1R (R14), [V4.S4]
-	WORD $0x6e24dc05 // fmul v5, v0, v4
-	WORD $0x6e24dc26 // fmul v6, v1, v4
-	WORD $0x6e24dc47 // fmul v7, v2, v4
-	WORD $0x6e24dc68 // fmul v8, v3, v4
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
+	VLD1R (R14), [V2.S4]
+	WORD $0x6e22dc03 // fmul v3, v0, v2
+	WORD $0x6e22dc24 // fmul v4, v1, v2
+	FMOVQ 0(R3), F2
+	FMOVQ 16(R3), F5
 	ADD $(args_params+20), R15, R14
-	VLD1R (R14), [V12.S4]
-	WORD $0x6e2cdc84 // fmul v4, v4, v12
-	WORD $0x6e2cdd29 // fmul v9, v9, v12
-	WORD $0x6e2cdd4a // fmul v10, v10, v12
-	WORD $0x6e2cdd6b // fmul v11, v11, v12
-	VFMLA V0.S4, V5.S4, V4.S4
-	VFMLA V1.S4, V6.S4, V9.S4
-	VFMLA V2.S4, V7.S4, V10.S4
-	VFMLA V3.S4, V8.S4, V11.S4
-	MOVD $constants32<>+256(SB), R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x4e24f4a4 // fmax v4, v5, v4
-	WORD $0x4e29f4a9 // fmax v9, v5, v9
-	WORD $0x4e2af4aa // fmax v10, v5, v10
-	WORD $0x4e2bf4ab // fmax v11, v5, v11
-	FMOVQ F4, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	WORD $0x6ea1f884 // fsqrt v4, v4, v0
-	WORD $0x6ea1f929 // fsqrt v9, v9, v0
-	WORD $0x6ea1f94a // fsqrt v10, v10, v0
-	WORD $0x6ea1f96b // fsqrt v11, v11, v0
+	VLD1R (R14), [V6.S4]
+	WORD $0x6e26dc42 // fmul v2, v2, v6
+	WORD $0x6e26dca5 // fmul v5, v5, v6
+	VFMLA V0.S4, V3.S4, V2.S4
+	VFMLA V1.S4, V4.S4, V5.S4
 	ADD $(args_params+28), R15, R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x4e25d484 // fadd v4, v4, v5
-	WORD $0x4e25d529 // fadd v9, v9, v5
-	WORD $0x4e25d54a // fadd v10, v10, v5
-	WORD $0x4e25d56b // fadd v11, v11, v5
+	VLD1R (R14), [V3.S4]
+	WORD $0x4e22f462 // fmax v2, v3, v2
+	WORD $0x4e25f465 // fmax v5, v3, v5
+	FMOVQ F2, 0(R3)
+	FMOVQ F5, 16(R3)
+	WORD $0x6ea1d85f // frsqrte v31, v2, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea2ffff // frsqrts v31, v31, v2
+	WORD $0x6ea1d843 // frsqrte v3, v2, v0
+	WORD $0x6e3fdc63 // fmul v3, v3, v31
+	WORD $0x6ea1d8bf // frsqrte v31, v5, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea5ffff // frsqrts v31, v31, v5
+	WORD $0x6ea1d8a4 // frsqrte v4, v5, v0
+	WORD $0x6e3fdc84 // fmul v4, v4, v31
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e24dca5 // fmul v5, v5, v4
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e24dca5 // fmul v5, v5, v4
+	MOVD $constants32<>+116(SB), R14
+	VLD1R (R14), [V6.S4]
+	MOVD $constants32<>+256(SB), R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V2.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e24dca5 // fmul v5, v5, v4
 	ADD $(args_params+16), R15, R14
-	VLD1R (R14), [V5.S4]
-	FMOVQ 0(R2), F6
-	FMOVQ 16(R2), F7
-	FMOVQ 32(R2), F8
-	FMOVQ 48(R2), F12
+	VLD1R (R14), [V3.S4]
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F6
 	ADD $(args_params+12), R15, R14
-	VLD1R (R14), [V13.S4]
-	WORD $0x6e2ddcc6 // fmul v6, v6, v13
-	WORD $0x6e2ddce7 // fmul v7, v7, v13
-	WORD $0x6e2ddd08 // fmul v8, v8, v13
-	WORD $0x6e2ddd8c // fmul v12, v12, v13
-	VFMLA V5.S4, V0.S4, V6.S4
-	VFMLA V5.S4, V1.S4, V7.S4
-	VFMLA V5.S4, V2.S4, V8.S4
-	VFMLA V5.S4, V3.S4, V12.S4
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4, v4, v7
+	WORD $0x6e27dcc6 // fmul v6, v6, v7
+	VFMLA V3.S4, V0.S4, V4.S4
+	VFMLA V3.S4, V1.S4, V6.S4
 	MOVD $constants32<>+76(SB), R14
 	VLD1R (R14), [V0.S4]
-	VAND V0.B16, V6.B16, V1.B16
-	VAND V0.B16, V7.B16, V2.B16
-	VAND V0.B16, V8.B16, V3.B16
-	VAND V0.B16, V12.B16, V5.B16
+	VAND V0.B16, V4.B16, V1.B16
+	VAND V0.B16, V6.B16, V3.B16
 	ADD $(args_params+8), R15, R14
 	VLD1R (R14), [V0.S4]
 	MOVD $constants32<>+0(SB), R14
-	VLD1R (R14), [V13.S4]
+	VLD1R (R14), [V7.S4]
 	WORD $0x6ea1e41f // fcmgt v31, v0, v1
-	VBSL V6.B16, V13.B16, V31.B16
+	VBSL V4.B16, V7.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	WORD $0x6ea2e41f // fcmgt v31, v0, v2
-	VBSL V7.B16, V13.B16, V31.B16
-	VMOV V31.B16, V2.B16
 	WORD $0x6ea3e41f // fcmgt v31, v0, v3
-	VBSL V8.B16, V13.B16, V31.B16
+	VBSL V6.B16, V7.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	WORD $0x6ea5e41f // fcmgt v31, v0, v5
-	VBSL V12.B16, V13.B16, V31.B16
-	VMOV V31.B16, V5.B16
 	FMOVQ F1, 0(R2)
-	FMOVQ F2, 16(R2)
-	FMOVQ F3, 32(R2)
-	FMOVQ F5, 48(R2)
-	WORD $0x6e24fc21 // fdiv v1, v1, v4
-	WORD $0x6e29fc42 // fdiv v2, v2, v9
-	WORD $0x6e2afc63 // fdiv v3, v3, v10
-	WORD $0x6e2bfca5 // fdiv v5, v5, v11
+	FMOVQ F3, 16(R2)
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	WORD $0x6e25dc63 // fmul v3, v3, v5
 	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F4
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
+	FMOVQ 16(R0), F2
 	ADD $(args_params+4), R15, R14
-	VLD1R (R14), [V8.S4]
-	WORD $0x6e28dc00 // fmul v0, v0, v8
-	WORD $0x6e28dc84 // fmul v4, v4, v8
-	WORD $0x6e28dcc6 // fmul v6, v6, v8
-	WORD $0x6e28dce7 // fmul v7, v7, v8
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc00 // fmul v0, v0, v4
+	WORD $0x6e24dc42 // fmul v2, v2, v4
 	ADD $(args_params+0), R15, R14
-	VLD1R (R14), [V8.S4]
-	VFMLA V8.S4, V1.S4, V0.S4
-	VFMLA V8.S4, V2.S4, V4.S4
-	VFMLA V8.S4, V3.S4, V6.S4
-	VFMLA V8.S4, V5.S4, V7.S4
+	VLD1R (R14), [V4.S4]
+	VFMLA V4.S4, V1.S4, V0.S4
+	VFMLA V4.S4, V3.S4, V2.S4
 	MOVD $constants32<>+76(SB), R14
 	VLD1R (R14), [V1.S4]
-	VAND V1.B16, V0.B16, V2.B16
-	VAND V1.B16, V4.B16, V3.B16
-	VAND V1.B16, V6.B16, V5.B16
-	VAND V1.B16, V7.B16, V8.B16
+	VAND V1.B16, V0.B16, V3.B16
+	VAND V1.B16, V2.B16, V4.B16
 	ADD $(args_params+8), R15, R14
 	VLD1R (R14), [V1.S4]
 	MOVD $constants32<>+0(SB), R14
-	VLD1R (R14), [V9.S4]
-	WORD $0x6ea2e43f // fcmgt v31, v1, v2
-	VBSL V0.B16, V9.B16, V31.B16
-	VMOV V31.B16, V2.B16
+	VLD1R (R14), [V5.S4]
 	WORD $0x6ea3e43f // fcmgt v31, v1, v3
-	VBSL V4.B16, V9.B16, V31.B16
+	VBSL V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	WORD $0x6ea5e43f // fcmgt v31, v1, v5
-	VBSL V6.B16, V9.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	WORD $0x6ea8e43f // fcmgt v31, v1, v8
-	VBSL V7.B16, V9.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 16(R0)
-	FMOVQ F5, 32(R0)
-	FMOVQ F8, 48(R0)
-	ADD $64, R0
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-64, R4
+	WORD $0x6ea4e43f // fcmgt v31, v1, v4
+	VBSL V2.B16, V5.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 16(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-32, R4
 	JMP whole
 rest:
 	MOVD $1, R5
@@ -11234,14 +11202,25 @@ rest:
 	VLD1R (R14), [V3.S4]
 	WORD $0x6e23dc21 // fmul v1, v1, v3
 	VFMLA V0.S4, V2.S4, V1.S4
-	MOVD $constants32<>+256(SB), R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e21f441 // fmax v1, v2, v1
 	FMOVS F1, 0(R3)
-	WORD $0x6ea1f821 // fsqrt v1, v1, v0
-	ADD $(args_params+28), R15, R14
-	VLD1R (R14), [V2.S4]
-	WORD $0x4e22d421 // fadd v1, v1, v2
+	WORD $0x6ea1d83f // frsqrte v31, v1, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea1ffff // frsqrts v31, v31, v1
+	WORD $0x6ea1d822 // frsqrte v2, v1, v0
+	WORD $0x6e3fdc42 // fmul v2, v2, v31
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	MOVD $constants32<>+116(SB), R14
+	VLD1R (R14), [V3.S4]
+	MOVD $constants32<>+256(SB), R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VFMLA V3.S4, V1.S4, V31.S4
+	VMOV V31.B16, V1.B16
+	WORD $0x6e22dc21 // fmul v1, v1, v2
 	ADD $(args_params+16), R15, R14
 	VLD1R (R14), [V2.S4]
 	FMOVS 0(R2), F3
@@ -11260,7 +11239,7 @@ rest:
 	VBSL V3.B16, V4.B16, V31.B16
 	VMOV V31.B16, V2.B16
 	FMOVS F2, 0(R2)
-	WORD $0x6e21fc42 // fdiv v2, v2, v1
+	WORD $0x6e21dc42 // fmul v2, v2, v1
 	FMOVS 0(R0), F0
 	ADD $(args_params+4), R15, R14
 	VLD1R (R14), [V1.S4]
@@ -11572,7 +11551,7 @@ DATA constants32<>+240(SB)/4, $0x3e5b33b6 // 0.21406445
 DATA constants32<>+244(SB)/4, $0x3fe10966 // 1.7580993
 DATA constants32<>+248(SB)/4, $0x3eaaaaab // 0.33333334
 DATA constants32<>+252(SB)/4, $0xc0400000 // -3
-DATA constants32<>+256(SB)/4, $0xda24260 // 1e-30
+DATA constants32<>+256(SB)/4, $0x3fc00000 // 1.5
 GLOBL constants32<>(SB), RODATA|NOPTR, $260
 
 TEXT neon_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0

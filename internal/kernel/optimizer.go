@@ -9,8 +9,7 @@ type Step struct {
 	Epsilon      float32
 }
 
-// A weight or moment below tiny becomes 0, and a second moment stays above its square, because
-// arithmetic on denormal numbers is many times slower.
+// A weight or moment below tiny becomes 0, because arithmetic on denormal numbers is many times slower.
 const tiny = 1e-15
 
 func flush(v float32) float32 {
@@ -28,21 +27,21 @@ func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
 		return false
 	}
 	a := args{c: address(w), a: address(g), b: address(first), start: address(second), n: 4 * len(w)}
-	*paramsOf[float32](&a) = [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, 1 - s.Beta1, s.Beta2, 1 - s.Beta2, s.Epsilon}
+	*paramsOf[float32](&a) = [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, 1 - s.Beta1, s.Beta2, 1 - s.Beta2, s.Epsilon * s.Epsilon}
 	call(routine, &a)
 	return true
 }
 
-// Adam updates the two moments with the gradient g, and steps along first/(√second + Epsilon).
-// The caller puts the moments' bias correction into Rate.
+// Adam updates the two moments with the gradient g, and steps along first/√second, where the root
+// is held at Epsilon or above. The caller puts the moments' bias correction into Rate.
 func (s Step) Adam(w, g, first, second []float32) {
 	if s.run(routinesFor[float32]().adam, w, g, first, second) {
 		return
 	}
 	for i := range w {
 		first[i] = flush(s.Beta1*first[i] + (1-s.Beta1)*g[i])
-		second[i] = max(s.Beta2*second[i]+(1-s.Beta2)*g[i]*g[i], tiny*tiny)
-		w[i] = flush(s.Keep*w[i] - s.Rate*first[i]/(float32(math.Sqrt(float64(second[i])))+s.Epsilon))
+		second[i] = max(s.Beta2*second[i]+(1-s.Beta2)*g[i]*g[i], s.Epsilon*s.Epsilon)
+		w[i] = flush(s.Keep*w[i] - s.Rate*first[i]/float32(math.Sqrt(float64(second[i]))))
 	}
 }
 

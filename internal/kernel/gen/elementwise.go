@@ -157,7 +157,7 @@ const (
 	paramRest1
 	paramBeta2
 	paramRest2
-	paramEpsilon
+	paramFloor
 )
 
 func (f *formula) descend(direction value) {
@@ -168,12 +168,12 @@ func (f *formula) descend(direction value) {
 func (f *formula) adam() {
 	g := f.read(arrayGradient)
 	second := f.fma(f.mul(g, f.param(paramRest2)), g, f.mul(f.read(arraySecond), f.param(paramBeta2)))
-	second = f.atLeast(second, f.num(1e-30))
+	second = f.atLeast(second, f.param(paramFloor))
 	f.write(arraySecond, second)
-	root := f.add(f.sqrt(second), f.param(paramEpsilon))
+	inverse := f.inverseRoot(second)
 	first := f.flush(f.fma(g, f.param(paramRest1), f.mul(f.read(arrayFirst), f.param(paramBeta1))), paramTiny)
 	f.write(arrayFirst, first)
-	f.descend(f.div(first, root))
+	f.descend(f.mul(first, inverse))
 }
 
 func (f *formula) momentum() {

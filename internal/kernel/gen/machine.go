@@ -31,7 +31,7 @@ const (
 // to the kernel package's args struct, and all offsets are in bytes.
 type machine interface {
 	vectorBytes() int
-	// vectors counts the vector registers. The last is scratch for fma, where and sumInto,
+	// vectors counts the vector registers. The last is scratch for fma, where, roughInverseRoot and sumInto,
 	// and the one before it belongs to setPart.
 	vectors() int
 	label(name string)
@@ -60,8 +60,8 @@ type machine interface {
 	constant(d vec, bits uint64)
 	zero(d vec)
 	apply(op binary, d, a, b vec)
-	fma(d, a, b, c vec) // d = a·b + c
-	sqrt(d, a vec)
+	fma(d, a, b, c vec)        // d = a·b + c
+	roughInverseRoot(d, a vec) // 1/√a to 11 bits or more, in float32
 	shiftLeft(d, a vec, bits int)
 	where(d, a, b, less, otherwise vec) // d = a < b ? less : otherwise
 	sumInto(address reg, a vec)         // adds the sum of a's lanes to the number at address

@@ -105,7 +105,15 @@ func (m *neon) fma(d, a, b, c vec) {
 	m.copy(d, sum)
 }
 
-func (m *neon) sqrt(d, a vec) { m.word("fsqrt", 0x6ea1f800, d, a, 0) }
+// roughInverseRoot refines the estimate, which has 8 bits, once. It makes that twice for want of a register.
+func (m *neon) roughInverseRoot(d, a vec) {
+	estimate := func(d vec) { m.word("frsqrte", 0x6ea1d800, d, a, 0) }
+	estimate(neonScratch)
+	m.apply(opMul, neonScratch, neonScratch, neonScratch)
+	m.word("frsqrts", 0x4ea0fc00, neonScratch, neonScratch, a)
+	estimate(d)
+	m.apply(opMul, d, d, neonScratch)
+}
 
 func (m *neon) shiftLeft(d, a vec, bits int) {
 	m.op("VSHL $%d, V%d.%s, V%d.%[3]s", bits, a, m.lanes(), d)

@@ -139,7 +139,13 @@ func (m *x86) fma(d, a, b, c vec) {
 	}
 }
 
-func (m *x86) sqrt(d, a vec) { m.op("VSQRT%s %s, %s", m.packed(), m.v(a), m.v(d)) }
+func (m *x86) roughInverseRoot(d, a vec) {
+	if m.zmm {
+		m.op("VRSQRT14PS %s, %s", m.v(a), m.v(d))
+	} else {
+		m.op("VRSQRTPS %s, %s", m.v(a), m.v(d))
+	}
+}
 
 func (m *x86) shiftLeft(d, a vec, bits int) {
 	m.op("VPSLL%s $%d, %s, %s", m.pick("D", "Q"), bits, m.v(a), m.v(d))

@@ -1,0 +1,3 @@
+// Package bench times fixed training and inference workloads through the public API.
+// compare.py prints them beside JAX, onnxruntime and PyTorch.
+package bench
