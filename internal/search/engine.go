@@ -41,7 +41,7 @@ type thread[N, S, R any] struct {
 func newEngine[N, S, R any](job Job[N, S, R], options Options) *engine[N, S, R] {
 	job.Dive, job.MaxOpen, job.Subtrees = cmp.Or(job.Dive, 32), cmp.Or(job.MaxOpen, 100_000), cmp.Or(job.Subtrees, 64)
 	options.Every = cmp.Or(options.Every, 30*time.Second)
-	e := &engine[N, S, R]{job: job, options: options, news: make(chan struct{}, 1)}
+	e := &engine[N, S, R]{job: job, options: options, state: job.Start, news: make(chan struct{}, 1)}
 	e.wake.L = &e.mu
 	if job.Before != nil {
 		e.pool.best = &taskHeap[N]{before: job.Before}

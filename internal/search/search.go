@@ -26,6 +26,8 @@ type Job[N, S, R any] struct {
 	Question any
 
 	Roots []N
+	// Start is the state before any visit, in every shard. A checkpoint's state replaces it.
+	Start S
 	// NewVisitor is called once by each thread that gets work, so its result may close over scratch.
 	NewVisitor func() Visitor[N, S, R]
 	// Merge adds from, which is not used again, to into. Either may be the zero S.

@@ -79,7 +79,7 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 		top = next
 	}
 	if e.stopped = step.stopped; e.options.Shard.Index == 0 || e.stopped {
-		e.state = step.State
+		e.job.Merge(&e.state, step.State)
 	}
 	return top, nil
 }
