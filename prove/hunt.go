@@ -1,0 +1,57 @@
+package prove
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+type candidate struct {
+	x     []float64
+	value float64
+}
+
+// hunt looks for good witnesses before any cell is bounded: it samples, and climbs from the best
+// samples. It costs about the same whatever the network's size.
+func (w *worker) hunt(p *problem) {
+	const work, climbSteps, mostClimbs = 6_000_000, 24, 6
+	w.use(p)
+	w.source.Seed(1, 2)
+	random := rand.New(&w.source)
+	points := min(work/len(w.problems)/(p.Graph().Weights+8*len(p.space.lo)+500), 2000)
+	climbs := min(points/(4*climbSteps*len(p.goals)), mostClimbs)
+	if climbs == 0 && len(p.goals) <= 16 {
+		climbs = 1
+	}
+	leaders, values := make([][]candidate, len(p.goals)), make([]float64, len(p.goals))
+	x := p.space.middle()
+	for i := 0; i == 0 || i < points/2 && w.ctx.Err() == nil; i++ {
+		if i > 0 {
+			x = make([]float64, len(x))
+			p.space.sample(random, x)
+		}
+		p.measure.estimate(w, x, values)
+		for k, value := range values {
+			if math.IsNaN(value) || math.IsInf(value, 0) {
+				value = math.Inf(-1)
+			}
+			at, _ := slices.BinarySearchFunc(leaders[k], value, func(c candidate, v float64) int { return cmp.Or(cmp.Compare(v, c.value), -1) })
+			if at <= climbs {
+				leaders[k] = slices.Insert(leaders[k][:min(len(leaders[k]), climbs)], at, candidate{x, value})
+			}
+		}
+	}
+	for k := range p.goals {
+		g, best := &p.goals[k], leaders[k][0]
+		for _, start := range leaders[k][:min(climbs, len(leaders[k]))] {
+			x := slices.Clone(start.x)
+			if value := p.measure.climb(w, g, x, climbSteps); value > best.value {
+				best = candidate{x, value}
+			}
+		}
+		if w.ctx.Err() == nil || len(p.goals) == 1 || k < 64 {
+			p.measure.offer(w, g, best.x)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package prove
+
+import (
+	"context"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/bound"
+)
+
+// RangeResult is what [Range] finds.
+type RangeResult struct {
+	Report
+	Outputs []Extent
+}
+
+// Range bounds each output's least and greatest value on a box. Here and throughout the package,
+// a nil box is the model's own.
+//
+// An output that is shown to be unbounded has an infinite Proved in a result that is Complete.
+func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Options) (*RangeResult, error) {
+	p, err := newPlan(rangeCommand, model, box, options)
+	if err != nil {
+		return nil, err
+	}
+	s := p.newSpace()
+	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
+	for _, output := range w.outputs() {
+		first := p.addExtent()
+		for k, direction := range []float64{-1, 1} {
+			outer, sign, inner := w.Peel(w.Sum(0, times(direction, output)), false)
+			p.addValues(w.Graph(inner), s, goal{target: first + k, outputs: []int{0}, sign: sign, outer: outer})
+		}
+	}
+	f, err := p.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.rangeResult(), nil
+}
+
+func (f findings) rangeResult() *RangeResult {
+	r := &RangeResult{Report: f.Report}
+	for first := 0; first < len(f.targets); first += 2 {
+		r.Outputs = append(r.Outputs, f.extent(first))
+	}
+	return r
+}

@@ -1,0 +1,96 @@
+package prove
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/plica-nn/plica"
+)
+
+// Options adjusts a search. The zero value, or nil, gives the defaults.
+type Options struct {
+	// A search for a [Bound] ends when Proved is within Gap of Attained. If Gap is 0, it is GapShare
+	// times the span of the values seen, by default a millionth.
+	Gap, GapShare float64
+	// Slopes makes [Lipschitz] also bound each output's slope by each input.
+	Slopes bool
+
+	// Threads is the most threads to use. The default is one for each core.
+	Threads int
+	// Shards, if it is set, divides the search into that many parts, and does only the one numbered
+	// Shard, from 0. Give each result's [Report.Part] to [Merge].
+	Shard, Shards int
+	// Checkpoint names a file that is resumed from if it exists, and written every CheckpointEvery
+	// (by default 30 s) and at the end.
+	Checkpoint      string
+	CheckpointEvery time.Duration
+	// Progress, if it is set, is called a few times a second. It must be quick.
+	Progress func(Progress)
+}
+
+// Progress is where a search stands.
+type Progress struct {
+	Done  float64 // an estimate of the share of the work that is done, from 0 to 1
+	Cells int64
+	Gap   float64 // the widest of any Bound, or 0 in a search for a Verdict
+}
+
+// Report says what a result is about, and how far its search got.
+type Report struct {
+	Model  string // the model's hash
+	Schema plica.Schema
+	Box    plica.Box // nil after Verify, where the property has the boxes
+	// CoversMissing says that the box holds every input's fill, and so rows with missing numbers.
+	CoversMissing bool
+
+	// Complete says that each Bound is within its gap, or that a Verdict was reached.
+	Complete bool
+	// Interrupted says that the context ended first. A search that is neither Complete nor
+	// Interrupted met a tie that it cannot settle, so more time would not help.
+	Interrupted bool
+	// Cells counts the parts of the box that were bounded.
+	Cells int64
+	// Part is a shard's record, for [Merge]. The rest of a shard's result holds only for its own
+	// part of the box.
+	Part []byte
+}
+
+func (r *Report) report() *Report { return r }
+
+// Result is a pointer to one of this package's results, each of which embeds a [Report].
+type Result interface{ report() *Report }
+
+// Bound encloses an extreme: the true one lies between Attained and Proved.
+type Bound struct {
+	Proved, Attained float64
+	// At is a row of the box that reaches Attained. If that happens only in a region thinner than
+	// float64, it is the nearest row.
+	At []float64
+}
+
+// Extent is the least and the greatest value of something.
+type Extent struct{ Min, Max Bound }
+
+// Verdict says whether a claim holds.
+type Verdict int
+
+// The verdicts.
+const (
+	Unknown Verdict = iota
+	Proved
+	Refuted
+)
+
+func (v Verdict) String() string {
+	if v < Unknown || v > Refuted {
+		return fmt.Sprintf("Verdict(%d)", int(v))
+	}
+	return [...]string{"unknown", "proved", "refuted"}[v]
+}
+
+// Witness is a row that refutes a claim, with the model's outputs there in plain float64.
+type Witness struct {
+	Row, Outputs []float64
+	// Rounded says that the point that was replayed is no float64, and that Row is the nearest one.
+	Rounded bool
+}

@@ -1,0 +1,244 @@
+package prove
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/lp"
+)
+
+// values measures a goal as outer(the least of sign·output, over its outputs). Only a goal that
+// decides has several outputs, and then its sign is 1 and its threshold 0.
+type values struct{}
+
+func (g *goal) least(outputs []float64) (value float64, output int) {
+	value, output = g.sign*outputs[g.outputs[0]], g.outputs[0]
+	for _, k := range g.outputs[1:] {
+		if outputs[k] < value {
+			value, output = outputs[k], k
+		}
+	}
+	return value, output
+}
+
+func (values) estimate(w *worker, x, values []float64) {
+	outputs := w.tracer.Values(x)
+	for k := range values {
+		values[k], _ = w.problem.goals[k].least(outputs)
+	}
+}
+
+// climb gives each coordinate a stride that grows while its slope keeps its sign.
+func (values) climb(w *worker, g *goal, x []float64, steps int) float64 {
+	s := w.problem.space
+	at, strides := slices.Clone(x), make([]float64, len(x))
+	best := math.Inf(-1)
+	for step := 0; ; step++ {
+		value, output := g.least(w.tracer.Values(at))
+		if value > best && !math.IsInf(value, 1) {
+			best = value
+			copy(x, at)
+		}
+		if step == steps || w.ctx.Err() != nil {
+			return best
+		}
+		gradient, moved := w.tracer.Gradient(times(g.sign, output)), false
+		for _, i := range s.free {
+			switch slope := gradient[i]; {
+			case !(slope > 0 || slope < 0):
+				continue
+			case strides[i] == 0:
+				strides[i] = math.Copysign(s.width(i)/16, slope)
+			case slope > 0 == (strides[i] > 0):
+				strides[i] = math.Copysign(min(1.3*math.Abs(strides[i]), s.width(i)), slope)
+			default:
+				strides[i] *= -0.5
+			}
+			next := min(max(at[i]+strides[i], s.lo[i], -math.MaxFloat64), s.hi[i], math.MaxFloat64)
+			at[i], moved = next, moved || next != at[i]
+		}
+		if !moved {
+			return best
+		}
+	}
+}
+
+func (v values) offer(w *worker, g *goal, x []float64) {
+	// An exact value reads better than the end of an enclosure, if it is cheap.
+	const cheapWeights = 100_000
+	graph, s, t := w.problem.Graph(), w.problem.space, w.targets[g.target]
+	enclosures := w.tracer.Enclose(x)
+	least := enclosures[g.outputs[0]].Scale(g.sign)
+	for _, k := range g.outputs[1:] {
+		least = least.Min(enclosures[k])
+	}
+	switch value := g.outer.Enclose(least); {
+	case t.decides && value.Hi >= t.threshold:
+		if w.describe != nil && v.offerFloat32(w, g, x) {
+			return
+		}
+		v.replay(w, g, s.lift(x))
+	case value.Hi <= w.best[g.target].Load():
+	case !t.decides && graph.Linear && graph.Weights <= cheapWeights:
+		v.replay(w, g, s.lift(x))
+	default:
+		w.recordAt(g, s.lift(x), value.Lo, false)
+	}
+}
+
+// offerFloat32 offers a point near x that is clear of the threshold and is made of float32s, so that
+// a float32 evaluator is likely to agree. It reports whether that refuted.
+func (v values) offerFloat32(w *worker, g *goal, x []float64) bool {
+	s := w.problem.space
+	x = slices.Clone(x)
+	v.climb(w, g, x, 24)
+	for i, value := range x {
+		narrow := float32(value)
+		if float64(narrow) < s.lo[i] {
+			narrow = math.Nextafter32(narrow, math.MaxFloat32)
+		} else if float64(narrow) > s.hi[i] {
+			narrow = math.Nextafter32(narrow, -math.MaxFloat32)
+		}
+		x[i] = float64(narrow)
+	}
+	v.replay(w, g, s.lift(s.snap(x)))
+	return w.refuted
+}
+
+// replay offers a point of the space in exact arithmetic.
+func (values) replay(w *worker, g *goal, point []*big.Rat) {
+	outputs, t := w.problem.Graph().Replay(point), w.targets[g.target]
+	least, refutes := exact.Interval{Lo: math.Inf(1), Hi: math.Inf(1)}, t.decides
+	for i, k := range g.outputs {
+		value := outputs[k]
+		if g.sign < 0 {
+			value = value.Neg()
+		}
+		least, refutes = least.Min(value.Interval), refutes && value.Reaches(t.threshold, g.strict[i])
+	}
+	w.recordAt(g, point, g.outer.Enclose(least).Lo, refutes)
+}
+
+func (v values) tighten(w *worker, claims []claim) {
+	b, worst := &w.bounder, math.Inf(-1)
+	for i := range claims {
+		c, g := &claims[i], w.goalOf(claims[i])
+		aim := w.aim(g)
+		var inner float64
+		if len(g.outputs) == 1 {
+			inner = b.Upper(g.outputs[0], g.sign, aim.innerFloor)
+		} else {
+			inner = b.Margin(g.outputs)
+		}
+		if c.Bound = min(c.Bound, g.outer.Upper(inner)); inner > aim.wanted {
+			v.try(w, g, aim.wanted)
+		}
+		if w.refuted {
+			return
+		}
+		if !w.closes(g, c.Bound) {
+			b.Blame()
+			w.floor = aim.floor
+			if excess := c.Bound - aim.level; !(excess <= worst) {
+				worst, w.hint = excess, append(w.hint[:0], b.Point()...)
+			}
+		}
+	}
+}
+
+// try looks for a witness where the last bound was attained. Now and then it climbs from there.
+func (v values) try(w *worker, g *goal, wanted float64) {
+	const climbOneIn, steps = 64, 12
+	x := w.snapped(w.bounder.Point())
+	value, _ := g.least(w.bounder.Estimate(x))
+	if value > wanted {
+		value, _ = g.least(w.tracer.Values(x))
+	}
+	if (value > wanted || w.source.Uint64()%climbOneIn == 0) && v.climb(w, g, x, steps) > wanted {
+		v.offer(w, g, x)
+	}
+}
+
+func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) (float64, error) {
+	s, t := w.problem.space, w.targets[g.target]
+	// reaching is the part of a polyhedron where the goal reaches a value, before its outer function.
+	reaching := func(p lp.Program, value float64) lp.Program {
+		p.Constraints = slices.Clip(p.Constraints)
+		for i, k := range g.outputs {
+			form := scaled(g.sign, region.Outputs[k])
+			form[0].Sub(form[0], rational(value))
+			p.Constraints = append(p.Constraints, lp.Constraint{Form: form, Strict: t.decides && g.strict[i]})
+		}
+		return p
+	}
+	offerInside := func(p lp.Program) (bool, error) {
+		point, err := p.Inside(w.ctx)
+		if point != nil {
+			v.offerExact(w, g, point)
+		}
+		return point != nil, err
+	}
+	if t.decides {
+		reached, err := offerInside(reaching(s.within(region.Program), t.threshold))
+		if !reached && err == nil && !s.exactEnds && len(s.ends) > 0 {
+			var point []*big.Rat
+			point, err = reaching(region.Program, t.threshold).Inside(w.ctx)
+			reached = point != nil
+		}
+		switch {
+		case reached:
+			return math.Inf(1), err
+		case slices.Contains(g.strict, false):
+			return exact.NextDown(t.threshold), err // It stands for any value below.
+		}
+		return t.threshold, err
+	}
+	optimum, err := region.Maximize(w.ctx, scaled(g.sign, region.Outputs[g.outputs[0]]))
+	if err != nil {
+		return 0, err
+	}
+	greatest := g.outer.Upper(math.Inf(1))
+	if !optimum.Unbounded {
+		greatest = g.outer.Upper(exact.FromRat(optimum.Value).Hi)
+	} else if math.IsInf(greatest, 1) {
+		if trusted {
+			w.best[g.target].Raise(greatest)
+		}
+		return greatest, nil
+	}
+	if !optimum.Unbounded && greatest > w.best[g.target].Load() && s.holds(optimum.Point) {
+		v.offerExact(w, g, optimum.Point)
+	}
+	// The supremum may lie on a wall that is not part of the region, or infinitely far away.
+	gap, _ := w.gap(g.target)
+	near := g.outer.Invert(exact.NextDown(greatest - max(gap/4, 0x1p-50*math.Abs(greatest))))
+	if !w.closes(g, greatest) && !math.IsInf(near, 0) {
+		_, err = offerInside(reaching(s.within(region.Program), near))
+	}
+	return greatest, err
+}
+
+// offerExact offers the float64 nearest a point, and then the point itself if that does better.
+func (v values) offerExact(w *worker, g *goal, point []*big.Rat) {
+	s := w.problem.space
+	if v.replay(w, g, s.lift(s.snap(lp.Nearest(point)))); w.refuted {
+		return
+	}
+	value := w.problem.Graph().Replay(point)[g.outputs[0]].Scale(g.sign)
+	if w.targets[g.target].decides || !w.closes(g, g.outer.Enclose(value).Hi) {
+		v.replay(w, g, point)
+	}
+}
+
+func scaled(sign float64, form []*big.Rat) []*big.Rat {
+	result := make([]*big.Rat, len(form))
+	for i, c := range form {
+		if result[i] = new(big.Rat).Set(c); sign < 0 {
+			result[i].Neg(c)
+		}
+	}
+	return result
+}
