@@ -15,6 +15,11 @@ import (
 func (a *app) mergedReporter(command string) func(whole *search.Record) error {
 	return map[string]func(*search.Record) error{
 		// A line for each search.Job.Command.
+		"range":     a.reportMergedProof,
+		"lipschitz": a.reportMergedProof,
+		"monotone":  a.reportMergedProof,
+		"diff":      a.reportMergedProof,
+		"verify":    a.reportMergedProof,
 	}[command]
 }
 

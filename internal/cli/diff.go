@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/prove"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var f proofFlags
+	var within float64
+	cmd := &cobra.Command{
+		Use:   "diff A B",
+		Short: "Prove the largest difference between two models",
+		Long: `Prove the largest absolute difference between the outputs of two models on a box, and find the
+inputs that reach it. The box and the names are those of A.
+
+With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 undecided.`,
+		Example: `  plica diff old.json new.json --gap 1%
+  plica diff pump.json pump.onnx --within 0.5`,
+		Args: arguments("A", "B"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			decides := cmd.Flags().Changed("within")
+			if !(within >= 0) || math.IsInf(within, 0) {
+				return fmt.Errorf("--within must be a finite number of at least 0, not %v", within)
+			}
+			model, box, err := f.loadWithBox(args[0])
+			if err != nil {
+				return err
+			}
+			other, err := f.load(args[1])
+			if err != nil {
+				return err
+			}
+			a.warnOfOtherLevels(model, other, args[1])
+			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.DiffResult, error) {
+				if decides {
+					return prove.DiffWithin(ctx, model, other, box, within, options)
+				}
+				return prove.Diff(ctx, model, other, box, options)
+			}))
+		},
+	}
+	f.registerWithGap(cmd)
+	cmd.Flags().Float64Var(&within, "within", 0, "prove or refute that the difference is at most `E`")
+	cmd.MarkFlagsMutuallyExclusive("within", "gap")
+	return cmd
+}
+
+func (a *app) warnOfOtherLevels(model, other *plica.Model, otherPath string) {
+	ours := model.Schema().Inputs
+	for _, in := range other.Schema().Inputs {
+		i := slices.IndexFunc(ours, func(own plica.Input) bool { return own.Name == in.Name && own.Levels != nil })
+		if extra := slices.DeleteFunc(in.Levels, func(level string) bool { return i < 0 || slices.Contains(ours[i].Levels, level) }); len(extra) > 0 {
+			a.warn("only %s knows these levels of %s, so they are not covered: %s", otherPath, displayName(in.Name), displayNames(extra))
+		}
+	}
+}
+
+func (a *app) reportDiff(r *prove.DiffResult) error {
+	result := struct {
+		Verdict string `json:"verdict,omitempty"`
+		Within  any    `json:"within,omitempty"`
+		boundResult
+		Output string `json:"output"`
+		Other  string `json:"other"`
+		proofScope
+	}{boundResult: newBoundResult(r.Report, r.Difference), Output: r.Schema.Outputs[r.Output].Name, Other: r.Other, proofScope: newProofScope(r.Report)}
+	if !math.IsInf(r.Limit, 1) {
+		result.Verdict, result.Within = r.Verdict.String(), r.Limit
+	}
+	if err := a.report(result, func() {
+		if result.Verdict != "" {
+			claim := map[prove.Verdict]string{prove.Proved: "never exceeds", prove.Refuted: "exceeds", prove.Unknown: "may exceed"}[r.Verdict]
+			a.printf("%v: the difference %s %s\n", r.Verdict, claim, formatPlain(r.Limit, -1))
+		}
+		a.printTable([][]string{append([]string{""}, boundHeader...), append([]string{"largest difference, in " + displayName(result.Output)}, result.cells(true)...)})
+		a.printScope(r.Report)
+	}); err != nil {
+		return err
+	}
+	return a.proofStatus(r.Report, r.Verdict)
+}

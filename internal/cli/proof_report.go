@@ -1,0 +1,220 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/prove"
+)
+
+// namedValues is a JSON object that keeps its order.
+type namedValues []namedValue
+
+type namedValue struct {
+	name  string
+	value any
+}
+
+func (values namedValues) MarshalJSON() ([]byte, error) {
+	var fields [][]byte
+	for _, v := range values {
+		name, _ := json.Marshal(v.name) // A string cannot fail.
+		value, err := json.Marshal(v.value)
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, slices.Concat(name, []byte(":"), value))
+	}
+	return slices.Concat([]byte("{"), bytes.Join(fields, []byte(",")), []byte("}")), nil
+}
+
+const mostShownInputs = 16
+
+// String gives numbers in full, since a witness may depend on its last digit.
+func (values namedValues) String() string {
+	cells := make([]string, len(values))
+	for i, v := range values {
+		text := missingLevel
+		switch value := v.value.(type) {
+		case number:
+			text = formatPlain(float64(value), -1)
+		case string:
+			text = displayName(value)
+		}
+		cells[i] = displayName(v.name) + "=" + text
+	}
+	return strings.Join(withoutMiddle(cells, mostShownInputs, "… (--json has them all)"), ", ")
+}
+
+// namedRow gives a level by its name, and a missing one as null.
+func namedRow(inputs []plica.Input, row []float64) (values namedValues) {
+	for i, v := range row {
+		var value any = number(v)
+		if math.IsNaN(v) {
+			value = nil
+		} else if inputs[i].Levels != nil {
+			value = inputs[i].Levels[int(v)]
+		}
+		values = append(values, namedValue{inputs[i].Name, value})
+	}
+	return values
+}
+
+type witnessResult struct {
+	At      namedValues `json:"at"`
+	Outputs namedValues `json:"outputs"`
+	Rounded bool        `json:"rounded"`
+}
+
+func newWitnessResult(schema plica.Schema, w *prove.Witness) *witnessResult {
+	if w == nil {
+		return nil
+	}
+	r := &witnessResult{At: namedRow(schema.Inputs, w.Row), Rounded: w.Rounded}
+	for k, value := range w.Outputs {
+		r.Outputs = append(r.Outputs, namedValue{schema.Outputs[k].Name, number(value)})
+	}
+	return r
+}
+
+func (a *app) warnIfRounded(w *prove.Witness) {
+	if w != nil && w.Rounded {
+		a.warn("the counterexample was confirmed at a point that is no float64; the nearest one is shown")
+	}
+}
+
+type boundResult struct {
+	Proved   number      `json:"proved"`
+	Attained number      `json:"attained"`
+	At       namedValues `json:"at"`
+}
+
+func newBoundResult(report prove.Report, b prove.Bound) boundResult {
+	return boundResult{number(b.Proved), number(b.Attained), namedRow(report.Schema.Inputs, b.At)}
+}
+
+// cells returns the columns under boundHeader, for a greatest value or a least one.
+func (b boundResult) cells(greatest bool) []string {
+	proved := "≥ " + formatOutward(float64(b.Proved), -1)
+	if greatest {
+		proved = "≤ " + formatOutward(float64(b.Proved), 1)
+	}
+	return []string{formatPlain(float64(b.Attained), shownDigits), proved, b.At.String()}
+}
+
+var boundHeader = []string{"attained", "proved", "at"}
+
+const shownDigits = 7
+
+// formatPlain keeps exponents for numbers that are very large or very small.
+func formatPlain(v float64, digits int) string {
+	if math.IsInf(v, 0) {
+		return strings.ToLower(strings.TrimPrefix(fmt.Sprint(v), "+"))
+	}
+	text := strconv.FormatFloat(v, 'g', digits, 64)
+	if size := math.Abs(v); size >= 1 && size < 1e15 {
+		shown, _ := strconv.ParseFloat(text, 64)
+		return strconv.FormatFloat(shown, 'f', -1, 64)
+	}
+	return text
+}
+
+// formatOutward rounds up if direction is 1, and down if it is −1, so that a bound stays one.
+func formatOutward(v float64, direction int) string {
+	text := formatPlain(v, shownDigits)
+	for step := math.Abs(v) * math.Pow10(-shownDigits); ; step *= 1.5 {
+		if shown, ok := new(big.Rat).SetString(text); !ok || shown.Cmp(new(big.Rat).SetFloat64(v))*direction >= 0 {
+			return text
+		}
+		step = max(step, 2*math.SmallestNonzeroFloat64)
+		text = formatPlain(v+float64(direction)*step, shownDigits)
+	}
+}
+
+// proofScope is what every proof's JSON says about itself.
+type proofScope struct {
+	Model          string      `json:"model"`
+	Box            namedValues `json:"box,omitempty"`
+	CoversMissing  bool        `json:"covers_missing"`
+	CoversRounding bool        `json:"covers_rounding"`
+	Complete       bool        `json:"complete"`
+	Cells          int64       `json:"cells"`
+}
+
+func newProofScope(r prove.Report) proofScope {
+	scope := proofScope{Model: r.Model, CoversMissing: r.CoversMissing, Complete: r.Complete, Cells: r.Cells}
+	for i, side := range r.Box {
+		in := r.Schema.Inputs[i]
+		var value any = []number{number(side.Min), number(side.Max)}
+		if in.Levels != nil {
+			var levels []any
+			for _, level := range levelsOf(in, side) {
+				if level == plica.Missing {
+					levels = append(levels, nil)
+				} else {
+					levels = append(levels, in.Levels[level])
+				}
+			}
+			value = levels
+		}
+		scope.Box = append(scope.Box, namedValue{in.Name, value})
+	}
+	return scope
+}
+
+func levelsOf(in plica.Input, side plica.Side) (levels []int) {
+	if len(side.Levels) > 0 {
+		return side.Levels
+	}
+	for level := range in.Levels {
+		levels = append(levels, level)
+	}
+	return append(levels, plica.Missing)
+}
+
+// printScope says in words what a result covers.
+func (a *app) printScope(r prove.Report) {
+	var sides, uncovered []string
+	for i, side := range r.Box {
+		in := r.Schema.Inputs[i]
+		text := formatPlain(side.Min, -1)
+		if in.Levels != nil {
+			var names []string
+			for _, level := range levelsOf(in, side) {
+				names = append(names, append([]string{missingLevel}, in.Levels...)[level+1])
+			}
+			text = "{" + displayNames(names) + "}"
+		} else if side.Min < side.Max {
+			text += ":" + formatPlain(side.Max, -1)
+		}
+		if sides = append(sides, displayName(in.Name)+"="+text); in.HasFill && (in.Fill < side.Min || in.Fill > side.Max) {
+			uncovered = append(uncovered, in.Name)
+		}
+	}
+	a.printf("\nBox: %s\n", strings.Join(withoutMiddle(sides, mostShownInputs, "…"), ", "))
+	if len(uncovered) > 0 {
+		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(uncovered))
+	}
+}
+
+// proofStatus warns of a partial result, and returns the exit status.
+func (a *app) proofStatus(r prove.Report, verdict prove.Verdict) error {
+	switch {
+	case verdict == prove.Refuted:
+		return errRefuted
+	case r.Complete:
+		return nil
+	case r.Interrupted:
+		a.warn("partial result: the search was stopped after %d cells; what it says is proved still holds", r.Cells)
+	default:
+		a.warn("partial result: rounding or an infinite side keeps the search from going further; what it says is proved still holds")
+	}
+	return errUndecided
+}

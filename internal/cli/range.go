@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica/prove"
+)
+
+func (a *app) rangeCommand() *cobra.Command {
+	var f proofFlags
+	cmd := &cobra.Command{
+		Use:   "range MODEL",
+		Short: "Prove each output's least and greatest value on a box",
+		Long: `Prove each output's least and greatest value on a box, and find the inputs that reach them.
+
+The true extreme lies between the value that is attained and the bound that is proved. The box is
+the one that the model was fitted on, unless --box changes it.`,
+		Example: `  plica range pump.json
+  plica range pump.json --box rpm=1000:3000 --box fluid=oil --gap 1%
+  plica range net.onnx --box -1:1 --timeout 30s`,
+		Args: arguments("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			model, box, err := f.loadWithBox(args[0])
+			if err != nil {
+				return err
+			}
+			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.RangeResult, error) {
+				return prove.Range(ctx, model, box, options)
+			}))
+		},
+	}
+	f.registerWithGap(cmd)
+	return cmd
+}
+
+type outputRange struct {
+	Name string      `json:"name"`
+	Min  boundResult `json:"min"`
+	Max  boundResult `json:"max"`
+}
+
+func (a *app) reportRange(r *prove.RangeResult) error {
+	result := struct {
+		Outputs []outputRange `json:"outputs"`
+		proofScope
+	}{proofScope: newProofScope(r.Report)}
+	rows := [][]string{slices.Concat([]string{"output", ""}, boundHeader)}
+	for k, extent := range r.Outputs {
+		o := outputRange{Name: r.Schema.Outputs[k].Name, Min: newBoundResult(r.Report, extent.Min), Max: newBoundResult(r.Report, extent.Max)}
+		result.Outputs = append(result.Outputs, o)
+		rows = append(rows, append([]string{displayName(o.Name), "min"}, o.Min.cells(false)...), append([]string{"", "max"}, o.Max.cells(true)...))
+	}
+	if err := a.report(result, func() {
+		a.printTable(rows)
+		a.printScope(r.Report)
+	}); err != nil {
+		return err
+	}
+	return a.proofStatus(r.Report, prove.Unknown)
+}

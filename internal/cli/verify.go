@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/prove"
+)
+
+type verifyFlags struct {
+	proofFlags
+	rows   radiusFlags
+	output string
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var f verifyFlags
+	cmd := &cobra.Command{
+		Use:   "verify MODEL PROPERTY.vnnlib | verify MODEL DATA --radius R",
+		Short: "Verify a VNN-LIB property, or a classifier's answers near rows",
+		Long: `Verify a VNN-LIB property, which describes what must not happen. The first line is VNN-COMP's
+answer: unsat (it cannot happen), sat (a counterexample follows), timeout or unknown.
+
+With --radius, check for each row of a table that a classifier's answer stays the same while each
+numeric input moves by up to the radius. --box then keeps the inputs from leaving a box.
+
+Exit status: 0 proved, 1 refuted, 3 undecided.`,
+		Example: `  plica verify acas.onnx prop_2.vnnlib --timeout 116s -o result.txt
+  plica verify digits.onnx test.csv --radius 0.01 --box 0:1
+  plica verify penguins.json penguins.csv --radius 1% --radius body_mass_g=50`,
+		Args: arguments("MODEL", "PROPERTY or DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.output != "" && (isSameFile(f.output, args[0]) || isSameFile(f.output, args[1])) {
+				return fmt.Errorf("-o %s would replace a file that is being read; choose another name", f.output)
+			}
+			if f.output != "" {
+				if err := atomicfile.Check(f.output); err != nil {
+					return err
+				}
+			}
+			if len(f.rows.radii) > 0 {
+				return a.verifyRows(cmd, &f, args[0], args[1])
+			}
+			return a.verifyProperty(cmd, &f, args[0], args[1])
+		},
+	}
+	f.register(cmd)
+	f.rows.register(cmd)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "also write VNN-COMP's result `FILE`, or with --radius a table of the rows' verdicts")
+	for _, pair := range [][]string{{"radius", "shard"}, {"radius", "checkpoint"}, {"output", "shard"}} {
+		cmd.MarkFlagsMutuallyExclusive(pair...)
+	}
+	return cmd
+}
+
+func (a *app) verifyProperty(cmd *cobra.Command, f *verifyFlags, modelPath, path string) error {
+	if len(f.boxes.sides) > 0 {
+		return errors.New("--box goes with --radius; a VNN-LIB property has its own bounds on the inputs")
+	}
+	model, err := f.load(modelPath)
+	if err != nil {
+		return err
+	}
+	property, err := readProperty(path)
+	if err != nil {
+		return err
+	}
+	r, err := runProof(a, cmd, &f.proofFlags, func(ctx context.Context, options *prove.Options) (*prove.VerifyResult, error) {
+		return prove.Verify(ctx, model, property, options)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	status := a.reportProof(r, nil)
+	if f.output != "" {
+		if err := atomicfile.Write(f.output, func(w io.Writer) error { _, err := io.WriteString(w, competitionText(r)); return err }); err != nil {
+			return err
+		}
+	}
+	return status
+}
+
+func readProperty(path string) (*prove.Property, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	var r io.Reader = file
+	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
+	if zipped {
+		if r, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	property, err := prove.ReadProperty(r)
+	switch {
+	case err == nil:
+		return property, nil
+	case strings.HasSuffix(name, "sv") || strings.HasSuffix(name, ".xlsx") || strings.HasSuffix(name, ".parquet"):
+		return nil, fmt.Errorf("%s is not a VNN-LIB property; to check the rows of a table, give --radius", path)
+	}
+	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+func competitionAnswer(r *prove.VerifyResult) string {
+	switch {
+	case r.Verdict == prove.Proved:
+		return "unsat"
+	case r.Verdict == prove.Refuted:
+		return "sat"
+	case r.Interrupted:
+		return "timeout"
+	}
+	return "unknown"
+}
+
+// competitionText is a result file of VNN-COMP.
+func competitionText(r *prove.VerifyResult) string {
+	if r.Counterexample == nil {
+		return competitionAnswer(r) + "\n"
+	}
+	var pairs []string
+	for i, x := range r.Counterexample.Row {
+		pairs = append(pairs, fmt.Sprintf("(X_%d %s)", i, formatPlain(x, -1)))
+	}
+	for k, y := range r.Counterexample.Outputs {
+		pairs = append(pairs, fmt.Sprintf("(Y_%d %s)", k, formatPlain(y, -1)))
+	}
+	return fmt.Sprintf("%s\n(%s)\n", competitionAnswer(r), strings.Join(pairs, "\n "))
+}
+
+func (a *app) reportVerify(r *prove.VerifyResult) error {
+	result := struct {
+		Answer         string         `json:"answer"`
+		Verdict        string         `json:"verdict"`
+		Empty          bool           `json:"empty"`
+		Counterexample *witnessResult `json:"counterexample,omitempty"`
+		Float32        any            `json:"holds_in_float32,omitempty"`
+		proofScope
+	}{competitionAnswer(r), r.Verdict.String(), r.Empty, newWitnessResult(r.Schema, r.Counterexample), nil, newProofScope(r.Report)}
+	if r.Counterexample != nil {
+		result.Float32 = r.Float32
+	}
+	if err := a.report(result, func() { a.printf("%s", competitionText(r)) }); err != nil {
+		return err
+	}
+	if r.Empty {
+		a.warn("the input set is empty: no input meets the property's conditions, so any model would give unsat")
+	}
+	if a.warnIfRounded(r.Counterexample); r.Counterexample != nil && !r.Float32 {
+		a.note("The counterexample holds for the real-valued model, but not when that is evaluated in float32.")
+	}
+	return a.proofStatus(r.Report, r.Verdict)
+}
