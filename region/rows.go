@@ -1,0 +1,241 @@
+package region
+
+import (
+	"math"
+
+	"github.com/plica-nn/plica/internal/kernel"
+)
+
+// A row is a unit's pre-activation on the current cell, as an affine function of the chart with its
+// constant first. Rows are floats, each with a bound on the 1-norm of its error. The exact form
+// behind one is worked out only on demand.
+const (
+	roundoff = 0x1p-53
+	// slack pays for rounding in the bounds themselves, and for their terms of second order.
+	slack = 1.01
+	// tiny covers all the underflows in a row, and below huge no sum of its terms overflows.
+	tiny, huge = 0x1p-900, 0x1p1000
+	// A row whose relative error may exceed loosest is rounded afresh from its exact form.
+	loosest = 0x1p-20
+)
+
+// frame is the state of one stage on the current cell.
+type frame struct {
+	rows      []float64 // coefficient c of unit i is at c·units + i
+	size, err []float64 // each row's 1-norm, and its error bound
+	side      []uint8   // of each gate
+	piece     []uint8   // of each unit; settle derives it from the sides
+
+	exact, exactIn []*form // the pre-activations, and the previous stage's outputs, as far as known
+	hasExact       bool
+}
+
+func newFrame(s *stage, axes int) frame {
+	n := len(s.pieces)
+	return frame{
+		rows: kernel.Make[float64]((axes + 1) * n), size: make([]float64, n), err: kernel.Make[float64](n),
+		side: make([]uint8, len(s.gates)), piece: make([]uint8, n),
+		exact: make([]*form, n), exactIn: make([]*form, s.layer.A().Cols()),
+	}
+}
+
+// set rounds a unit's row from its exact form.
+func (f *frame) set(unit int, exact *form, scratch []float64) {
+	f.size[unit], f.err[unit] = exact.round(scratch)
+	for c, v := range scratch {
+		f.rows[c*len(f.size)+unit] = v
+	}
+}
+
+// row copies out a unit's row.
+func (f *frame) row(dst []float64, unit int) []float64 {
+	for c := range dst {
+		dst[c] = f.rows[c*len(f.size)+unit]
+	}
+	return dst
+}
+
+// network carries rows through the stages, for one thread.
+type network struct {
+	*Domain
+	frames []frame
+	loaded int // the stages up to this one have no gates before them, and so never change
+
+	outputs, slopes, carried []float64 // scratch of load
+	scratch                  []float64 // one row
+	exactRows                int       // counts the slow path
+}
+
+func newNetwork(d *Domain) network {
+	n := network{Domain: d, frames: []frame{d.inputs}, scratch: make([]float64, len(d.axes)+1)}
+	n.frames[0].piece = make([]uint8, len(d.inputs.piece))
+	widest := len(d.stages[0].pieces)
+	for k := 1; k < len(d.stages); k++ {
+		n.frames, widest = append(n.frames, newFrame(&d.stages[k], len(d.axes))), max(widest, len(d.stages[k].pieces))
+	}
+	n.outputs, n.slopes, n.carried = kernel.Make[float64](widest*len(n.scratch)), kernel.Make[float64](widest), make([]float64, widest)
+	return n
+}
+
+// settle works out the pieces of stage k from the sides of its gates.
+func (n *network) settle(k int) {
+	f := &n.frames[k]
+	clear(f.piece)
+	for i, g := range n.stages[k].gates {
+		f.piece[g.unit] += f.side[i]
+	}
+}
+
+// load works out the rows of stage k, once every gate before it has a side.
+func (n *network) load(k int) {
+	if k <= n.loaded {
+		return
+	}
+	if k == n.loaded+1 && len(n.stages[k-1].gates) == 0 {
+		n.loaded = k
+	}
+	s, f := &n.stages[k], &n.frames[k]
+	if f.hasExact {
+		clear(f.exact)
+		clear(f.exactIn)
+		f.hasExact = false
+	}
+	n.activate(k-1, s.rounding)
+	if s.weights != nil {
+		n.multiplyDense(s, f)
+	} else {
+		n.multiplySparse(s, f)
+	}
+	units := len(f.size)
+	sizes, errs, constants := f.size, f.err[:units], f.rows[:units]
+	for i, b := range s.layer.B()[:units] {
+		constants[i] += b
+		size := 0.0
+		for at := i; at < len(f.rows); at += units {
+			size += math.Abs(f.rows[at])
+		}
+		sizes[i], errs[i] = size, slack*(errs[i]+s.rounding*math.Abs(b))+tiny
+		if !(errs[i] <= loosest*size && size < huge) {
+			f.set(i, n.exactRow(k, i), n.scratch)
+		}
+	}
+}
+
+// activate sets outputs to those of stage k, and carried to what each adds to the error of a row of
+// the next stage, for a weight of 1.
+func (n *network) activate(k int, rounding float64) {
+	n.settle(k)
+	f, units := &n.frames[k], len(n.stages[k].pieces)
+	slopes, carried, constants := n.slopes[:units], n.carried[:units], n.outputs[:units]
+	sizes, errs, piece, rows := f.size[:units], f.err[:units], f.piece[:units], f.rows[:units]
+	for j, pieces := range n.stages[k].pieces {
+		p := &pieces[piece[j]]
+		slopes[j], constants[j] = p.Slope, p.Slope*rows[j]+p.Intercept
+		carried[j] = math.Abs(p.Slope)*(errs[j]+rounding*sizes[j]) + rounding*math.Abs(p.Intercept) + tiny
+	}
+	for at := units; at < len(f.rows); at += units {
+		kernel.Mul(n.outputs[at:at+units], f.rows[at:at+units], slopes)
+	}
+}
+
+func (n *network) multiplyDense(s *stage, f *frame) {
+	inputs, units := len(f.exactIn), len(f.size)
+	p := kernel.Product[float64]{
+		M: len(n.scratch), N: units, K: inputs,
+		A: n.outputs, ARow: inputs, AStep: 1, B: s.weights, BRow: units, C: f.rows, CRow: units,
+	}
+	p.Run()
+	p.M, p.A, p.B, p.C = 1, n.carried, s.magnitudes, f.err
+	p.Run()
+}
+
+// multiplySparse is also the plain reference for multiplyDense.
+func (n *network) multiplySparse(s *stage, f *frame) {
+	inputs, units := len(f.exactIn), len(f.size)
+	clear(f.rows)
+	clear(f.err)
+	for i := range units {
+		for j, weight := range s.layer.A().Row(i) {
+			for c := range n.scratch {
+				f.rows[c*units+i] += weight * n.outputs[c*inputs+j]
+			}
+			f.err[i] += math.Abs(weight) * n.carried[j]
+		}
+	}
+}
+
+// exactRow returns the exact pre-activation of a unit in a stage that is loaded.
+func (n *network) exactRow(k, unit int) *form {
+	if k == 0 {
+		return n.encoded(unit)
+	}
+	f := &n.frames[k]
+	if f.exact[unit] == nil {
+		n.exactRows++
+		var terms []term
+		for j, weight := range n.stages[k].layer.A().Row(unit) {
+			if in := n.exactInput(k, j); in != nil {
+				terms = append(terms, term{weight, in})
+			}
+		}
+		f.exact[unit], f.hasExact = combine(len(n.scratch), n.stages[k].layer.B()[unit], terms...), true
+	}
+	return f.exact[unit]
+}
+
+// exactInput returns input j of stage k, or nil if its piece is zero.
+func (n *network) exactInput(k, j int) *form {
+	in := &n.frames[k].exactIn[j]
+	switch p := &n.stages[k-1].pieces[j][n.frames[k-1].piece[j]]; {
+	case *in != nil || p.Slope == 0 && p.Intercept == 0:
+	case p.Slope == 0:
+		*in = combine(len(n.scratch), p.Intercept)
+	case p.Slope == 1 && p.Intercept == 0:
+		*in = n.exactRow(k-1, j)
+	default:
+		*in = combine(len(n.scratch), p.Intercept, term{p.Slope, n.exactRow(k-1, j)})
+	}
+	return *in
+}
+
+// test is a gate's row on the current cell: its unit's pre-activation, less the joint.
+type test struct {
+	row         []float64
+	size, err   float64
+	stage, gate int32
+}
+
+// test fills row, which has room for a row and perhaps some zeros after it.
+func (n *network) test(row []float64, k, index int) test {
+	g, f := &n.stages[k].gates[index], &n.frames[k]
+	f.row(row[:len(n.scratch)], int(g.unit))
+	t := test{row, f.size[g.unit], f.err[g.unit], int32(k), int32(index)}
+	if g.at != 0 {
+		row[0] -= g.at
+		t.size += math.Abs(g.at)
+		t.err += 2 * roundoff * t.size
+	}
+	return t
+}
+
+func (n *network) exactTest(t *test) *form {
+	g := &n.stages[t.stage].gates[t.gate]
+	row := n.exactRow(int(t.stage), int(g.unit))
+	if g.at == 0 {
+		return row
+	}
+	return combine(len(n.scratch), -g.at, term{1, row})
+}
+
+// pattern returns a digit for each unit that has a gate. Every stage must be loaded.
+func (n *network) pattern() string {
+	var digits []byte
+	for k := range n.gated + 1 {
+		for unit, pieces := range n.stages[k].pieces {
+			if len(pieces) > 1 {
+				digits = append(digits, '0'+n.frames[k].piece[unit])
+			}
+		}
+	}
+	return string(digits)
+}

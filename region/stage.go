@@ -1,0 +1,149 @@
+package region
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/layer"
+)
+
+// maxCoefficients limits the units times the axes, which each thread holds a float for.
+const maxCoefficients = 1 << 26
+
+// stage is a layer as the search uses it. Stage 0 is the network's inputs, stage k is layer k, and a
+// last stage scales the outputs.
+type stage struct {
+	layer  layer.Layer
+	pieces [][]activation.Piece // of each unit
+	gates  []gate
+
+	// A layer that is dense enough for the vector kernels has Aᵀ and its absolute values.
+	weights, magnitudes []float64
+	// rounding bounds the relative error of applying the previous activations and then a row of A.
+	rounding float64
+}
+
+// gate is a joint of a unit's activation. The number of gates that a unit is above is its piece.
+type gate struct {
+	at   float64
+	unit int32
+	tie  uint8 // the side for a unit that sits on the joint: 0 below, 1 above
+}
+
+var identityPieces = activation.Identity.Func().Pieces()
+
+func (d *Domain) compile() (*Domain, error) {
+	net := d.model.Network()
+	if len(d.axes) > maxAxes {
+		return nil, fmt.Errorf("%d inputs are free, and at most %d may be: pin some, or take a line or a plane", len(d.axes), maxAxes)
+	}
+	if (len(d.axes)+1)*net.Neurons() > maxCoefficients {
+		return nil, fmt.Errorf("%d free inputs are too many for %d neurons: pin some, or take a line or a plane", len(d.axes), net.Neurons())
+	}
+	d.bounded = true
+	for k, axis := range d.axes {
+		if d.scales[k].exact == nil {
+			return nil, fmt.Errorf("an end of %q is beyond ±%g: make it smaller, or infinite", axis.Name, maxEnd)
+		}
+		d.bounded = d.bounded && !math.IsInf(axis.Min, 0) && !math.IsInf(axis.Max, 0)
+	}
+	d.stages = []stage{{pieces: slices.Repeat([][]activation.Piece{identityPieces}, net.Inputs())}}
+	for k, l := range net.Layers() {
+		if err := d.addStage(layer.Layer(l), k == net.Depth()-1); err != nil {
+			return nil, fmt.Errorf("layer %d %w", k+1, err)
+		}
+	}
+	scaling, err := d.outputScaling()
+	if err == nil {
+		err = d.addStage(scaling, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.link == "" && d.schema.Link != plica.LinkNone {
+		d.link = d.schema.Link.String()
+	}
+	d.inputs = newFrame(&d.stages[0], len(d.axes))
+	row := make([]float64, len(d.axes)+1)
+	for unit := range net.Inputs() {
+		d.inputs.set(unit, d.encoded(unit), row)
+	}
+	return d, nil
+}
+
+// outputScaling leaves an output alone if its unit is smooth, since its map ends before that.
+func (d *Domain) outputScaling() (layer.Layer, error) {
+	last := d.stages[len(d.stages)-1].layer
+	entries, offsets := make([]layer.Entry, len(d.schema.Outputs)), make([]float64, len(d.schema.Outputs))
+	for i, out := range d.schema.Outputs {
+		entries[i] = layer.Entry{Row: i, Col: i, Value: 1}
+		if last.Func(i).Pieces() != nil {
+			entries[i].Value, offsets[i] = out.Scale, out.Offset
+		}
+	}
+	return layer.FromEntries(len(entries), entries, offsets)
+}
+
+func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
+	s := stage{layer: l}
+	for _, run := range l.Runs() {
+		pieces, tie := run.Func.Pieces(), uint8(0)
+		switch {
+		case pieces == nil && !isOutput:
+			return fmt.Errorf("has the smooth activation %s, so the model has no linear regions; they need relu, leaky_relu, prelu, clip or heaviside", run.Func)
+		case pieces == nil:
+			pieces, d.link = identityPieces, run.Func.String()
+		case run.Func.Kind() == activation.Heaviside:
+			tie, d.jumps = 1, true
+		}
+		for unit := run.From; unit < run.To; unit++ {
+			s.pieces = append(s.pieces, pieces)
+			for _, piece := range pieces[1:] {
+				s.gates = append(s.gates, gate{piece.From, int32(unit), tie})
+			}
+		}
+	}
+	if len(s.gates) > 0 {
+		s.gates, d.gated = interleaved(s.gates), len(d.stages)
+	}
+	s.packWeights()
+	d.stages = append(d.stages, s)
+	return nil
+}
+
+// interleaved puts gates in bit-reversed order. Hinges often come sorted, and cutting by them in
+// that order would make the search tree a chain.
+func interleaved(gates []gate) []gate {
+	width := bits.Len(uint(len(gates) - 1))
+	order := make([]gate, 0, len(gates))
+	for i := range uint(1) << width {
+		if j := int(bits.Reverse(i) >> (bits.UintSize - width)); j < len(gates) {
+			order = append(order, gates[j])
+		}
+	}
+	return order
+}
+
+func (s *stage) packWeights() {
+	const vectorGain = 16 // about how much faster a kernel is, weight for weight, than the sparse loop
+	a, longest := s.layer.A(), 0
+	for i := range a.Rows() {
+		_, values := a.Stored(i)
+		longest = max(longest, len(values))
+	}
+	s.rounding = float64(longest+4) * roundoff
+	if int64(a.Rows())*int64(a.Cols()) > vectorGain*int64(a.NonZeros()) {
+		return
+	}
+	s.weights, s.magnitudes = kernel.Make[float64](a.Rows()*a.Cols()), kernel.Make[float64](a.Rows()*a.Cols())
+	for i := range a.Rows() {
+		for j, v := range a.Row(i) {
+			s.weights[j*a.Rows()+i], s.magnitudes[j*a.Rows()+i] = v, math.Abs(v)
+		}
+	}
+}
