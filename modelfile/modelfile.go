@@ -31,7 +31,7 @@ func Load(path string, _ *LoadOptions) (*plica.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		return onnx.Read(data, nil)
+		return onnx.Read(data, os.DirFS(filepath.Dir(path)))
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -22,7 +22,8 @@ type graph struct {
 	nodes           []*node
 	initializers    map[string]*stored
 	inputs, outputs []port
-	defaults        []attribute // of a function's attributes
+	defaults        []attribute      // of a function's attributes
+	producers       map[string]*node // made on first use
 }
 
 // port is a graph's input or output. A free axis has size 0.

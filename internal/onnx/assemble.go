@@ -1,0 +1,139 @@
+package onnx
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/layer"
+)
+
+// assemble puts each unit in the first layer that can hold it. A value that skips layers, as a
+// residual does, is carried through them by identity units.
+func (l *lowering) assemble(outputs []*unit) (*plica.Network, error) {
+	depth := 0
+	for _, u := range outputs {
+		depth = max(depth, u.depth)
+	}
+	l.markReads()
+	for _, u := range outputs {
+		if u.lastRead = depth; u.links == nil && u.dots == nil {
+			u.depth = depth // A constant needs no carrying.
+		}
+	}
+	born := make([][]*unit, depth+1)
+	for _, u := range l.units {
+		born[u.depth] = append(born[u.depth], u)
+	}
+	layers, before := make([]plica.Layer, depth), l.inputs
+	for k := 1; k <= depth; k++ {
+		units := outputs
+		if k < depth {
+			units = born[k]
+			slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(a.order, b.order) })
+			for _, u := range before {
+				if u.lastRead > k {
+					units = append(units, u)
+				}
+			}
+		}
+		for i, u := range before {
+			u.place = i
+		}
+		built, err := l.layer(units, k, len(before))
+		if err != nil {
+			return nil, fmt.Errorf("layer %d: %w", k, err)
+		}
+		layers[k-1], before = plica.Layer(built), units
+	}
+	return plica.NewNetwork(layers...)
+}
+
+func (l *lowering) markReads() {
+	mark := func(links []link, depth int) {
+		for _, k := range links {
+			if k.from != nil {
+				k.from.lastRead = max(k.from.lastRead, depth)
+			}
+		}
+	}
+	for _, u := range l.units {
+		mark(u.links, u.depth)
+		for _, d := range u.dots {
+			d.lastRead = max(d.lastRead, u.depth)
+		}
+	}
+	for _, b := range l.bundles {
+		mark(b.links, b.lastRead)
+	}
+}
+
+func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) {
+	b, funcs, stored := make([]float64, len(units)), make([]activation.Func, len(units)), 0
+	for i, u := range units {
+		if u.depth < depth {
+			stored++
+			continue
+		}
+		funcs[i], stored = u.f, stored+len(u.links)
+		for _, d := range u.dots {
+			stored += len(d.links)
+		}
+	}
+	if err := l.spend(stored + len(units)); err != nil {
+		return layer.Layer{}, err
+	}
+	if 4*stored > len(units)*inputs {
+		a := make([]float64, len(units)*inputs)
+		for i, u := range units {
+			b[i] = u.addTo(a[i*inputs:][:inputs], depth)
+		}
+		return layer.FromDense(inputs, a, b, funcs...)
+	}
+	row, entries := make([]float64, inputs), make([]layer.Entry, 0, stored)
+	for i, u := range units {
+		collect := func(links ...link) {
+			for _, k := range links {
+				if k.from != nil && row[k.from.place] != 0 {
+					entries = append(entries, layer.Entry{Row: i, Col: k.from.place, Value: row[k.from.place]})
+					row[k.from.place] = 0
+				}
+			}
+		}
+		if b[i] = u.addTo(row, depth); u.depth < depth {
+			collect(link{from: u})
+			continue
+		}
+		collect(u.links...)
+		for _, d := range u.dots {
+			collect(d.links...)
+		}
+	}
+	return layer.FromEntries(inputs, entries, b, funcs...)
+}
+
+// addTo adds the weights that u has in the layer of the given depth to a row, and returns its bias there.
+func (u *unit) addTo(row []float64, depth int) (bias float64) {
+	if u.depth < depth {
+		row[u.place] = 1
+		return 0
+	}
+	bias = u.bias
+	for _, k := range u.links {
+		row[k.from.place] += k.scale
+	}
+	for _, d := range u.dots {
+		for j, k := range d.links {
+			weight := float64(d.factor * d.weights(d.first+j*d.stride))
+			if k.shift != 0 {
+				bias += float64(weight * k.shift)
+			}
+			if k.from != nil {
+				row[k.from.place] += float64(weight * k.scale)
+			}
+		}
+	}
+	return bias
+}

@@ -1,0 +1,147 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// mlOperators are those that stand around the MLP in a scikit-learn pipeline.
+var mlOperators = map[string]operator{
+	mlDomain + ".Scaler":                {1, scaler},
+	mlDomain + ".Imputer":               {1, imputer},
+	mlDomain + ".Binarizer":             {1, binarizer},
+	mlDomain + ".OneHotEncoder":         {1, oneHotEncoder},
+	mlDomain + ".FeatureVectorizer":     {1, featureVectorizer},
+	mlDomain + ".ArrayFeatureExtractor": {2, arrayFeatureExtractor},
+	mlDomain + ".LabelEncoder":          {1, labelEncoder},
+	mlDomain + ".ZipMap":                {1, zipMap},
+}
+
+func scaler(c *call) (*tensor, error) {
+	offset, scale := c.list("offset"), c.list("scale")
+	if offset == nil || scale == nil {
+		return nil, errors.New("it needs an offset and a scale")
+	}
+	return c.combine(typeFloat32, func(x []term) (term, error) { return x[0].plus(-x[1].post).times(x[2].post), nil }, c.args[0], offset, scale)
+}
+
+func imputer(c *call) (*tensor, error) {
+	fills := c.list("imputed_value_floats")
+	if fills == nil || !math.IsNaN(c.float("replaced_value_float", 0)) {
+		return nil, errors.New("it replaces a value other than NaN, and plica fills only missing numbers")
+	}
+	return c.combine(c.args[0].dtype, func(x []term) (term, error) { return c.filled(x[0], x[1].post) }, c.args[0], fills)
+}
+
+func binarizer(c *call) (*tensor, error) {
+	threshold := constant(c.float("threshold", 0))
+	return c.combine(c.args[0].dtype, func(x []term) (term, error) { return c.indicator(c.exceeds(x[0], threshold, true)), nil }, c.args[0])
+}
+
+func oneHotEncoder(c *call) (*tensor, error) {
+	t, categories := c.args[0], c.list("cats_strings", "cats_int64s")
+	if categories == nil {
+		return nil, errors.New("it lists no categories")
+	}
+	levels := categories.labels()
+	return c.build(slices.Concat(t.shape, categories.shape), typeFloat32, func(i int) (term, error) {
+		return c.level(t.at(i/len(levels)), levels[i%len(levels)])
+	})
+}
+
+func featureVectorizer(c *call) (*tensor, error) {
+	y, err := c.concat(c.args, -1)
+	if err != nil {
+		return nil, err
+	}
+	for i, width := range c.attribute("inputdimensions").integers {
+		if i >= len(c.args) || int64(c.args[i].shape.count()) != width {
+			return nil, errors.New("it pads or cuts its inputs")
+		}
+	}
+	y.dtype = typeFloat32
+	return y, nil
+}
+
+func arrayFeatureExtractor(c *call) (*tensor, error) {
+	if indices := c.args[1]; indices.isConstant() {
+		c.args[1] = indices.reshaped(shape{indices.shape.count()})
+	}
+	return c.gather(-1)
+}
+
+// lookUpLabels gives names to the classes of an ArgMax.
+func (c *call) lookUpLabels(table, choice *tensor) (*tensor, error) {
+	if !table.isConstant() || len(table.shape) != 1 {
+		return nil, errNoLabels
+	}
+	labels := table.labels()
+	return c.relabel(choice, table.dtype, func(old string) (string, bool) {
+		i, err := strconv.Atoi(old)
+		if err != nil || i < 0 || i >= len(labels) {
+			return "", false
+		}
+		return labels[i], true
+	})
+}
+
+var errNoLabels = errors.New("it looks up by a value that depends on the input, and that is read only for the labels of an ArgMax")
+
+func labelEncoder(c *call) (*tensor, error) {
+	keys, values := c.list("keys_int64s", "keys_strings"), c.list("values_strings", "values_int64s", "values_floats")
+	if keys == nil || values == nil || keys.shape[0] != values.shape[0] {
+		return nil, errors.New("it needs as many values as keys")
+	}
+	table, labels := map[string]string{}, values.labels()
+	for i, key := range keys.labels() {
+		table[key] = labels[i]
+	}
+	return c.relabel(c.args[0], values.dtype, func(old string) (string, bool) {
+		label, ok := table[old]
+		return label, ok
+	})
+}
+
+func (c *call) relabel(choice *tensor, dtype dataType, rename func(string) (string, bool)) (*tensor, error) {
+	if len(choice.terms) != 1 || !choice.terms[0].is(exprArgMax) || !choice.terms[0].isPlain() {
+		return nil, errNoLabels
+	}
+	scores := choice.terms[0].core.group
+	renamed := &group{terms: scores.terms}
+	for _, old := range scores.classes() {
+		label, ok := rename(old)
+		if !ok {
+			return nil, fmt.Errorf("it has no label for the class %q", old)
+		}
+		renamed.labels = append(renamed.labels, label)
+	}
+	return &tensor{shape: choice.shape, dtype: dtype, terms: []term{c.term(expr{kind: exprArgMax, group: renamed})}}, c.spendOnTerms(len(scores.terms))
+}
+
+// classes returns the labels of an ArgMax, which are its indices until they are looked up.
+func (g *group) classes() []string {
+	if g.labels != nil {
+		return g.labels
+	}
+	return indexLabels(len(g.terms))
+}
+
+func indexLabels(n int) []string {
+	indices := make([]string, n)
+	for i := range indices {
+		indices[i] = strconv.Itoa(i)
+	}
+	return indices
+}
+
+func zipMap(c *call) (*tensor, error) {
+	t, classes := c.args[0].reshaped(c.args[0].shape), c.list("classlabels_strings", "classlabels_int64s")
+	if classes == nil || classes.shape[0] != t.shape.count() {
+		return nil, fmt.Errorf("it needs a label for each of its %d scores", t.shape.count())
+	}
+	t.classes = classes.labels()
+	return t, nil
+}
