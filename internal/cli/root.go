@@ -88,7 +88,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 			root.AddCommand(command)
 		}
 	}
-	group("Fit and use", a.fitCommand(), a.predictCommand(), a.scoreCommand())
+	group("Fit and use", a.fitCommand(), a.predictCommand(), a.scoreCommand(), a.exportCommand())
 
 	group("Build", a.newCommand(), a.composeCommand())
 

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/big"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/emit"
+	"github.com/plica-nn/plica/internal/rounding"
+	"github.com/plica-nn/plica/internal/safetensors"
+	"github.com/plica-nn/plica/modelfile"
+)
+
+type exportResult struct {
+	Files      []string        `json:"files"`
+	Model      string          `json:"model"`
+	Function   string          `json:"function,omitempty"`
+	Torch      string          `json:"torch,omitempty"`
+	FlashBytes int             `json:"flash_bytes,omitempty"`
+	StackBytes int             `json:"stack_bytes,omitempty"`
+	Rounding   []roundingBound `json:"rounding,omitempty"`
+}
+
+type roundingBound struct {
+	Name  string `json:"name"`
+	Bound number `json:"bound"`
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var (
+		models  modelFlags
+		boxes   boxFlags
+		output  string
+		options = modelfile.SaveOptions{Warn: func(message string) { a.warn("%s", message) }}
+	)
+	cmd := &cobra.Command{
+		Use:   "export MODEL -o FILE",
+		Short: "Write a model as ONNX, C, Go, safetensors or JSON",
+		Long: `Write a model in the format that the extension of FILE names: .onnx, .c (with its .h), .go,
+.safetensors or .json. Filling, encoding and scaling go with it.
+
+For C, export states the flash and stack that the data takes, and proves how far float32
+rounding can move each output anywhere in the box. --box changes the box that the file records.`,
+		Example: `  plica export pump.json -o pump.c --clamp --selftest
+  plica export pump.json -o pump.onnx
+  plica export weights.safetensors --activation relu -o net.go --package control`,
+		Args: arguments("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := requireFlags(cmd, "output"); err != nil {
+				return err
+			}
+			model, err := models.load(args[0])
+			if err != nil {
+				return err
+			}
+			model, box, err := withFlagsBox(model, &boxes)
+			if err != nil {
+				return err
+			}
+			if err := modelfile.Save(output, model, &options); err != nil {
+				return err
+			}
+			result, err := describeExport(cmd.Context(), output, model, box, options)
+			if err != nil {
+				return err
+			}
+			return a.report(result, func() { a.printExport(result) })
+		},
+	}
+	models.register(cmd)
+	boxes.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&output, "output", "o", "", "the file to write")
+	flags.StringVar(&options.Name, "name", "", "the function's name in C and Go, and the prefix of all others (default: from the file's name)")
+	flags.StringVar(&options.Package, "package", "", "the Go package (default: from the file's name)")
+	flags.BoolVar(&options.Clamp, "clamp", false, "hold each number to the box, in C, Go and ONNX")
+	flags.BoolVar(&options.SelfTest, "selftest", false, "add a C function that checks the compiled code against the model")
+	return cmd
+}
+
+// withFlagsBox returns the model with the ranges that --box gives.
+func withFlagsBox(model *plica.Model, boxes *boxFlags) (*plica.Model, plica.Box, error) {
+	if len(boxes.sides) == 0 {
+		return model, model.Box(), nil
+	}
+	box, err := boxes.box(model)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, in := range model.Schema().Inputs {
+		switch side := box[i]; {
+		case len(side.Levels) > 0:
+			return nil, nil, fmt.Errorf("--box cannot narrow the category %q: an export keeps all levels", in.Name)
+		case math.IsInf(side.Min, 0) != math.IsInf(side.Max, 0):
+			return nil, nil, fmt.Errorf("--box gives %q one infinite end, and a model records two ends or none", in.Name)
+		}
+	}
+	model, err = withBox(model, box)
+	return model, box, err
+}
+
+func describeExport(ctx context.Context, path string, model *plica.Model, box plica.Box, options modelfile.SaveOptions) (r exportResult, err error) {
+	r = exportResult{Files: []string{path}, Model: model.Hash()}
+	bare := strings.TrimSuffix(path, filepath.Ext(path))
+	name := cmp.Or(options.Name, emit.NameFor(filepath.Base(bare)))
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".safetensors":
+		r.Torch, err = safetensors.Sequential(model)
+	case ".go":
+		r.Function = cmp.Or(options.Package, emit.PackageFor(filepath.Base(bare))) + "." + emit.GoName(name)
+	case ".c":
+		footprint := emit.FootprintOf(model)
+		r.Files, r.Function, r.FlashBytes, r.StackBytes = append(r.Files, bare+".h"), name, footprint.Flash, footprint.Stack
+		r.Rounding, err = roundingBounds(ctx, model, box)
+	}
+	return r, err
+}
+
+// roundingBounds returns nil if the model has no box. The bounds cover missing numbers too.
+func roundingBounds(ctx context.Context, model *plica.Model, box plica.Box) (bounds []roundingBound, err error) {
+	schema := model.Schema()
+	for i, in := range schema.Inputs {
+		if in.Levels == nil && !in.HasRange {
+			return nil, nil
+		}
+		if in.HasFill {
+			box[i].Min, box[i].Max = min(in.Min, in.Fill), max(in.Max, in.Fill)
+		}
+	}
+	analysis, err := rounding.New(model)
+	if err != nil {
+		return nil, err
+	}
+	for i, bound := range analysis.Refine(ctx, box) {
+		bounds = append(bounds, roundingBound{schema.Outputs[i].Name, number(bound)})
+	}
+	return bounds, nil
+}
+
+func (a *app) printExport(r exportResult) {
+	a.printf("wrote %s\n", strings.Join(r.Files, " and "))
+	switch {
+	case r.Torch != "":
+		a.printf("load it into %s\n", r.Torch)
+	case r.FlashBytes > 0:
+		a.printf("call void %s(const float *in, float *out)\n", r.Function)
+		a.printf("%d bytes of constants in flash, and %d bytes of arrays on the stack\n", r.FlashBytes, r.StackBytes)
+		if r.Rounding == nil {
+			a.note("The model has no box, so rounding is not bounded. Give --box to bound it.")
+			return
+		}
+		rows := [][]string{{"output", "float32 rounding in the box (proved)"}}
+		for _, out := range r.Rounding {
+			rows = append(rows, []string{displayName(out.Name), atMost(float64(out.Bound))})
+		}
+		a.printTable(rows)
+	case r.Function != "":
+		a.printf("call %s\n", r.Function)
+	}
+}
+
+// atMost spells a bound with two digits, rounded up so that it stays a bound.
+func atMost(bound float64) string {
+	if math.IsInf(bound, 1) {
+		return "unknown: float32 may overflow"
+	}
+	for trial := bound; ; trial *= 1.01 {
+		text := fmt.Sprintf("%.2g", trial)
+		if shown, _ := new(big.Rat).SetString(text); shown.Cmp(new(big.Rat).SetFloat64(bound)) >= 0 {
+			return "at most " + text
+		}
+	}
+}
