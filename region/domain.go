@@ -165,6 +165,34 @@ func (d *Domain) Row(point []float64) []float64 {
 	return row
 }
 
+// Project returns the point whose [Domain.Row] is nearest to a row, with each number measured as the
+// model scales it and categories left aside. It may lie outside the box. A missing number gives NaN.
+func (d *Domain) Project(row []float64) []float64 {
+	point := make([]float64, len(d.axes))
+	if d.toward == nil {
+		for k, axis := range d.axes {
+			point[k] = row[axis.Input]
+		}
+		return point
+	}
+	// These are the normal equations. A line has 1·t = 0 as its second.
+	var right [2]float64
+	gram := [2][2]float64{1: {1: float64(2 - len(point))}}
+	for i, in := range d.schema.Inputs {
+		for k := 0; k < len(point) && in.Levels == nil; k++ {
+			step := (d.toward[k][i] - d.base[i]) * in.Scale
+			right[k] += step * (row[i] - d.base[i]) * in.Scale
+			for j := range point {
+				gram[k][j] += step * (d.toward[j][i] - d.base[i]) * in.Scale
+			}
+		}
+	}
+	for k := range point {
+		point[k] = (right[k]*gram[1-k][1-k] - right[1-k]*gram[0][1]) / (gram[0][0]*gram[1][1] - gram[0][1]*gram[0][1])
+	}
+	return point
+}
+
 // Link names what the model applies after the maps of its regions, such as "softmax" or a smooth
 // activation in its last layer. It is empty if the maps give the model's outputs themselves.
 func (d *Domain) Link() string { return d.link }

@@ -210,6 +210,9 @@ func TestLinesAndPlanesAgreeWithEvaluation(t *testing.T) {
 		if end := d.Row([]float64{1, 0}[:len(rows)-1]); !cmp.Equal(end, rows[1], cmpopts.EquateApprox(1e-12, 0)) {
 			t.Errorf("s = 1 is at %v, want %v", end, rows[1])
 		}
+		if point := []float64{0.3, -2}[:len(rows)-1]; !cmp.Equal(d.Project(d.Row(point)), point, cmpopts.EquateApprox(1e-9, 0)) {
+			t.Errorf("%v projects to %v", point, d.Project(d.Row(point)))
+		}
 	}
 }
 

@@ -89,14 +89,14 @@ func add(into *int64, from int64) { *into += from }
 type question struct {
 	Model      string   `json:"model"`
 	Box        []string `json:"box"`
-	Dimension  int      `json:"dimension"`
+	Axes       []string `json:"axes"`
 	MaxRegions string   `json:"max_regions"`
 }
 
 func (d *Domain) question() question {
-	q := question{Model: d.model.Hash(), Dimension: len(d.axes), MaxRegions: d.MaxRegions().String()}
+	q := question{Model: d.model.Hash(), Axes: []string{}, MaxRegions: d.MaxRegions().String()}
 	for _, axis := range d.axes {
-		q.Box = append(q.Box, fmt.Sprintf("%s=%v:%v", axis.Name, axis.Min, axis.Max))
+		q.Axes, q.Box = append(q.Axes, axis.Name), append(q.Box, fmt.Sprintf("%v:%v", axis.Min, axis.Max))
 	}
 	q.Box = append(q.Box, fmt.Sprint(d.base, d.toward))
 	return q

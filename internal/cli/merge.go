@@ -15,6 +15,7 @@ import (
 func (a *app) mergedReporter(command string) func(whole *search.Record) error {
 	return map[string]func(*search.Record) error{
 		// A line for each search.Job.Command.
+		"regions":   a.reportMergedRegions,
 		"range":     a.reportMergedProof,
 		"lipschitz": a.reportMergedProof,
 		"monotone":  a.reportMergedProof,

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/region"
+)
+
+const mostDrawnRegions = 500_000
+
+var errTooManyToDraw = fmt.Errorf("there are more than %s regions, too many to draw: take a smaller box", groupDigits(mostDrawnRegions))
+
+// checkViews refuses a figure or a boundary that the slice cannot give, before any search.
+func (r *regionsRun) checkViews() error {
+	axes := r.slice.domain.Axes()
+	_, err := r.drawnOutput()
+	hint := "pin fewer"
+	if len(axes) > 2 {
+		hint = fmt.Sprintf("choose them, as in --vary %s,%s", axes[0].Name, axes[1].Name)
+	}
+	switch {
+	case r.boundary != "" && len(axes) != 2:
+		return fmt.Errorf("--boundary needs two free inputs, not %d", len(axes))
+	case r.boundary != "" && slices.ContainsFunc(axes, isUnbounded):
+		return errors.New("--boundary needs a bounded box")
+	case r.output == "" || r.bounds:
+	case len(axes) == 0 || len(axes) > 2:
+		return fmt.Errorf("a figure shows one or two free inputs, not %d: %s", len(axes), hint)
+	case r.units && len(axes) != 1:
+		return fmt.Errorf("--units needs one free input: choose it, as in --vary %s", axes[0].Name)
+	case r.color != "" && len(axes) != 2:
+		return errors.New("--color is for a plane, and only one input is free")
+	}
+	return err
+}
+
+func isUnbounded(axis region.Axis) bool { return math.IsInf(axis.Min, 0) || math.IsInf(axis.Max, 0) }
+
+func (r *regionsRun) draw(ctx context.Context, result *regionsResult, decision *region.Decision) (err error) {
+	var picture *figure.Figure
+	switch {
+	case r.bounds:
+		widths := hiddenWidths(r.slice.model.Network())
+		picture, err = figure.RegionBounds(len(result.Axes), slices.Max(widths), len(widths), result.Regions)
+	case result.Regions > mostDrawnRegions:
+		err = errTooManyToDraw
+	default:
+		picture, err = r.drawRegions(ctx, result.pieces, decision)
+	}
+	if err != nil {
+		return err
+	}
+	return picture.Save(r.output)
+}
+
+// hiddenWidths has at least one entry.
+func hiddenWidths(net *plica.Network) []int { return net.Architecture()[1:max(2, net.Depth())] }
+
+func (r *regionsRun) drawRegions(ctx context.Context, pieces []region.Piece, decision *region.Decision) (_ *figure.Figure, err error) {
+	if slices.ContainsFunc(r.slice.domain.Axes(), isUnbounded) {
+		if err := r.frameRegions(ctx); err != nil {
+			return nil, err
+		}
+		pieces = nil
+	}
+	view, domain := r.regionView(), r.slice.domain
+	var regions []region.Region
+	if len(domain.Axes()) == 2 || r.units {
+		if regions, err = r.allRegions(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(domain.Axes()) == 1 {
+		if pieces == nil {
+			if pieces, err = domain.Pieces(ctx, &r.options); err != nil {
+				return nil, err
+			}
+		}
+		if !r.units {
+			return figure.RegionCurve(view, pieces), nil
+		}
+		return figure.UnitPanels(view, pieces, regions)
+	}
+	coloring := figure.ByOutput
+	if r.showsClasses() && r.of == "" {
+		coloring = figure.ByClass
+	}
+	if r.showsClasses() && decision == nil {
+		if decision, err = domain.Decision(ctx, &r.options); err != nil {
+			return nil, err
+		}
+	}
+	return figure.RegionMap(view, regions, decision, cmp.Or(figure.Coloring(r.color), coloring)), nil
+}
+
+func (r *regionsRun) allRegions(ctx context.Context) (regions []region.Region, _ error) {
+	for cell, err := range r.slice.domain.Regions(ctx, &r.options) {
+		if err != nil {
+			return nil, err
+		}
+		cell.Pattern = "" // No figure shows it, and it may be most of a region's bytes.
+		regions = append(regions, cell)
+	}
+	return regions, nil
+}
+
+// frameRegions narrows an unbounded slice to a window that shows some of every region.
+func (r *regionsRun) frameRegions(ctx context.Context) error {
+	regions, err := r.allRegions(ctx)
+	if err != nil {
+		return err
+	}
+	var points [][]float64
+	for _, cell := range regions {
+		finite := slices.DeleteFunc(cell.Vertices, func(v []float64) bool { return math.IsInf(v[0], 0) })
+		if points = append(points, finite...); len(finite) == 0 {
+			points = append(points, cell.Inside)
+		}
+	}
+	for k, axis := range r.slice.domain.Axes() {
+		lo, hi := points[0][k], points[0][k]
+		for _, point := range points {
+			lo, hi = min(lo, point[k]), max(hi, point[k])
+		}
+		margin := cmp.Or((hi-lo)/2, max(1, math.Abs(lo)/2))
+		if math.IsInf(axis.Min, 0) {
+			axis.Min = lo - margin
+		}
+		if math.IsInf(axis.Max, 0) {
+			axis.Max = hi + margin
+		}
+		r.slice.narrow(k, axis.Min, axis.Max)
+	}
+	return r.slice.compile()
+}
+
+func (r *regionsRun) regionView() figure.RegionView {
+	const mostPins = 4
+	s := &r.slice
+	view := figure.RegionView{Model: s.model, Domain: s.domain, Targets: s.targets}
+	view.Output, _ = r.drawnOutput() // checkViews has seen to the error.
+	pins := s.pins()
+	for i, pin := range pins {
+		pins[i] = figure.Label(pin)
+	}
+	if view.Note = strings.Join(pins, ", "); len(pins) > mostPins {
+		view.Note = fmt.Sprintf("%s and %d more pinned", strings.Join(pins[:mostPins-1], ", "), len(pins)-mostPins+1)
+	}
+	for _, row := range s.rows {
+		view.Data = append(view.Data, s.domain.Project(row))
+	}
+	if s.through != nil {
+		view.Marks = [][]float64{{0, 0}, {1, 0}, {0, 1}}[:len(s.through)]
+	} else if row, err := parseRow(s.model.Schema().Inputs, r.at); err == nil && r.at != nil {
+		view.Marks = [][]float64{s.domain.Project(row)}
+	}
+	return view
+}

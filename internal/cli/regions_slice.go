@@ -1,0 +1,265 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/region"
+	"github.com/plica-nn/plica/table"
+)
+
+// modelSlice is the part of a model's inputs that the flags choose.
+type modelSlice struct {
+	model   *plica.Model
+	box     plica.Box   // of the inputs, or of s and t
+	through [][]float64 // the rows that a line or plane goes through
+	domain  *region.Domain
+
+	rows    [][]float64 // of --data
+	targets []float64
+}
+
+func (s *modelSlice) compile() (err error) {
+	if s.through == nil {
+		s.domain, err = region.Over(s.model, s.box)
+	} else {
+		s.domain, err = region.Through(s.model, s.through, s.box...)
+	}
+	return err
+}
+
+// narrow sets the ends of one of the domain's axes. It takes effect at the next compile.
+func (s *modelSlice) narrow(k int, lo, hi float64) {
+	if input := s.domain.Axes()[k].Input; input >= 0 {
+		k = input
+	}
+	s.box[k] = plica.Side{Min: lo, Max: hi}
+}
+
+// pins describes each input that a box holds at one value.
+func (s *modelSlice) pins() (pins []string) {
+	for i, in := range s.model.Schema().Inputs {
+		switch {
+		case s.through != nil:
+		case in.Levels != nil && s.box[i].Levels[0] == plica.Missing:
+			pins = append(pins, in.Name+" = "+missingLevel)
+		case in.Levels != nil:
+			pins = append(pins, in.Name+" = "+in.Levels[s.box[i].Levels[0]])
+		case s.box[i].Min == s.box[i].Max:
+			pins = append(pins, in.Name+" = "+formatDigits(s.box[i].Min, 0))
+		}
+	}
+	return pins
+}
+
+func (r *regionsRun) chooseSlice() (err error) {
+	s := &r.slice
+	switch {
+	case r.through != nil || r.throughRows != nil:
+		err = r.chooseThrough()
+	case r.vary != nil:
+		err = r.chooseVaried()
+	default:
+		s.box, err = r.boxes.box(s.model)
+	}
+	if err != nil {
+		return err
+	}
+	for i, in := range s.model.Schema().Inputs {
+		if s.through == nil && in.Levels != nil && len(s.box[i].Levels) != 1 {
+			return fmt.Errorf("%q is a category, and regions lie within one level: pin it, as in --box %s=%s, or name the free inputs with --vary", in.Name, in.Name, in.Levels[0])
+		}
+	}
+	if err := s.compile(); err != nil {
+		return err
+	}
+	if pins := s.pins(); r.vary != nil && pins != nil {
+		r.note("Pinned: %s.", displayNames(pins))
+	}
+	if r.dataPath != "" && s.rows == nil {
+		return r.readRows(len(s.domain.Axes()))
+	}
+	return nil
+}
+
+// chooseVaried pins each input that neither --vary nor --box names.
+func (r *regionsRun) chooseVaried() (err error) {
+	inputs := r.slice.model.Schema().Inputs
+	row, err := parseRow(inputs, r.at)
+	if err != nil {
+		return fmt.Errorf("--at: %w", err)
+	}
+	kept, err := r.variedInputs(inputs)
+	if err != nil {
+		return fmt.Errorf("--vary: %w", err)
+	}
+	boxes := boxFlags{slices.Clone(r.boxes.sides)}
+	for _, text := range boxes.sides {
+		if i, _, err := cutInputName(inputs, text); err == nil {
+			kept[i] = true
+		}
+	}
+	for i, in := range inputs {
+		switch {
+		case kept[i]:
+		case in.Levels == nil:
+			boxes.sides = append(boxes.sides, in.Name+"="+formatDigits(typicalValue(in, row[i]), 0))
+		case math.IsNaN(row[i]):
+			boxes.sides = append(boxes.sides, in.Name+"="+in.Levels[0])
+		default:
+			boxes.sides = append(boxes.sides, in.Name+"="+in.Levels[int(row[i])])
+		}
+	}
+	r.slice.box, err = boxes.box(r.slice.model)
+	return err
+}
+
+func (r *regionsRun) variedInputs(inputs []plica.Input) ([]bool, error) {
+	varied := make([]bool, len(inputs))
+	for _, text := range r.vary {
+		names := strings.Split(text, ",")
+		if _, err := findInput(inputs, text); err == nil {
+			names = []string{text}
+		}
+		for _, name := range names {
+			i, err := findInput(inputs, name)
+			if err != nil {
+				return nil, err
+			}
+			if varied[i] = true; inputs[i].Levels != nil {
+				return nil, fmt.Errorf("%q is a category, and only numbers can vary", inputs[i].Name)
+			}
+		}
+	}
+	return varied, nil
+}
+
+// typicalValue is the given value, or else the input's fill, the middle of its range, or its offset.
+func typicalValue(in plica.Input, given float64) float64 {
+	switch middle := in.Min/2 + in.Max/2; {
+	case !math.IsNaN(given):
+		return given
+	case in.HasFill:
+		return in.Fill
+	case in.HasRange && middle-middle == 0:
+		return middle
+	}
+	return in.Offset
+}
+
+func (r *regionsRun) chooseThrough() error {
+	s := &r.slice
+	for _, text := range r.through {
+		row, err := parseRow(s.model.Schema().Inputs, []string{text})
+		if err != nil {
+			return fmt.Errorf("--through %s: %w", text, err)
+		}
+		s.through = append(s.through, row)
+	}
+	points := max(len(r.through), len(r.throughRows))
+	if points != 2 && points != 3 {
+		return fmt.Errorf("a line goes through two points and a plane through three, not %d: give --through once for each", points)
+	}
+	if r.throughRows != nil {
+		if err := r.readRows(points - 1); err != nil {
+			return err
+		}
+	}
+	for _, n := range r.throughRows {
+		if n < 1 || n > len(s.rows) {
+			return fmt.Errorf("--through-rows: %s has rows 1 to %d, and no row %d", r.dataPath, len(s.rows), n)
+		}
+		s.through = append(s.through, s.rows[n-1])
+	}
+	// --box then bounds s and t, as if they were the inputs of a model.
+	net, err := plica.NewIdentity(points-1, 1)
+	if err != nil {
+		return err
+	}
+	axes := []plica.Input{{Name: "s", Max: 1, HasRange: true}, {Name: "t", Max: 1, HasRange: true}}
+	plane, err := plica.NewModel(net, plica.Schema{Inputs: axes[:points-1]})
+	if err == nil {
+		s.box, err = r.boxes.box(plane)
+	}
+	return err
+}
+
+// showsClasses reports whether a figure of a plane has a decision boundary.
+func (r *regionsRun) showsClasses() bool {
+	model := r.slice.model
+	return r.color == string(figure.ByClass) || r.boundary != "" || model.Schema().Classes != nil || model.Logits() != model
+}
+
+// readRows reads --data, with the column of true values if a figure on that many axes shows them.
+func (r *regionsRun) readRows(axes int) error {
+	s, schema := &r.slice, r.slice.model.Schema()
+	output, err := r.drawnOutput()
+	if err != nil {
+		return err
+	}
+	target, options := r.target, table.Options{Model: s.model}
+	switch {
+	case r.cmd.Flags().Changed("target") || r.output == "":
+	case axes == 2 && schema.Classes != nil:
+		target = schema.Target
+	case axes == 1 && schema.Classes == nil:
+		target = schema.Outputs[max(0, output)].Name
+	}
+	byClass := axes == 2 && r.showsClasses()
+	if target != "" && byClass {
+		options.Categorical = []string{target}
+	} else if target != "" {
+		options.Numeric = []string{target}
+	}
+	t, err := r.data.read(r.cmd, r.app, r.dataPath, options)
+	if err != nil && target != r.target && strings.Contains(err.Error(), target) {
+		return fmt.Errorf("%w\nName the column of true values with --target, or give --target '' for none", err)
+	} else if err != nil {
+		return err
+	}
+	values, err := table.NewMatcher(s.model).AppendRows(nil, t, 0, t.Len())
+	if s.rows = slices.Collect(slices.Chunk(values, len(schema.Inputs))); err != nil || target == "" {
+		return err
+	}
+	column, err := t.Column(target)
+	if err != nil {
+		return err
+	}
+	if s.targets = slices.Clone(column.Values); byClass {
+		classes := column.Recode(figure.ClassNames(s.model))
+		for i, level := range s.targets {
+			if s.targets[i] = math.NaN(); !math.IsNaN(level) && classes[int(level)] != plica.Missing {
+				s.targets[i] = float64(classes[int(level)])
+			}
+		}
+	}
+	return nil
+}
+
+// drawnOutput returns the output that --of names, or −1.
+func (r *regionsRun) drawnOutput() (int, error) {
+	if r.of == "" {
+		return -1, nil
+	}
+	schema := r.slice.model.Schema()
+	if i := slices.Index(schema.Classes, r.of); i >= 0 {
+		return i, nil
+	}
+	i, err := findName("output", outputNames(schema), r.of)
+	if err != nil {
+		return 0, fmt.Errorf("--of: %w", err)
+	}
+	return i, nil
+}
+
+func outputNames(schema plica.Schema) []string {
+	names := make([]string, len(schema.Outputs))
+	for i, out := range schema.Outputs {
+		names[i] = out.Name
+	}
+	return names
+}
