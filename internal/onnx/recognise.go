@@ -49,21 +49,26 @@ func (g *algebra) gated(line, gate term) (term, bool) {
 		y, err := g.apply(activation.Swish, line, arg.scale/line.scale)
 		return y.times(scale), err == nil
 	case gate.is(exprErf) && shift == scale:
-		z := arg.times(math.Sqrt2)
-		for _, candidate := range []term{line, line.times(2)} { // The half may come first.
-			if g.near(candidate.scale, z.scale) {
-				z = candidate
-			}
-		}
-		return g.applyFunc(activation.GELU.Func(), z).times(2 * scale * line.scale / z.scale), true
+		return g.halfGated(activation.GELU, line, arg.times(math.Sqrt2)).times(scale), true
 	case gate.is(exprGELUGate) && shift == scale:
-		return g.applyFunc(activation.GELUTanh.Func(), arg).times(2 * scale * k), true
+		return g.halfGated(activation.GELUTanh, line, arg).times(scale), true
 	case gate.applies(activation.Square) && shift == 0:
 		return g.term(expr{kind: exprCube, a: arg}).times(k * scale), true
 	case gate.applies(activation.Square):
 		return g.cubic(line, scale/(k*k*shift)).times(shift), true
 	}
 	return term{}, false
+}
+
+// halfGated returns line·(1 + gate(z)), where the activation is z·(1 + gate(z))/2.
+func (g *algebra) halfGated(kind activation.Kind, line, z term) term {
+	// z was worked back through a rounded constant, and the line was not. The half may come first.
+	for _, candidate := range []term{line, line.times(2)} {
+		if g.near(candidate.scale, z.scale) {
+			z = candidate
+		}
+	}
+	return g.applyFunc(kind.Func(), z).times(2 * line.scale / z.scale)
 }
 
 func (g *algebra) cubic(z term, factor float64) term {

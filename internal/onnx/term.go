@@ -233,6 +233,9 @@ func (g *algebra) larger(a, b term) (term, error) {
 		return g.clip(a, b.post, math.Inf(1))
 	}
 	if k, ok := b.ratio(a); ok {
+		if math.Abs(k) > 1 { // In max(slope·z, z), it is z that the activation takes.
+			a, k = b, a.scale/b.scale
+		}
 		return g.hinge(a, min(1, k), max(1, k))
 	}
 	return g.add(b, g.applyFunc(activation.ReLU.Func(), g.subtract(a, b))), nil

@@ -29,8 +29,10 @@ func widened(span exact.Interval, by float64) exact.Interval {
 // converted describes a real number of the span that is rounded to float32.
 func converted(span exact.Interval) value {
 	switch size := span.Mag(); {
-	case size == 0 || size > largest:
+	case size == 0:
 		return value{span: span}
+	case size > math.MaxFloat32:
+		return value{exact.Entire(), math.Inf(1)}
 	case span.IsPoint() && size >= tiny:
 		stored := float64(float32(span.Lo))
 		return value{span.Hull(exact.Point(stored)), math.Abs(span.Lo - stored)} // The difference is exact.

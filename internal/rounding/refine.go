@@ -10,7 +10,7 @@ import (
 
 // Refine's budget counts weights visited, so that its answer is the same on every machine.
 const (
-	refineWork = 1 << 23
+	refineWork = 1 << 22
 	mostParts  = 1024
 )
 
