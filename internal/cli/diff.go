@@ -15,16 +15,26 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var f proofFlags
 	var within float64
+	var formula string
 	cmd := &cobra.Command{
-		Use:   "diff A B",
-		Short: "Prove the largest difference between two models",
+		Use:   "diff A (B | --formula F)",
+		Short: "Prove the largest difference between two models, or a model and a formula",
 		Long: `Prove the largest absolute difference between the outputs of two models on a box, and find the
 inputs that reach it. The box and the names are those of A.
 
+--formula takes the place of B, in the names of A's inputs; 'plica approx --help' has its syntax.
+The gap is then a share of the difference itself, by default 0.1%.
+
 With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 undecided.`,
 		Example: `  plica diff old.json new.json --gap 1%
-  plica diff pump.json pump.onnx --within 0.5`,
-		Args: arguments("A", "B"),
+  plica diff pump.json pump.onnx --within 0.5
+  plica diff sin.json --formula 'sin(x)' --within 1e-3`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("formula") {
+				return arguments("A")(cmd, args)
+			}
+			return arguments("A", "B")(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			decides := cmd.Flags().Changed("within")
 			if !(within >= 0) || math.IsInf(within, 0) {
@@ -33,6 +43,11 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 			model, box, err := f.loadWithBox(args[0])
 			if err != nil {
 				return err
+			}
+			if len(args) == 1 && decides {
+				return a.diffFormula(cmd, &f, model, box, formula, &within)
+			} else if len(args) == 1 {
+				return a.diffFormula(cmd, &f, model, box, formula, nil)
 			}
 			other, err := f.load(args[1])
 			if err != nil {
@@ -49,6 +64,7 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 	}
 	f.registerWithGap(cmd)
 	cmd.Flags().Float64Var(&within, "within", 0, "prove or refute that the difference is at most `E`")
+	cmd.Flags().StringVar(&formula, "formula", "", "compare A with the formula `F`")
 	cmd.MarkFlagsMutuallyExclusive("within", "gap")
 	return cmd
 }

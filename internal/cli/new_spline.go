@@ -42,17 +42,11 @@ The points may come in any order. 'plica show MODEL --knots' gives them back.`,
 			}
 			return buildSpline(knots, "", "")
 		}
-		var options table.Options
-		for _, name := range []string{xName, yName} {
-			if name != "" {
-				options.Numeric = append(options.Numeric, name)
-			}
-		}
-		t, err := data.read(cmd, a, args[0], options)
+		t, x, y, err := a.readCurve(cmd, &data, args[0], xName, yName)
 		if err != nil {
 			return built{}, err
 		}
-		return a.splineOfTable(t, xName, yName)
+		return splineOfTable(t, x, y)
 	})
 }
 
@@ -71,14 +65,24 @@ func parsePoints(points []string) ([]plica.Knot, error) {
 	return knots, nil
 }
 
-func (a *app) splineOfTable(t *table.Table, xName, yName string) (built, error) {
-	x, y, err := splineColumns(t, xName, yName)
-	if err != nil {
-		return built{}, err
+// readCurve reads a table, and finds the columns that --x and --y name or leave.
+func (a *app) readCurve(cmd *cobra.Command, data *dataFlags, path, xName, yName string) (t *table.Table, x, y *table.Column, err error) {
+	var options table.Options
+	for _, name := range []string{xName, yName} {
+		if name != "" {
+			options.Numeric = append(options.Numeric, name)
+		}
 	}
-	if xName == "" && yName == "" {
+	if t, err = data.read(cmd, a, path, options); err != nil {
+		return nil, nil, nil, err
+	}
+	if x, y, err = splineColumns(t, xName, yName); err == nil && xName == "" && yName == "" {
 		a.note("%s: x is %q and y is %q; --x and --y choose otherwise", t.Name(), x.Name, y.Name)
 	}
+	return t, x, y, err
+}
+
+func splineOfTable(t *table.Table, x, y *table.Column) (built, error) {
 	knots, rowAt := make([]plica.Knot, t.Len()), make(map[float64]int)
 	for row := range knots {
 		knot := plica.Knot{X: x.Values[row], Y: y.Values[row]}

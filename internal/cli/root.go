@@ -90,7 +90,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	}
 	group("Fit and use", a.fitCommand(), a.predictCommand(), a.scoreCommand(), a.exportCommand())
 
-	group("Build", a.newCommand(), a.composeCommand())
+	group("Build", a.newCommand(), a.composeCommand(), a.approxCommand())
 
 	group("Look inside", a.showCommand(), a.regionsCommand())
 

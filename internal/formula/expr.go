@@ -84,6 +84,37 @@ func (e *Expr) Expand() *Expr {
 	return e
 }
 
+// Substitute returns the expressions with numbers in place of some variables.
+func Substitute(outputs []*Expr, values map[*Expr]float64) []*Expr {
+	done := map[*Expr]*Expr{nil: nil}
+	for variable, value := range values {
+		done[variable] = &Expr{}
+		done[variable].setRational(new(big.Rat).SetFloat64(value))
+	}
+	var rewrite func(*Expr) *Expr
+	rewrite = func(e *Expr) *Expr {
+		if known, ok := done[e]; ok {
+			return known
+		}
+		changed := *e
+		if changed.A, changed.B = rewrite(e.A), rewrite(e.B); changed.A == e.A && changed.B == e.B {
+			done[e] = e
+			return e
+		}
+		if changed.Op == Pow && changed.B.Op == Number {
+			changed.Op, changed.Func, changed.B = Call, power(changed.B), nil
+		}
+		changed.fold()
+		done[e] = &changed
+		return &changed
+	}
+	rewritten := make([]*Expr, len(outputs))
+	for i, e := range outputs {
+		rewritten[i] = rewrite(e)
+	}
+	return rewritten
+}
+
 // A rational with more bits than this is only enclosed.
 const maxRationalBits = 1 << 13
 

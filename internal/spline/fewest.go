@@ -4,7 +4,6 @@
 package spline
 
 import (
-	"context"
 	"math"
 
 	"github.com/plica-nn/plica"
@@ -157,27 +156,4 @@ func join(windows []window, from, to float64) []plica.Knot {
 		}
 	}
 	return knots
-}
-
-// Closest returns the spline of at most the given number of pieces that stays nearest the samples,
-// and about how near. It starts from a guess at that distance, and does not look below floor.
-func (d Data) Closest(ctx context.Context, pieces int, guess, floor float64) (knots []plica.Knot, distance float64) {
-	for _, s := range d.Samples {
-		floor = max(floor, (s.Max-s.Min)/2)
-	}
-	lo, hi := floor, max(guess, floor, math.SmallestNonzeroFloat64)
-	for knots = d.Fewest(hi, pieces); knots == nil && hi < math.MaxFloat64/4; knots = d.Fewest(hi, pieces) {
-		lo, hi = hi, 2*hi
-	}
-	// A smooth function's distance falls as 1/pieces², so the answer is usually this close to hi.
-	try := hi * (1 - min(0.5, 4/float64(pieces)))
-	for hi-lo > 1e-4*hi && hi > 0x1p-1000 && ctx.Err() == nil {
-		if closer := d.Fewest(max(try, lo), pieces); closer != nil {
-			knots, hi = closer, max(try, lo)
-		} else {
-			lo = max(try, lo)
-		}
-		try = math.Sqrt(max(lo, hi*1e-6)) * math.Sqrt(hi)
-	}
-	return knots, hi
 }

@@ -1,0 +1,181 @@
+package approx
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/certify"
+	"github.com/plica-nn/plica/internal/formula"
+)
+
+// CertifyOptions says when [Certify] may stop. The zero value asks for a gap of a thousandth of the error.
+type CertifyOptions struct {
+	// The search ends once Proved is within Gap of Attained, or within RelativeGap times Attained.
+	Gap, RelativeGap float64
+	// Within, if it is set, takes the place of the gaps: the search ends once Proved is at most this,
+	// or Attained is above it.
+	Within *float64
+	// Threads is the most to use, and 0 means all.
+	Threads int
+	// Progress is called now and then, one call at a time.
+	Progress func(Certificate)
+}
+
+// Certificate bounds the largest difference between a model and a formula, over all outputs.
+type Certificate struct {
+	// The difference is never above Proved. It is at least Attained at the inputs At, in the model's
+	// output Output. At is nil if the search was stopped before it found a point.
+	Proved, Attained float64
+	At               []float64
+	Output           int
+	// Complete says that the gap is closed, as far as rounding allows, or that Within is decided.
+	Complete bool
+	// Cells counts the parts of the box that were bounded.
+	Cells    int64
+	Warnings []string
+}
+
+// Certify bounds the difference between any model and a formula on a bounded box, which has a side for
+// each of the model's inputs. If ctx ends, or a million cells wait to be split, the certificate is
+// sound but not Complete. Missing numbers are not covered.
+//
+// A variable is the model's input of that name, or its input N if it is called xN. If there is just one
+// of each, they match whatever their names. Outputs are matched by name if the model has all of the
+// formula's, and otherwise in order.
+func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box, options CertifyOptions) (*Certificate, error) {
+	if err := box.Check(model); err != nil {
+		return nil, err
+	}
+	if !(options.Gap >= 0 && options.RelativeGap >= 0 && (options.Within == nil || *options.Within >= 0)) {
+		return nil, fmt.Errorf("--gap and --within must not be negative")
+	}
+	p, names, err := bind(model, f, box)
+	if err != nil {
+		return nil, err
+	}
+	proofs, stop := withGrace(ctx)
+	defer stop()
+	warning, err := certify.CheckDomain(proofs, p.Formula, names, p.Box)
+	if err != nil {
+		return nil, err
+	}
+	if options.Gap == 0 && options.RelativeGap == 0 {
+		options.RelativeGap = 1e-3
+	}
+	decided := func(b certify.Bound) bool {
+		if options.Within != nil {
+			return b.Proved <= *options.Within || b.Attained > *options.Within
+		}
+		return b.Proved-b.Attained <= max(options.Gap, options.RelativeGap*b.Attained, b.Noise)
+	}
+	report := func(b certify.Bound) Certificate {
+		return Certificate{Proved: b.Proved, Attained: b.Attained, At: b.At, Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}
+	}
+	goal := certify.Goal{
+		Enough:  func(b certify.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise/16 },
+		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
+	}
+	if options.Progress != nil {
+		goal.Progress = func(b certify.Bound) { options.Progress(report(b)) }
+	}
+	b, err := certify.Distance(ctx, p, goal)
+	if err != nil {
+		return nil, err
+	}
+	c := report(b)
+	if warning != "" {
+		c.Warnings = []string{warning}
+	}
+	return &c, nil
+}
+
+// bind matches a formula's variables and outputs to a model's, and also returns the inputs' names.
+func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, names []string, err error) {
+	schema := model.Schema()
+	p = certify.Problem{Model: model, Box: slices.Clone(box)}
+	for i, in := range schema.Inputs {
+		if names = append(names, in.Name); in.Levels != nil {
+			p.Box[i].Min, p.Box[i].Max = 0, 0
+		} else if err := checkSide(in.Name, box[i]); err != nil {
+			return p, nil, err
+		}
+	}
+	inputs := make([]*formula.Expr, len(names))
+	for _, variable := range f.parsed.Variables {
+		i := slices.Index(names, variable.Name)
+		if n, err := strconv.Atoi(strings.TrimPrefix(variable.Name, "x")); i < 0 && err == nil && n < len(names) {
+			i = n
+		} else if len(names) == 1 && len(f.parsed.Variables) == 1 {
+			i = 0
+		}
+		switch {
+		case i < 0:
+			const mostListed = 20
+			return p, nil, fmt.Errorf("the formula's %q is not an input of the model; choose from %s", variable.Name, strings.Join(names[:min(len(names), mostListed)], ", "))
+		case schema.Inputs[i].Levels != nil:
+			return p, nil, fmt.Errorf("the formula uses %q, which is a category", names[i])
+		case inputs[i] != nil:
+			return p, nil, fmt.Errorf("the formula's %s and %s are the same input", inputs[i].Name, variable.Name)
+		}
+		inputs[i] = variable
+	}
+	p.Formula = formula.Compile(f.parsed.Outputs, inputs)
+	p.Outputs, err = bindOutputs(schema.Outputs, f.parsed.Names)
+	return p, names, err
+}
+
+func bindOutputs(outputs []plica.Output, names []string) ([]int, error) {
+	matched := make([]int, len(names))
+	for o, name := range names {
+		matched[o] = slices.IndexFunc(outputs, func(out plica.Output) bool { return out.Name == name })
+	}
+	if !slices.Contains(matched, -1) {
+		return matched, nil
+	}
+	if len(names) != len(outputs) {
+		return nil, fmt.Errorf("the model has %d outputs and the formula %d; give them all, separated by ;, or name those to compare, as in \"%s = …\"",
+			len(outputs), len(names), outputs[0].Name)
+	}
+	for o := range matched {
+		matched[o] = o
+	}
+	return matched, nil
+}
+
+// withGrace returns a context that ends a second after ctx, so that an interrupted run can still
+// prove something of what it has.
+func withGrace(ctx context.Context) (context.Context, func()) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })
+	return later, func() { stop(); cancel() }
+}
+
+// prove bounds a network's error. It gives up once that is shown to be above tol, unless tol is 0.
+func (j *job) prove(net *plica.Network, tol float64) (draft, error) {
+	units := countUnits(net)
+	// Once the tolerance is proved, a tighter bound is worth only so many cells.
+	gap, spare, most := 1e-3, 5000+20*units, 4*certify.MaxOpen+200*units
+	if len(j.box) > 1 {
+		gap = 1e-2
+	}
+	if tol == 0 {
+		tol, spare = math.Inf(1), 40*spare
+	}
+	b, err := certify.Distance(j.proofs, certify.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, certify.Goal{
+		Enough: func(b certify.Bound) bool {
+			closed := b.Proved-b.Attained <= max(gap*b.Attained, b.Noise) || b.Cells > spare
+			return closed && b.Proved <= tol || b.Attained > tol || b.Proved-b.Attained <= b.Noise/16 || b.Cells > most
+		},
+		Threads:  j.Threads,
+		Progress: func(b certify.Bound) { j.Progress(Progress{Units: units, Error: b.Proved, Proving: true}) },
+	})
+	return draft{net: net, bound: b}, err
+}

@@ -1,0 +1,235 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/modelfile"
+	"github.com/plica-nn/plica/table"
+)
+
+type approxFlags struct {
+	options               approx.Options
+	activation, method    string
+	precision             int
+	boxes                 boxFlags
+	limits                limitFlags
+	data                  dataFlags
+	path, x, y            string // the table and its columns
+	output, plot, compare string
+}
+
+func (a *app) approxCommand() *cobra.Command {
+	var f approxFlags
+	cmd := &cobra.Command{
+		Use:   "approx (FORMULA --box NAME=LO:HI … | --data DATA) (--tol E | --units N) -o MODEL",
+		Short: "Build a small network for a formula or a table, and prove its error",
+		Long: `Build a small network that is within --tol of a formula everywhere on a box, and prove it.
+With --units, build the closest network of that width. With --data, stay near each row of a table.
+
+A formula has + - * / ^, pi, e, abs, min, max, pow, sqrt, exp, log, log2, log10, erf, and the
+trigonometric and hyperbolic functions with their inverses. Separate outputs with ; and name one
+as in "u = r*cos(t)". Put -- before a formula that starts with a minus.
+
+Methods:
+  optimal  the fewest linear pieces or steps; the default for one variable and relu
+  compile  a deep network that follows the formula; the default for several variables and relu
+  fit      one hidden layer, grown and fitted; the default for other activations
+  knots    the textbook's hinge at each evenly spaced knot
+  steps    the textbook's steep sigmoid steps
+
+Exit status: 0 proved, 3 the tolerance was not reached. The model is then written all the same,
+with the bound that it does have.`,
+		Example: `  plica approx 'sin(x)' --box 'x=0:2*pi' --tol 1e-3 -o sin.json --plot sin.svg
+  plica approx 'log(x)' --box x=0.5:10 --tol 1e-4 --precision 32 -o logarithm.c
+  plica approx 'exp(-x^2-y^2)' --box -2:2 --tol 1e-3 --activation tanh -o bell.json
+  plica approx --data sensor.csv --x volts --y celsius --units 8 -o sensor.json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) > 1:
+				return usageError(cmd, fmt.Errorf("unexpected argument %q; put the whole formula in quotes", args[1]))
+			case len(args) == 0 && f.path == "":
+				return usageError(cmd, errors.New("FORMULA or --data is missing"))
+			case len(args) == 1 && f.path != "":
+				return usageError(cmd, errors.New("give FORMULA or --data, not both"))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.runApprox(cmd, &f, args) },
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+			err = fmt.Errorf("%w; put a formula that starts with a minus last, after --", err)
+		}
+		return usageError(cmd, err)
+	})
+	flags := cmd.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", "the model `FILE` to write")
+	flags.StringArrayVar(&f.boxes.sides, "box", nil, "NAME=LO:HI or NAME=VALUE for one variable, or LO:HI for all the others")
+	flags.Float64Var(&f.options.Tolerance, "tol", 0, "the largest absolute error `E` allowed")
+	flags.IntVar(&f.options.Units, "units", 0, "the least error from `N` hidden units, in place of --tol")
+	flags.StringVar(&f.activation, "activation", "", "the hidden units' activation (default: relu, or sigmoid for steps)")
+	flags.StringVar(&f.method, "method", "", "optimal, compile, fit, knots or steps (default: as above)")
+	flags.IntVar(&f.precision, "precision", 64, "32 makes the bound cover the rounding of the exported C too")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "chooses the units that a fit tries")
+	flags.StringVar(&f.plot, "plot", "", "draw the function, the network and the error in this .svg, .png or .pdf `FILE`")
+	flags.StringVar(&f.compare, "compare", "", "draw each method's error against width in this .svg, .png or .pdf `FILE`")
+	flags.StringVar(&f.path, "data", "", "a table of measurements, `DATA`, in place of the formula")
+	flags.StringVar(&f.x, "x", "", "the column of DATA that holds x (default: the first of two)")
+	flags.StringVar(&f.y, "y", "", "the column of DATA that holds y (default: the second of two)")
+	f.limits.register(cmd)
+	f.data.register(cmd)
+	methods := []string{string(approx.Optimal), string(approx.Compile), string(approx.Fit), string(approx.Knots), string(approx.Steps)}
+	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	return cmd
+}
+
+// check settles the options, and refuses early what would fail after the work.
+func (f *approxFlags) check(cmd *cobra.Command) error {
+	changed := cmd.Flags().Changed
+	switch {
+	case changed("tol") == changed("units"):
+		return usageError(cmd, errors.New("give either --tol or --units"))
+	case changed("units") && f.options.Units < 1:
+		return fmt.Errorf("--units must be at least 1, not %d", f.options.Units)
+	case f.precision != 32 && f.precision != 64:
+		return fmt.Errorf("--precision must be 32 or 64, not %d", f.precision)
+	case f.path == "" && (f.x != "" || f.y != ""):
+		return errors.New("--x and --y choose columns of --data; a formula's variables are named by --box")
+	case f.path != "" && (changed("box") || f.compare != ""):
+		return errors.New("--box and --compare need a formula; a table's box runs from its first x to its last")
+	}
+	f.options.Float32, f.options.Method = f.precision == 32, approx.Method(strings.ToLower(f.method))
+	if f.activation != "" {
+		activation, err := plica.ParseActivation(f.activation)
+		if err != nil {
+			return fmt.Errorf("--activation: %w", err)
+		}
+		f.options.Activation = &activation
+	}
+	if err := requireFlags(cmd, "output"); err != nil {
+		return err
+	}
+	return cmp.Or(modelfile.CheckSave(f.output), checkFigures(f.plot, f.compare))
+}
+
+// approxTarget is what a network has to follow: a formula on a box, or two columns of a table.
+type approxTarget struct {
+	formula *approx.Formula
+	box     plica.Box
+	table   *table.Table
+	x, y    *table.Column
+}
+
+func (t approxTarget) build(ctx context.Context, options approx.Options) (*approx.Result, error) {
+	if t.formula != nil {
+		return approx.Build(ctx, t.formula, t.box, options)
+	}
+	r, err := approx.Table(ctx, t.table, t.x.Name, t.y.Name, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.table.Name(), err)
+	}
+	return r, nil
+}
+
+func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	var target approxTarget
+	var err error
+	if f.path == "" {
+		target.formula, target.box, err = formulaWithBox(args[0], f.boxes.sides)
+	} else {
+		target.table, target.x, target.y, err = a.readCurve(cmd, &f.data, f.path, f.x, f.y)
+	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel, err := f.limits.start(cmd)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	f.options.Threads = f.limits.threads
+	options, bar := f.options, a.progress()
+	options.Progress = func(p approx.Progress) {
+		stage := map[bool]string{false: "building", true: "proving"}[p.Proving]
+		bar.update(approxShare(options, p), "%s: %d units, error %.3g; Ctrl-C keeps the best so far", stage, p.Units, p.Error)
+	}
+	r, err := target.build(ctx, options)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	stopped := ctx.Err() != nil
+	if err := a.saveModel(f.output, r.Model); err != nil {
+		return err
+	}
+	result := newApproxResult(r, f.options)
+	if f.compare != "" {
+		result.Comparison = a.compareMethods(ctx, target, f.options, r.Units)
+	}
+	if err := cmp.Or(a.reportApprox(f, result), drawApprox(f, target, r, result.Comparison)); err != nil {
+		return err
+	}
+	return a.approxStatus(f, r, stopped, ctx.Err() != nil)
+}
+
+// approxShare guesses how much of a construction is done, by the digits gained or the units placed.
+func approxShare(options approx.Options, p approx.Progress) float64 {
+	if options.Units > 0 {
+		return float64(p.Units) / float64(options.Units)
+	}
+	return 1 / (1 + math.Log10(max(1, p.Error/options.Tolerance)))
+}
+
+// formulaWithBox orders the variables as --box names them, and then alphabetically.
+func formulaWithBox(text string, sides []string) (*approx.Formula, plica.Box, error) {
+	var names []string
+	var box plica.Box
+	var others *plica.Side
+	for _, flag := range sides {
+		name, ends, named := strings.Cut(flag, "=")
+		if name = strings.TrimSpace(name); !named {
+			ends = flag
+		}
+		side, err := parseSide(ends)
+		switch {
+		case flag == "all":
+			return nil, nil, errors.New("--box all: an approximation needs a bounded box")
+		case err != nil:
+			return nil, nil, fmt.Errorf("--box %s: %w", flag, err)
+		case !named:
+			others = &side
+		case name == "":
+			return nil, nil, fmt.Errorf("--box %s: the variable's name is missing", flag)
+		default:
+			names, box = append(names, name), append(box, side)
+		}
+	}
+	if others != nil || len(names) == 0 {
+		f, err := approx.Parse(text)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, name := range f.Variables() {
+			if others == nil {
+				return nil, nil, fmt.Errorf("the box is missing: give --box %s=LO:HI, or --box LO:HI for every variable", name)
+			} else if !slices.Contains(names, name) {
+				names, box = append(names, name), append(box, *others)
+			}
+		}
+	}
+	f, err := approx.Parse(text, names...)
+	return f, box, err
+}
