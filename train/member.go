@@ -155,7 +155,7 @@ func (m *member[T]) checkpoint(ctx context.Context, epoch, loss float64) bool {
 		m.curve = thinned(append(m.curve, Point{epoch, loss, heldOut}))
 	}
 	if m.Progress != nil {
-		m.stage.report(m.Progress, (epoch-m.done)*float64(m.batches(len(m.learn))), Progress{Epoch: epoch, Loss: loss, model: m.current})
+		m.stage.report(m.Progress, (epoch-m.done)*float64(m.batches(len(m.learn))), Progress{Epoch: epoch, Loss: loss, model: m.current, held: m.held})
 		m.done = epoch
 	}
 	if m.watches() && epoch >= m.bestEpoch+float64(m.Patience) {

@@ -84,6 +84,17 @@ type Progress struct {
 	Epoch, Loss float64
 
 	model func() (*plica.Model, error)
+	held  []int32
+}
+
+// HeldOutRows lists the rows of the table, counted from 0, that the network is judged on and does
+// not learn from. Rows of [Options.Validation] are counted on from the table's last.
+func (p Progress) HeldOutRows() []int {
+	rows := make([]int, len(p.held))
+	for i, row := range p.held {
+		rows[i] = int(row)
+	}
+	return rows
 }
 
 // Model returns the network as it is now. It is valid only during the call that brought p.

@@ -5,6 +5,7 @@ package tablefile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 
 // Source is a table that has not been opened yet.
 type Source struct {
-	Path    string    // "-" for Stdin
+	Path    string    // "-" for Stdin, which messages then call by Options.Name if that is set
 	Stdin   io.Reader // may be nil for any other path
 	Sheet   string    // of a workbook; the default is its first visible sheet that has numbers
 	Options table.Options
@@ -81,7 +82,7 @@ func (in *input) closeLater(c io.Closer) { in.closers = append(in.closers, func(
 func (s Source) open(ctx context.Context) (*input, error) {
 	in := &input{options: s.Options}
 	if in.options.Name = s.Path; s.Path == "-" {
-		in.options.Name = "standard input"
+		in.options.Name = cmp.Or(s.Options.Name, "standard input")
 	}
 	if err := guard(func() error { return in.open(ctx, s) }); err != nil {
 		in.close()
