@@ -13,6 +13,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 )
@@ -203,7 +204,7 @@ func formulaWithBox(text string, sides []string) (*approx.Formula, plica.Box, er
 		if name = strings.TrimSpace(name); !named {
 			ends = flag
 		}
-		side, err := parseSide(ends)
+		side, err := numeral.ParseSide(ends)
 		switch {
 		case flag == "all":
 			return nil, nil, errors.New("--box all: an approximation needs a bounded box")

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/internal/numeral"
 )
 
 type approxResult struct {
@@ -36,13 +37,13 @@ func (a *app) reportApprox(f *approxFlags, r approxResult) error {
 			where = "at every row"
 		}
 		if r.CoversRounding {
-			covers = fmt.Sprintf("covered; it takes %s of the bound", formatPlain(float64(r.Rounding), 2))
+			covers = fmt.Sprintf("covered; it takes %s of the bound", numeral.Plain(float64(r.Rounding), 2))
 		}
 		a.printf("%s: %s\n", f.output, r.networkCounts)
 		a.printTable([][]string{
 			{"units", fmt.Sprintf("%d, by the method %s", r.Units, r.Method)},
-			{"proved error", "≤ " + formatOutward(float64(r.Bound), 1) + " " + where},
-			{"attained", formatPlain(float64(r.Attained), shownDigits) + " at " + r.At.String()},
+			{"proved error", "≤ " + numeral.Outward(float64(r.Bound), 1) + " " + where},
+			{"attained", numeral.Plain(float64(r.Attained), numeral.ShownDigits) + " at " + r.At.String()},
 			{"float32 rounding", covers},
 		})
 		if r.Comparison != nil {
@@ -77,7 +78,7 @@ func (a *app) approxStatus(f *approxFlags, r *approx.Result, buildStopped, runSt
 	for _, warning := range r.Warnings {
 		a.warn("%s", warning)
 	}
-	reached := fmt.Sprintf("%s is proved only within %s", f.output, formatOutward(r.Bound, 1))
+	reached := fmt.Sprintf("%s is proved only within %s", f.output, numeral.Outward(r.Bound, 1))
 	switch {
 	case !r.Complete && buildStopped:
 		a.warn("partial result: the run was stopped, and %s", reached)

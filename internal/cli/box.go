@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 )
 
 // boxFlags reads --box.
@@ -48,7 +48,7 @@ func (f *boxFlags) box(model *plica.Model) (plica.Box, error) {
 func setUnnamedSides(box plica.Box, named []bool, inputs []plica.Input, text string) (err error) {
 	side := plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
 	if text != "all" {
-		if side, err = parseSide(text); err != nil {
+		if side, err = numeral.ParseSide(text); err != nil {
 			return err
 		}
 	}
@@ -70,7 +70,7 @@ func setNamedSide(box plica.Box, named []bool, inputs []plica.Input, text string
 	}
 	named[i] = true
 	if inputs[i].Levels == nil {
-		box[i], err = parseSide(value)
+		box[i], err = numeral.ParseSide(value)
 	} else {
 		box[i].Levels, err = parseLevels(inputs[i], value)
 	}
@@ -138,30 +138,6 @@ func parseLevels(in plica.Input, text string) ([]int, error) {
 	return levels, nil
 }
 
-// parseSide reads LO:HI, or one value, which pins an input to the nearest float64.
-func parseSide(text string) (plica.Side, error) {
-	from, to, isRange := strings.Cut(text, ":")
-	if !isRange {
-		to = from
-	}
-	lo, errLo := parseConstant(from)
-	hi, errHi := parseConstant(to)
-	switch {
-	case errLo != nil:
-		return plica.Side{}, errLo
-	case errHi != nil:
-		return plica.Side{}, errHi
-	case lo.nearest > hi.nearest:
-		return plica.Side{}, errors.New("the box is empty, because its lower end is above its upper end")
-	case lo.nearest == hi.nearest:
-		return plica.Side{Min: lo.nearest, Max: hi.nearest}, nil
-	}
-	var side plica.Side
-	side.Min, side.WidenMin = lo.lowerEnd()
-	side.Max, side.WidenMax = hi.upperEnd()
-	return side, nil
-}
-
 // parseRow reads one row of a model's inputs: values in order, or NAME=VALUE, separated by commas
 // or given in several flags. An input that is left out is missing.
 func parseRow(inputs []plica.Input, flags []string) ([]float64, error) {
@@ -199,6 +175,6 @@ func parseCell(in plica.Input, text string) (float64, error) {
 		level, err := findName("level", in.Levels, text)
 		return float64(level), err
 	}
-	c, err := parseConstant(text)
-	return c.nearest, err
+	c, err := numeral.ParseConstant(text)
+	return c.Nearest, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/modelfile"
 )
 
@@ -158,11 +159,11 @@ func withBox(model *plica.Model, box plica.Box) (*plica.Model, error) {
 func parseNumbers(flag, text string) ([]float64, error) {
 	var values []float64
 	for cell := range strings.SplitSeq(text, ",") {
-		c, err := parseConstant(cell)
+		c, err := numeral.ParseConstant(cell)
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w; separate numbers with commas", flag, err)
 		}
-		values = append(values, c.nearest)
+		values = append(values, c.Nearest)
 	}
 	return values, nil
 }

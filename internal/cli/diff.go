@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -94,7 +95,7 @@ func (a *app) reportDiff(r *prove.DiffResult) error {
 	if err := a.report(result, func() {
 		if result.Verdict != "" {
 			claim := map[prove.Verdict]string{prove.Proved: "never exceeds", prove.Refuted: "exceeds", prove.Unknown: "may exceed"}[r.Verdict]
-			a.printf("%v: the difference %s %s\n", r.Verdict, claim, formatPlain(r.Limit, -1))
+			a.printf("%v: the difference %s %s\n", r.Verdict, claim, numeral.Plain(r.Limit, -1))
 		}
 		a.printTable([][]string{append([]string{""}, boundHeader...), append([]string{"largest difference, in " + displayName(result.Output)}, result.cells(true)...)})
 		a.printScope(r.Report)

@@ -3,14 +3,12 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"math"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -44,7 +42,7 @@ func (values namedValues) String() string {
 		text := missingLevel
 		switch value := v.value.(type) {
 		case number:
-			text = formatPlain(float64(value), -1)
+			text = numeral.Plain(float64(value), -1)
 		case string:
 			text = displayName(value)
 		}
@@ -102,41 +100,14 @@ func newBoundResult(report prove.Report, b prove.Bound) boundResult {
 
 // cells returns the columns under boundHeader, for a greatest value or a least one.
 func (b boundResult) cells(greatest bool) []string {
-	proved := "≥ " + formatOutward(float64(b.Proved), -1)
+	proved := "≥ " + numeral.Outward(float64(b.Proved), -1)
 	if greatest {
-		proved = "≤ " + formatOutward(float64(b.Proved), 1)
+		proved = "≤ " + numeral.Outward(float64(b.Proved), 1)
 	}
-	return []string{formatPlain(float64(b.Attained), shownDigits), proved, b.At.String()}
+	return []string{numeral.Plain(float64(b.Attained), numeral.ShownDigits), proved, b.At.String()}
 }
 
 var boundHeader = []string{"attained", "proved", "at"}
-
-const shownDigits = 7
-
-// formatPlain keeps exponents for numbers that are very large or very small.
-func formatPlain(v float64, digits int) string {
-	if math.IsInf(v, 0) {
-		return strings.ToLower(strings.TrimPrefix(fmt.Sprint(v), "+"))
-	}
-	text := strconv.FormatFloat(v, 'g', digits, 64)
-	if size := math.Abs(v); size >= 1 && size < 1e15 {
-		shown, _ := strconv.ParseFloat(text, 64)
-		return strconv.FormatFloat(shown, 'f', -1, 64)
-	}
-	return text
-}
-
-// formatOutward rounds up if direction is 1, and down if it is −1, so that a bound stays one.
-func formatOutward(v float64, direction int) string {
-	text := formatPlain(v, shownDigits)
-	for step := math.Abs(v) * math.Pow10(-shownDigits); ; step *= 1.5 {
-		if shown, ok := new(big.Rat).SetString(text); !ok || shown.Cmp(new(big.Rat).SetFloat64(v))*direction >= 0 {
-			return text
-		}
-		step = max(step, 2*math.SmallestNonzeroFloat64)
-		text = formatPlain(v+float64(direction)*step, shownDigits)
-	}
-}
 
 // proofScope is what every proof's JSON says about itself.
 type proofScope struct {
@@ -184,7 +155,7 @@ func (a *app) printScope(r prove.Report) {
 	var sides, uncovered []string
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
-		text := formatPlain(side.Min, -1)
+		text := numeral.Plain(side.Min, -1)
 		if in.Levels != nil {
 			var names []string
 			for _, level := range levelsOf(in, side) {
@@ -192,7 +163,7 @@ func (a *app) printScope(r prove.Report) {
 			}
 			text = "{" + displayNames(names) + "}"
 		} else if side.Min < side.Max {
-			text += ":" + formatPlain(side.Max, -1)
+			text += ":" + numeral.Plain(side.Max, -1)
 		}
 		if sides = append(sides, displayName(in.Name)+"="+text); in.HasFill && (in.Fill < side.Min || in.Fill > side.Max) {
 			uncovered = append(uncovered, in.Name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -70,7 +71,7 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 	}
 	var rows [][]string
 	for k, axis := range place.Axes {
-		rows = append(rows, []string{displayName(axis.Name), formatDigits(place.Point[k], 0), formatDigits(axis.Min, regionDigits), formatDigits(axis.Max, shownDigits)})
+		rows = append(rows, []string{displayName(axis.Name), formatDigits(place.Point[k], 0), formatDigits(axis.Min, regionDigits), formatDigits(axis.Max, numeral.ShownDigits)})
 	}
 	a.printSection([]string{"input", "value", "can move alone from", "to"}, withoutMiddle(rows, mostRows, []string{"…", "…", "…", "…"}))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/internal/search"
 	"github.com/plica-nn/plica/region"
 )
@@ -120,7 +121,7 @@ func (a *app) printPieces(r *regionsResult) {
 	header := append([]string{displayName(r.Axes[0]) + " from", "to"}, outputs...)
 	var rows [][]string
 	for _, piece := range r.pieces {
-		row := []string{formatDigits(piece.From, regionDigits), formatDigits(piece.To, shownDigits)}
+		row := []string{formatDigits(piece.From, regionDigits), formatDigits(piece.To, numeral.ShownDigits)}
 		for _, f := range piece.Map[:len(outputs)] {
 			row = append(row, formatAffine(f, r.Axes))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -130,10 +131,10 @@ func competitionText(r *prove.VerifyResult) string {
 	}
 	var pairs []string
 	for i, x := range r.Counterexample.Row {
-		pairs = append(pairs, fmt.Sprintf("(X_%d %s)", i, formatPlain(x, -1)))
+		pairs = append(pairs, fmt.Sprintf("(X_%d %s)", i, numeral.Plain(x, -1)))
 	}
 	for k, y := range r.Counterexample.Outputs {
-		pairs = append(pairs, fmt.Sprintf("(Y_%d %s)", k, formatPlain(y, -1)))
+		pairs = append(pairs, fmt.Sprintf("(Y_%d %s)", k, numeral.Plain(y, -1)))
 	}
 	return fmt.Sprintf("%s\n(%s)\n", competitionAnswer(r), strings.Join(pairs, "\n "))
 }
