@@ -63,7 +63,11 @@ func sketchNode(words []string) (n message) {
 			continue
 		}
 		a := message(nil).text(1, name)
-		for value := range strings.SplitSeq(values, ",") {
+		list := strings.Split(values, ",")
+		if name == "equation" {
+			list = []string{values}
+		}
+		for _, value := range list {
 			switch number, _ := strconv.ParseFloat(value, 64); {
 			case value[0] == '\'':
 				a = a.text(9, value[1:])

@@ -215,7 +215,7 @@ const mlDomain = "ai.onnx.ml"
 // operators holds all but If and Split, which have several results. A name in ai.onnx.ml has that prefix.
 var operators = func() map[string]operator {
 	all := map[string]operator{}
-	for _, some := range []map[string]operator{pointwiseOperators(), linearOperators, shapeOperators, mlOperators} {
+	for _, some := range []map[string]operator{pointwiseOperators(), linearOperators, shapeOperators, partOperators, mlOperators} {
 		maps.Copy(all, some)
 	}
 	return all

@@ -117,6 +117,8 @@ func (l *lowering) survey(t term) error {
 		}
 	case exprSoftmax, exprLogSoftmax, exprArgMax:
 		return nodeError{e.origin, errors.New("it is read only as the last step, and with all of its results")}
+	case exprWhole:
+		return nodeError{e.origin, errCutsToInteger}
 	case exprIsNaN:
 		return nodeError{e.origin, errors.New("it is read only where it fills a missing input, and here its answer is a feature")}
 	default:

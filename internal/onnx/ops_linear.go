@@ -1,22 +1,28 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
 // linearOperators are those that read a whole vector for each result.
 var linearOperators = map[string]operator{
-	"MatMul":     {2, func(c *call) (*tensor, error) { return c.product(c.args[0], c.args[1], false, false, 1) }},
-	"Gemm":       {2, gemm},
-	"ReduceSum":  reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1), nil }),
-	"ReduceMean": reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1/float64(len(lane.terms))), nil }),
-	"ReduceProd": reduction(productOfAll),
-	"ReduceMax":  reduction(largest),
-	"Softmax":    softmax(exprSoftmax),
-	"LogSoftmax": softmax(exprLogSoftmax),
-	"ArgMax":     {1, argMax},
+	"MatMul":          {2, func(c *call) (*tensor, error) { return c.product(c.args[0], c.args[1], false, false, 1) }},
+	"Gemm":            {2, gemm},
+	"ReduceSum":       reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1), nil }),
+	"ReduceMean":      reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1/float64(len(lane.terms))), nil }),
+	"ReduceProd":      reduction(productOfAll),
+	"ReduceMax":       reduction(func(c *call, lane *group) (term, error) { return tournament(lane.terms, c.larger) }),
+	"ReduceMin":       reduction(func(c *call, lane *group) (term, error) { return tournament(lane.terms, c.smaller) }),
+	"ReduceL2":        reduction(norm),
+	"ReduceLogSumExp": reduction(func(c *call, lane *group) (term, error) { return c.term(expr{kind: exprLogSumExp, group: lane}), nil }),
+	"Einsum":          {2, einsum},
+	"Softmax":         softmax(exprSoftmax),
+	"LogSoftmax":      softmax(exprLogSoftmax),
+	"ArgMax":          {1, argMax},
 }
 
 func gemm(c *call) (*tensor, error) {
@@ -59,52 +65,48 @@ func newFactor(t *tensor, innerLast bool) factor {
 	return factor{t, t.shape[:rank-2], rank - 1, rank - 2}
 }
 
-// starts returns the map from an element of the product to the first element that it reads of f.
-// The factor's free axis is the product's axis keep.
-func (f factor) starts(product shape, keep int) func(int) int {
+// along lines f up with a product whose axis keep is f's free axis.
+func (f factor) along(product shape, keep int) operand {
 	own, strides := f.shape.strides(), make([]int, len(product))
 	copy(strides[len(product)-2-len(f.stack):], own[:len(f.stack)])
 	strides[keep] = own[f.free]
-	return product.walk(strides)
+	return operand{f.tensor, f.inner, product.walk(strides)}
 }
 
-// product multiplies as numpy's matmul does. The weights are not read until a layer is assembled.
-func (c *call) product(a, b *tensor, transposeA, transposeB bool, alpha float64) (*tensor, error) {
-	if len(a.shape) == 0 || len(b.shape) == 0 {
-		return nil, errors.New("it multiplies by a scalar, and needs a vector or a matrix")
-	}
-	left, right := newFactor(a, !transposeA), newFactor(b, transposeB)
-	length := left.shape[left.inner]
+// operand is one side of a sum of products.
+type operand struct {
+	*tensor
+	inner int           // the axis that is summed over
+	start func(int) int // from an element of the result to the first element that it reads
+}
+
+// contract sums products along one axis. The weights are not read until a layer is assembled.
+func (c *call) contract(whole shape, a, b operand, alpha float64) (*tensor, error) {
+	length := a.shape[a.inner]
 	switch {
 	case !a.isConstant() && !b.isConstant():
 		return nil, errors.New("both of its matrices depend on the input")
-	case length < 0 || right.shape[right.inner] < 0:
+	case length < 0 || b.shape[b.inner] < 0:
 		return nil, errMixesRows
-	case length != right.shape[right.inner] || length == 0:
+	case length != b.shape[b.inner] || length == 0:
 		return nil, fmt.Errorf("the shapes %v and %v cannot be multiplied", a.shape, b.shape)
 	case alpha-alpha != 0:
 		return nil, errNotFinite
 	}
-	stack, err := broadcast(left.stack, right.stack)
-	if err != nil {
-		return nil, err
-	}
-	whole := slices.Concat(stack, shape{left.shape[left.free], right.shape[right.free]})
 	if err := whole.check(); err != nil {
 		return nil, err
 	}
-	values, weights := left, right
-	valueStart, weightStart := left.starts(whole, len(stack)), right.starts(whole, len(stack)+1)
+	values, weights := a, b
 	if !b.isConstant() {
-		values, weights, valueStart, weightStart = weights, values, weightStart, valueStart
+		values, weights = b, a
 	}
 	if err := errors.Join(weights.checkFinite(), c.spend(whole.count()*length)); err != nil {
 		return nil, err
 	}
 	valueStride, weightStride := values.shape.strides()[values.inner], weights.shape.strides()[weights.inner]
 	vectors := map[int]*group{}
-	y, err := c.build(whole, a.dtype, func(i int) (term, error) {
-		start, first := valueStart(i), weightStart(i)
+	return c.build(whole, a.dtype, func(i int) (term, error) {
+		start, first := values.start(i), weights.start(i)
 		if values.isConstant() {
 			sum := 0.0
 			for j := range length {
@@ -121,6 +123,20 @@ func (c *call) product(a, b *tensor, transposeA, transposeB bool, alpha float64)
 		}
 		return c.dot(vectors[start], first, alpha), nil
 	})
+}
+
+// product multiplies as numpy's matmul does.
+func (c *call) product(a, b *tensor, transposeA, transposeB bool, alpha float64) (*tensor, error) {
+	if len(a.shape) == 0 || len(b.shape) == 0 {
+		return nil, errors.New("it multiplies by a scalar, and needs a vector or a matrix")
+	}
+	left, right := newFactor(a, !transposeA), newFactor(b, transposeB)
+	stack, err := broadcast(left.stack, right.stack)
+	if err != nil {
+		return nil, err
+	}
+	whole := slices.Concat(stack, shape{left.shape[left.free], right.shape[right.free]})
+	y, err := c.contract(whole, left.along(whole, len(stack)), right.along(whole, len(stack)+1), alpha)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +184,7 @@ func (c *call) total(lane *group, factor float64) term {
 	sum := 0.0
 	for _, t := range lane.terms {
 		if !t.isConstant() {
-			lane.weights = func(int) float64 { return 1 }
+			lane.weights, lane.summed = func(int) float64 { return 1 }, true
 			return c.dot(lane, 0, factor)
 		}
 		sum += t.post
@@ -184,8 +200,29 @@ func productOfAll(c *call, lane *group) (y term, err error) {
 	return y, err
 }
 
-func largest(c *call, lane *group) (term, error) {
-	return c.term(expr{kind: exprLargest, group: lane}), nil
+// tournament takes terms in pairs, so that a maximum of n needs about log n layers.
+func tournament(terms []term, winner func(a, b term) (term, error)) (term, error) {
+	if len(terms) == 1 {
+		return terms[0], nil
+	}
+	a, errA := tournament(terms[:len(terms)/2], winner)
+	b, errB := tournament(terms[len(terms)/2:], winner)
+	if err := cmp.Or(errA, errB); err != nil {
+		return term{}, err
+	}
+	return winner(a, b)
+}
+
+// norm is what weight normalisation divides by.
+func norm(_ *call, lane *group) (term, error) {
+	sum := 0.0
+	for _, t := range lane.terms {
+		if !t.isConstant() {
+			return term{}, errOnlyConstants
+		}
+		sum += float64(t.post * t.post)
+	}
+	return constant(math.Sqrt(sum)), nil
 }
 
 func softmax(kind exprKind) operator {

@@ -95,13 +95,66 @@ func labelEncoder(c *call) (*tensor, error) {
 	if keys == nil || values == nil || keys.shape[0] != values.shape[0] {
 		return nil, errors.New("it needs as many values as keys")
 	}
-	table, labels := map[string]string{}, values.labels()
+	t, places := c.args[0], map[string]int{}
 	for i, key := range keys.labels() {
-		table[key] = labels[i]
+		places[key] = i
 	}
-	return c.relabel(c.args[0], values.dtype, func(old string) (string, bool) {
-		label, ok := table[old]
-		return label, ok
+	switch {
+	case t.isConstant():
+		return c.encodeConstant(t, places, values)
+	case values.number != nil && len(t.terms) > 0 && !t.terms[0].is(exprArgMax):
+		return c.encodeOrdinal(t, keys.labels(), values)
+	}
+	labels := values.labels()
+	return c.relabel(t, values.dtype, func(old string) (string, bool) {
+		i, ok := places[old]
+		return labels[i], ok
+	})
+}
+
+// encodeConstant is how skl2onnx writes a list of strings.
+func (c *call) encodeConstant(t *tensor, places map[string]int, values *tensor) (*tensor, error) {
+	if err := c.spendOnTerms(t.shape.count()); err != nil {
+		return nil, err
+	}
+	var found []int
+	for _, key := range t.labels() {
+		i, ok := places[key]
+		if !ok {
+			return nil, fmt.Errorf("it has no value for the constant %q", key)
+		}
+		found = append(found, i)
+	}
+	if values.number != nil {
+		return c.pick(values, t.shape, func(k int) int { return found[k] })
+	}
+	y := &tensor{shape: t.shape, dtype: typeString}
+	for _, i := range found {
+		y.texts = append(y.texts, values.texts[i])
+	}
+	return y, nil
+}
+
+// encodeOrdinal gives each level of an input its number, and any other value the default.
+func (c *call) encodeOrdinal(t *tensor, levels []string, values *tensor) (*tensor, error) {
+	otherwise := c.float("default_float", 0)
+	if values.dtype.isInteger() {
+		otherwise = float64(c.integer("default_int64", -1))
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(levels)))) < len(levels) {
+		return nil, errors.New("it has a key twice")
+	}
+	if err := values.checkFinite(); err != nil {
+		return nil, err
+	}
+	return c.build(t.shape, values.dtype, func(i int) (_ term, err error) {
+		indicators := &group{terms: make([]term, len(levels)), weights: func(k int) float64 { return values.number(k) - otherwise }, stride: 1}
+		for k, level := range levels {
+			if indicators.terms[k], err = c.level(t.at(i), level); err != nil {
+				return term{}, err
+			}
+		}
+		return c.dot(indicators, 0, 1).plus(otherwise), nil
 	})
 }
 

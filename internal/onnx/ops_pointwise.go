@@ -12,26 +12,28 @@ import (
 // pointwiseOperators returns the operators that work on each element alone.
 func pointwiseOperators() map[string]operator {
 	ops := map[string]operator{
-		"Add":  pairwise(func(c *call, a, b term) (term, error) { return c.add(a, b), nil }),
-		"Sub":  pairwise(func(c *call, a, b term) (term, error) { return c.subtract(a, b), nil }),
-		"Mul":  pairwise((*call).multiply),
-		"Div":  pairwise(quotient),
-		"Pow":  pairwise((*call).power),
-		"Sum":  variadic(func(c *call, a, b term) (term, error) { return c.add(a, b), nil }),
-		"Mean": {1, mean},
-		"Max":  variadic((*call).larger),
-		"Min":  variadic((*call).smaller),
-		"Neg":  unary(func(_ *call, z term) (term, error) { return z.times(-1), nil }),
-		"Log":  unary((*call).log),
-		"Exp":  unary(func(c *call, z term) (term, error) { return c.exp(z), nil }),
-		"Tanh": unary(func(c *call, z term) (term, error) { return c.tanh(z), nil }),
-		"Abs":  unary(func(c *call, z term) (term, error) { return c.hinge(z, -1, 1) }),
-		"Erf":  unary(erf),
-		"Sign": unary(sign),
-		"Gelu": unary(gelu),
-		"Selu": unary(selu),
-		"Celu": unary(celu),
-		"Clip": {1, clip},
+		"Add":   pairwise(func(c *call, a, b term) (term, error) { return c.add(a, b), nil }),
+		"Sub":   pairwise(func(c *call, a, b term) (term, error) { return c.subtract(a, b), nil }),
+		"Mul":   pairwise((*call).multiply),
+		"Div":   pairwise(quotient),
+		"Mod":   pairwise(remainder),
+		"Swish": unary(swish),
+		"Pow":   pairwise((*call).power),
+		"Sum":   variadic(func(c *call, a, b term) (term, error) { return c.add(a, b), nil }),
+		"Mean":  {1, mean},
+		"Max":   variadic((*call).larger),
+		"Min":   variadic((*call).smaller),
+		"Neg":   unary(func(_ *call, z term) (term, error) { return z.times(-1), nil }),
+		"Log":   unary((*call).log),
+		"Exp":   unary(func(c *call, z term) (term, error) { return c.exp(z), nil }),
+		"Tanh":  unary(func(c *call, z term) (term, error) { return c.tanh(z), nil }),
+		"Abs":   unary(func(c *call, z term) (term, error) { return c.hinge(z, -1, 1) }),
+		"Erf":   unary(erf),
+		"Sign":  unary(sign),
+		"Gelu":  unary(gelu),
+		"Selu":  unary(selu),
+		"Celu":  unary(celu),
+		"Clip":  {1, clip},
 
 		"Reciprocal":  unary(func(c *call, z term) (term, error) { return c.divide(constant(1), z) }),
 		"LeakyRelu":   unary(func(c *call, z term) (term, error) { return c.apply(activation.LeakyReLU, z, c.float("alpha", 0.01)) }),
@@ -66,7 +68,7 @@ func pointwiseOperators() map[string]operator {
 	for name, f := range map[string]func(float64) float64{"Sqrt": math.Sqrt, "Floor": math.Floor, "Ceil": math.Ceil} {
 		ops[name] = unary(func(_ *call, z term) (term, error) {
 			if !z.isConstant() {
-				return term{}, errors.New("it is no activation that plica has, and is read only on constants")
+				return term{}, errOnlyConstants
 			}
 			return constant(f(z.post)), nil
 		})
@@ -80,7 +82,10 @@ var plainActivations = map[string]activation.Kind{
 	"HardSwish": activation.Hardswish, "Sin": activation.Sin, "Cos": activation.Cos, "Exp": activation.Exp,
 }
 
-var errUsesBatchSize = errors.New("it computes with the size of the batch")
+var (
+	errUsesBatchSize = errors.New("it computes with the size of the batch")
+	errOnlyConstants = errors.New("it is no activation that plica has, and is read only on constants")
+)
 
 // arithmetic is combine for an operator that computes with its inputs' values.
 func (c *call) arithmetic(dtype dataType, f func([]term) (term, error), args ...*tensor) (*tensor, error) {
@@ -149,6 +154,24 @@ func quotient(c *call, a, b term) (term, error) {
 		return term{}, errUsesBatchSize
 	}
 	return constant(math.Trunc(y.post)), nil
+}
+
+func remainder(c *call, a, b term) (term, error) {
+	if !a.isConstant() || !b.isConstant() {
+		return term{}, errOnlyConstants
+	}
+	r := math.Mod(a.post, b.post)
+	if c.integer("fmod", 0) == 0 && r*b.post < 0 {
+		r += b.post
+	}
+	return constant(r), nil
+}
+
+func swish(c *call, z term) (term, error) {
+	if beta := c.float("alpha", 1); beta != 1 {
+		return c.apply(activation.Swish, z, beta)
+	}
+	return c.apply(activation.SiLU, z)
 }
 
 func equal(c *call) (*tensor, error) {
@@ -257,11 +280,25 @@ func (c *call) cast(to dataType) (*tensor, error) {
 	case t.dtype == typeBool:
 		return c.combine(to, func(x []term) (term, error) { return c.indicator(x[0]), nil }, t)
 	case !toFloat && (t.dtype.isFloat() || to != typeInt64):
-		return nil, errors.New("it cuts a value that depends on the input down to an integer")
+		return c.combine(to, func(x []term) (term, error) { return c.whole(x[0], to) }, t)
 	}
 	cast := t.reshaped(t.shape)
 	cast.dtype = to
 	return cast, nil
+}
+
+var errCutsToInteger = errors.New("it cuts a value that depends on the input down to an integer")
+
+// whole casts to an integer what is 0 or 1 already, or an input on its way to a one-hot encoding.
+func (g *algebra) whole(t term, to dataType) (term, error) {
+	switch {
+	case to == typeBool:
+	case t.applies(activation.Heaviside) && (t.isPlain() || not(t).isPlain()):
+		return t, nil
+	case isRawInput(t) && (to == typeInt64 || to == typeInt32):
+		return g.term(expr{kind: exprWhole, a: t}), nil
+	}
+	return term{}, errCutsToInteger
 }
 
 var errTraining = errors.New("it is in training mode: call eval() on the model before you export it")

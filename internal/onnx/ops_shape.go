@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// shapeOperators make constants, and move elements without changing them.
+// shapeOperators make constants, and change a tensor's shape.
 var shapeOperators = map[string]operator{
 	"Constant":        {0, constantNode},
 	"ConstantOfShape": {1, constantOfShape},
@@ -20,9 +20,6 @@ var shapeOperators = map[string]operator{
 	"Unsqueeze": {1, unsqueeze},
 	"Transpose": {1, transpose},
 	"Expand":    {2, expand},
-	"Concat":    {1, func(c *call) (*tensor, error) { return c.concat(c.args, c.integer("axis", 1)) }},
-	"Gather":    {2, func(c *call) (*tensor, error) { return c.gather(c.integer("axis", 0)) }},
-	"Slice":     {1, slice},
 }
 
 // keepsOrder holds the operators that can follow a reshape across rows, such as the Reshape to
@@ -258,138 +255,4 @@ func transpose(c *call) (*tensor, error) {
 		}
 	}
 	return c.pick(t, s, s.walk(strides))
-}
-
-func (c *call) concat(parts []*tensor, axis int) (*tensor, error) {
-	if slices.Contains(parts, nil) {
-		return nil, errors.New("one of its inputs is left out")
-	}
-	s := slices.Clone(parts[0].shape)
-	axis, err := s.innerAxis(axis)
-	if err != nil {
-		return nil, err
-	}
-	ends := make([]int, len(parts))
-	s[axis] = 0
-	for k, t := range parts {
-		if len(t.shape) != len(s) || t.shape[axis] < 0 || !slices.Equal(t.shape[:axis], s[:axis]) || !slices.Equal(t.shape[axis+1:], s[axis+1:]) {
-			return nil, fmt.Errorf("it cannot join the shapes %v and %v along axis %d", parts[0].shape, t.shape, axis)
-		}
-		s[axis] += t.shape[axis]
-		ends[k] = s[axis:].count()
-	}
-	return c.build(s, parts[0].dtype, func(i int) (term, error) {
-		outer, inner := i/s[axis:].count(), i%s[axis:].count()
-		k, _ := slices.BinarySearch(ends, inner+1)
-		block := parts[k].shape[axis:].count()
-		return parts[k].at(outer*block + inner - (ends[k] - block)), nil
-	})
-}
-
-// take replaces an axis of t by the given axes, whose element i is the old axis's entry index(i).
-func (c *call) take(t *tensor, axis int, axes shape, index func(int) int) (*tensor, error) {
-	inner, taken := t.shape[axis+1:].count(), axes.count()
-	return c.pick(t, slices.Concat(t.shape[:axis], axes, t.shape[axis+1:]), func(i int) int {
-		return (i/inner/taken*t.shape[axis]+index(i/inner%taken))*inner + i%inner
-	})
-}
-
-func (c *call) gather(axis int) (*tensor, error) {
-	t := c.args[0]
-	if !c.args[1].isConstant() {
-		return c.lookUpLabels(t, c.args[1])
-	}
-	indices, err := c.integers(1, "indices")
-	if err != nil {
-		return nil, err
-	}
-	if axis, err = t.shape.innerAxis(axis); err != nil {
-		return nil, err
-	}
-	size := t.shape[axis]
-	for _, index := range indices {
-		if index < -size || index >= size {
-			return nil, fmt.Errorf("axis %d of the shape %v has no entry %d", axis, t.shape, index)
-		}
-	}
-	return c.take(t, axis, c.args[1].shape, func(i int) int { return (indices[i] + size) % size })
-}
-
-func slice(c *call) (*tensor, error) {
-	var lists [4][]int
-	for i, name := range []string{"starts", "ends", "axes", "steps"} {
-		var err error
-		if lists[i], err = c.sizes(i+1, name); err != nil {
-			return nil, err
-		}
-		if len(lists[i]) != len(lists[0]) && (i < 2 || lists[i] != nil) {
-			return nil, fmt.Errorf("it has %d starts and %d %s", len(lists[0]), len(lists[i]), name)
-		}
-	}
-	t := c.args[0]
-	for i, from := range lists[0] {
-		to, axis, step := lists[1][i], i, 1
-		if lists[2] != nil {
-			axis = lists[2][i]
-		}
-		if lists[3] != nil {
-			step = lists[3][i]
-		}
-		axis, err := t.shape.axis(axis)
-		if err != nil {
-			return nil, err
-		}
-		size, count := t.shape[axis], 0
-		switch {
-		case size < 0 && from == 0 && step == 1 && to >= -size:
-			continue
-		case size < 0:
-			return nil, errMixesRows
-		case countsRows(float64(from)) || countsRows(float64(to)):
-			return nil, errUsesBatchSize
-		case step == 0:
-			return nil, errors.New("its step is 0")
-		case size == 0:
-		case step > 0:
-			from, to = clampIndex(from, size, 0, size), clampIndex(to, size, 0, size)
-			count = (to - from + step - 1) / step
-		default:
-			from, to = clampIndex(from, size, 0, size-1), clampIndex(to, size, -1, size-1)
-			count = (from - to - step - 1) / -step
-		}
-		if t, err = c.take(t, axis, shape{max(count, 0)}, func(k int) int { return from + k*step }); err != nil {
-			return nil, err
-		}
-	}
-	return t, nil
-}
-
-func (c *call) split() ([]*tensor, error) {
-	t := c.args[0]
-	axis, err := t.shape.innerAxis(c.integer("axis", 0))
-	if err != nil {
-		return nil, err
-	}
-	sizes, err := c.integers(1, "split")
-	if err != nil {
-		return nil, err
-	}
-	whole, parts := t.shape[axis], make([]*tensor, len(c.node.outputs))
-	if sizes != nil && len(sizes) != len(parts) {
-		return nil, fmt.Errorf("it has %d sizes for %d outputs", len(sizes), len(parts))
-	}
-	done := 0
-	for k := range parts {
-		from, size := done, min((whole+len(parts)-1)/len(parts), whole-done)
-		if sizes != nil {
-			size = sizes[k]
-		}
-		if done += size; size < 0 || done > whole {
-			return nil, fmt.Errorf("its parts do not fit axis %d of the shape %v", axis, t.shape)
-		}
-		if parts[k], err = c.take(t, axis, shape{size}, func(i int) int { return from + i }); err != nil {
-			return nil, err
-		}
-	}
-	return parts, nil
 }

@@ -15,12 +15,17 @@ type ending struct {
 	names   []string // of the scores, where each is an output of its own
 	link    plica.Link
 	classes []string
+
+	multilabel bool // whether an output that only thresholds the scores was left out
 }
 
 func (m *machine) ending(results []*tensor) (*ending, error) {
 	e, choice, err := m.gatherOutputs(results)
 	if err != nil {
 		return nil, err
+	}
+	if len(e.scores) == 1 {
+		e.scores = []term{m.asSigmoid(e.scores[0])}
 	}
 	published := e.scores
 	e.peelLink(choice != nil || e.classes != nil)
@@ -54,6 +59,8 @@ func (m *machine) gatherOutputs(results []*tensor) (e *ending, choice *expr, err
 		case len(t.terms) == 1 && t.terms[0].is(exprArgMax) && t.terms[0].isPlain() && choice == nil:
 			choice = t.terms[0].core
 		case slices.ContainsFunc(results, func(other *tensor) bool { return isSoftmaxOf(other.terms, t.terms) }):
+		case t.dtype.isInteger() && slices.ContainsFunc(results, func(other *tensor) bool { return areThresholdsOf(t.terms, other.terms) }):
+			e.multilabel = true
 		default:
 			if e.names = append(e.names, name); t.classes != nil {
 				e.classes = t.classes
@@ -68,6 +75,12 @@ func (m *machine) gatherOutputs(results []*tensor) (e *ending, choice *expr, err
 	}
 	if len(e.names) != len(e.scores) || len(e.names) < 2 {
 		e.names = nil
+	}
+	if e.multilabel && len(e.classes) == len(e.scores) { // No one of these labels wins, so they are no classes.
+		e.names, e.classes = slices.Clone(e.classes), nil
+		for i, label := range e.names {
+			e.names[i] = "p_" + label
+		}
 	}
 	if len(e.scores) == 0 {
 		return nil, nil, errors.New("the graph has no output")
@@ -91,6 +104,13 @@ func isSoftmaxOf(outputs, logits []term) bool {
 		checked = t.core.group
 	}
 	return true
+}
+
+// areThresholdsOf reports whether each label is a step function of its probability alone.
+func areThresholdsOf(labels, probabilities []term) bool {
+	return slices.EqualFunc(labels, probabilities, func(label, p term) bool {
+		return label.applies(activation.Heaviside) && p.applies(activation.Sigmoid) && label.core.a.core == p.core
+	})
 }
 
 // peelLink takes a trailing softmax, log-softmax or sigmoid off the scores.

@@ -30,6 +30,10 @@ var spelledOut = []struct{ activation, graph string }{
 	{"relu", "c = Greater z 0; y = Where c z 0"},
 	{"relu", "c = Less z 0; y = Where c 0 z"},
 	{"relu", "y = Clip z 0"},
+	{"relu", "c = Greater z 0; m = Cast c to=1; y = Mul z m"},
+	{"relu", "c = GreaterOrEqual z 0; m = Cast c to=1; y = Mul m z"},
+	{"silu", "y = Swish z"},
+	{"gelu", "h = Mul 0.5 z; n = Neg z; a = Mul n 0.70710677; b = Erf a; c = Sub 1 b; y = Mul h c"},
 	{"leaky_relu:0.25", "a = Mul z 0.25; y = Max a z"},
 	{"leaky_relu:0.25", "c = GreaterOrEqual z 0; a = Mul 0.25 z; y = Where c z a"},
 	{"leaky_relu:-1", "y = Abs z"},
@@ -109,6 +113,20 @@ var computed = []struct {
 	{"nodes out of order, and a dead one", "in x N,2; y = Relu z; dead = Conv x; z = MatMul x W", []int{2, 2}, []float64{7, 10}},
 	{"a strict step", "in x N,2; c = Greater x 1; y = Cast c to=1", []int{2, 2}, []float64{0, 1}},
 	{"softmax spelled out", "in x N,2; m = ReduceMax x axes=1; d = Sub x m; e = Exp d; s = ReduceSum e axes=1; y = Div e s", []int{2, 2}, []float64{1 / (1 + math.E), math.E / (1 + math.E)}},
+	{"log-softmax spelled out", "in x N,2; m = ReduceMax x axes=1; d = Sub x m; e = Exp d; s = ReduceSum e axes=1; l = Log s; y = Sub d l", []int{2, 2}, []float64{-math.Log1p(math.E), 1 - math.Log1p(math.E)}},
+	{"log-sum-exp taken off", "in x N,2; l = ReduceLogSumExp x axes=1; y = Sub x l", []int{2, 2}, []float64{-math.Log1p(math.E), 1 - math.Log1p(math.E)}},
+	{"one of two probabilities", "in x N,2; s = Softmax x; int i - 1; y = Gather s i axis=1", []int{2, 1}, []float64{math.E / (1 + math.E)}},
+	{"the largest and the least", "in x N,2; a = ReduceMax x axes=1; b = ReduceMin x axes=1; y = Concat a b axis=1", []int{2, 3, 2}, []float64{2, 1}},
+	{"einsum", "in x N,2; y = Einsum x W equation='bi,oi->bo", []int{2, 2}, []float64{5, 11}},
+	{"einsum with an ellipsis", "in x N,N,2; y = Einsum W x equation='io,...i->...o", []int{2, 2}, []float64{7, 10}},
+	{"a list of columns", "in x N,2; t = Transpose x; int i 3,1 1 0 1; g = GatherND t i; y = Transpose g", []int{2, 3}, []float64{2, 1, 2}},
+	{"padding", "in x N,2; int p 4 0 1 0 2; y = Pad x p 9", []int{2, 5}, []float64{9, 1, 2, 9, 9}},
+	{"tiles", "in x N,2; int r 2 1 2; y = Tile x r", []int{2, 4}, []float64{1, 2, 1, 2}},
+	{"a constant tiled to the batch", "in x N,2; n = Shape x end=1; int o 1 1; r = Concat n o axis=0; float v 1,1 7; t = Tile v r; y = Concat x t axis=1", []int{2, 3}, []float64{1, 2, 7}},
+	{"weight normalisation", "in x N,2; float v 2,1 3 4; n = ReduceL2 v; u = Div v n; y = MatMul x u", []int{2, 1}, []float64{2.2}},
+	{"a remainder of sizes", "in x N,2; int a - -1; int b - 2; i = Mod a b; y = Gather x i axis=1", []int{2, 1}, []float64{2}},
+	{"a power of two", "in x N,2; y = Pow 2 x", []int{2, 2}, []float64{2, 4}},
+	{"an ordinal code", "text x N,1; c = ml.LabelEncoder x keys_strings='a,'b values_int64s=5,7; y = Cast c to=1", []int{2, 1}, []float64{7}},
 	{"a regressor of skl2onnx", "in x N,2; z = MatMul x W; int s 2 -1 1; y = Reshape z s", []int{2, 2}, []float64{7, 10}},
 }
 
@@ -121,7 +139,7 @@ func TestComputesWhatTheGraphDoes(t *testing.T) {
 			if got := model.Network().Architecture(); !slices.Equal(got, c.architecture) {
 				t.Fatalf("the architecture is %v, want %v", got, c.architecture)
 			}
-			if got := modeltest.Predict(t, model, []float64{1, 2, 3, 4}[:c.architecture[0]]...); !modeltest.Close(got, c.want, 1e-15) {
+			if got := modeltest.Predict(t, model, []float64{1, 2, 3, 4}[:len(model.Schema().Inputs)]...); !modeltest.Close(got, c.want, 1e-15) {
 				t.Errorf("got %v, want %v", got, c.want)
 			}
 		})
@@ -159,6 +177,20 @@ func TestScikitLearnPipeline(t *testing.T) {
 	p := 1 / (1 + math.Exp(5))
 	if got := modeltest.Predict(t, model, math.NaN(), 1); !modeltest.Close(got, []float64{1 - p, p}, 1e-15) {
 		t.Errorf("got %v, want p_yes = %v", got, p)
+	}
+}
+
+func TestOtherEndsOfScikitLearn(t *testing.T) {
+	multilabel := mustRead(t, sketch(18, `in x N,2; p = Sigmoid x; b = ml.Binarizer p threshold=0.5; label = Cast b to=7
+		map = ml.ZipMap p classlabels_int64s=0,1; out label map`)).Schema()
+	if multilabel.Link != plica.LinkSigmoid || multilabel.Classes != nil || len(multilabel.Outputs) != 2 || multilabel.Outputs[1].Name != "p_1" {
+		t.Errorf("several labels at once: %+v", multilabel)
+	}
+	listed := mustRead(t, sketch(18, `in x N,1; i = Cast x to=7; o = ml.OneHotEncoder i cats_int64s=4,8; h = Flatten o; p = Softmax h
+		int k 2 0 1; names = ml.LabelEncoder k keys_int64s=0,1 values_strings='no,'yes; best = ArgMax p axis=1
+		label = ml.ArrayFeatureExtractor names best; out label p names`)).Schema()
+	if !slices.Equal(listed.Inputs[0].Levels, []string{"4", "8"}) || !slices.Equal(listed.Classes, []string{"no", "yes"}) {
+		t.Errorf("numbers as levels, and classes as an output: %+v", listed)
 	}
 }
 
@@ -213,10 +245,17 @@ var refused = []struct{ graph, want string }{
 	{"in x N,2; a = Pow x 3; b = Mul a 0.0447; c = Add x b; y = Tanh c", "(Add): its result is no activation"},
 	{"in x N,2; a = Softplus x; c = Greater x 5; y = Where c x a", "(Where): it chooses between values"},
 	{"in x N,2; c = Greater x 1; y = Where c x 0", "(Where): it chooses between values"},
+	{"in x N,2; y = ReduceLogSumExp x axes=1", "(ReduceLogSumExp): its result is no activation"},
+	{"in x N,2; y = ReduceL2 x axes=1", "(ReduceL2): it is no activation"},
+	{"in x N,2; y = Einsum x W equation='bi,jo->bo", "(Einsum): it is read only as a product"},
+	{"in x N,2; y = Einsum x W equation='bi,bo->io", "(Einsum): it works across the rows"},
+	{"in x N,2; int p 4 1 0 0 0; y = Pad x p", "(Pad): it works across the rows"},
+	{"in x N,2; int r 2 2 1; y = Tile x r", "(Tile): it works across the rows"},
+	{"text x N,1; y = ml.OneHotEncoder x cats_strings='a,'", "(OneHotEncoder): it treats a missing category as a level"},
 	{"in x N,2; y = Sqrt x", "(Sqrt)"},
 	{"in x N,2; y = Cast x to=7", "(Cast): it cuts"},
 	{"in x N,2; s = Softmax x; y = MatMul s W", "node 0 (Softmax): it is read only as the last step"},
-	{"in x N,2; s = Softmax x; int i - 1; y = Gather s i axis=1", "(Softmax): it is read only as the last step"},
+	{"in x N,3; s = Softmax x; int i - 1; y = Gather s i axis=1", "(Softmax): it is read only as the last step"},
 	{"in x N,2; y = Softmax x axis=0", "(Softmax): it works across the rows"},
 	{"in x N,2; m = ReduceMean x axes=0; y = Sub x m", "(ReduceMean): it works across the rows"},
 	{"in x N,2; t = Transpose x; y = MatMul x t", "(MatMul): both of its matrices"},

@@ -3,7 +3,6 @@ package onnx
 import (
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/plica-nn/plica/internal/activation"
@@ -48,6 +47,15 @@ func (g *algebra) gated(line, gate term) (term, bool) {
 		}
 		y, err := g.apply(activation.Swish, line, arg.scale/line.scale)
 		return y.times(scale), err == nil
+	case gate.applies(activation.Heaviside): // The line is 0 at the step, so there is no jump.
+		below, above := shift, scale+shift
+		if k < 0 {
+			below, above = above, below
+		}
+		y, err := g.hinge(line, below, above)
+		return y, err == nil
+	case gate.is(exprErf) && shift == -scale: // It is written with erfc, and erf is odd.
+		return g.halfGated(activation.GELU, line, arg.times(-math.Sqrt2)).times(shift), true
 	case gate.is(exprErf) && shift == scale:
 		return g.halfGated(activation.GELU, line, arg.times(math.Sqrt2)).times(scale), true
 	case gate.is(exprGELUGate) && shift == scale:
@@ -113,40 +121,12 @@ func (g *algebra) divide(a, b term) (term, error) {
 		return a.over(b.post), nil
 	case onePlusExp(b):
 		return g.multiply(a, g.applyFunc(activation.Sigmoid.Func(), b.core.a.times(-1)).over(b.scale))
-	case b.is(exprDot) && b.isPlain():
-		if y, ok := g.shareOfTotal(a, b.core); ok {
-			return y, nil
+	case a.applies(activation.Exp) && a.isPlain() && exponentsOf(b) != nil:
+		if scores := exponentsOf(b); scores.find(a.core.a) >= 0 {
+			return g.term(expr{kind: exprSoftmax, group: scores.unshifted(), index: scores.find(a.core.a)}), nil
 		}
 	}
 	return term{}, errors.New("it divides by a value that depends on the input")
-}
-
-// shareOfTotal recognises exp(z[i])/Σ exp(z[j]), with or without the largest z taken off first.
-func (g *algebra) shareOfTotal(part term, total *expr) (term, bool) {
-	parts := total.group
-	index, logits := slices.Index(parts.terms, part), &group{}
-	if index < 0 || total.factor != 1 {
-		return term{}, false
-	}
-	var largest *expr
-	for j, t := range parts.terms {
-		if !t.applies(activation.Exp) || !t.isPlain() || parts.weights(total.index+j*parts.stride) != 1 {
-			return term{}, false
-		}
-		z := t.core.a
-		if j == 0 && z.is(exprSum) && z.core.b.is(exprLargest) {
-			largest = z.core.b.core
-		}
-		if largest != nil {
-			if !z.is(exprSum) || !z.isPlain() || z.core.b != (term{core: largest, scale: -1}) {
-				return term{}, false
-			}
-			z = z.core.a
-		}
-		logits.terms = append(logits.terms, z)
-	}
-	g.made += len(logits.terms)
-	return g.term(expr{kind: exprSoftmax, group: logits, index: index}), true
 }
 
 func (g *algebra) log(t term) (term, error) {
@@ -157,6 +137,8 @@ func (g *algebra) log(t term) (term, error) {
 		return g.apply(activation.Softplus, t.core.a)
 	case t.is(exprSoftmax) && t.isPlain():
 		return g.term(expr{kind: exprLogSoftmax, group: t.core.group, index: t.core.index}), nil
+	case exponentsOf(t) != nil:
+		return g.term(expr{kind: exprLogSumExp, group: exponentsOf(t)}), nil
 	case t.applies(activation.Sigmoid) && t.isPlain():
 		return g.applyFunc(activation.Softplus.Func(), t.core.a.times(-1)).times(-1), nil
 	}
@@ -174,6 +156,8 @@ func (g *algebra) power(base, exponent term) (term, error) {
 	switch {
 	case base.isConstant() && exponent.isConstant():
 		return constant(math.Pow(base.post, exponent.post)), nil
+	case base.isConstant() && base.post > 0:
+		return g.exp(exponent.times(math.Log(base.post))), nil
 	case exponent == constant(1):
 		return base, nil
 	case exponent == constant(2):
@@ -301,8 +285,14 @@ func numberLabel(v float64) string {
 
 // level returns the indicator of one level of an input.
 func (g *algebra) level(t term, label string) (term, error) {
+	if t.is(exprWhole) && t.isPlain() {
+		t = t.core.a
+	}
 	if !isRawInput(t) {
 		return term{}, errNotRaw
+	}
+	if label == "" {
+		return term{}, errors.New("it treats a missing category as a level or fills it, and in plica a missing level is all zeros")
 	}
 	if !math.IsNaN(t.core.fill) {
 		return term{}, errors.New("it encodes a filled input, and in plica a missing level is all zeros")

@@ -29,14 +29,15 @@ const (
 	exprArgMax     // the label of the group's largest term
 
 	// These can only be a part of something that recognise.go knows.
-	exprIsNaN    // whether the input a is missing
-	exprAbove    // a > 0
-	exprNotBelow // a ≥ 0
-	exprErf      // erf(a)
-	exprCubic    // a + factor·a³
-	exprCube     // a³
-	exprGELUGate // tanh(√(2/π)·(a + 0.044715·a³))
-	exprLargest  // the group's largest term
+	exprIsNaN     // whether the input a is missing
+	exprAbove     // a > 0
+	exprNotBelow  // a ≥ 0
+	exprErf       // erf(a)
+	exprCubic     // a + factor·a³
+	exprCube      // a³
+	exprGELUGate  // tanh(√(2/π)·(a + 0.044715·a³))
+	exprLogSumExp // log Σ exp(group[j])
+	exprWhole     // the input a, cast to an integer
 )
 
 // expr is a number that depends on the row.
@@ -58,8 +59,13 @@ type expr struct {
 type group struct {
 	terms   []term
 	weights func(int) float64
+	summed  bool     // whether every weight is 1
 	stride  int      // from one of a dot's weights to the next
 	labels  []string // of an ArgMax, once they are looked up
+
+	// These are made on first use, so that a softmax that is spelled out costs in proportion to its size.
+	places          map[term]int
+	exponents, bare *group
 }
 
 // column is one input of the model.
@@ -167,6 +173,11 @@ func (g *algebra) add(a, b term) term {
 		return term{core: a.core, scale: a.scale + b.scale, post: a.shift() + b.shift()}.settled()
 	}
 	for _, pair := range [][2]term{{a, b}, {b, a}} {
+		if score, total := pair[0], pair[1]; total.is(exprLogSumExp) && total.scale == -1 && total.shift() == 0 {
+			if index := total.core.group.find(score); index >= 0 {
+				return g.term(expr{kind: exprLogSoftmax, group: total.core.group.unshifted(), index: index})
+			}
+		}
 		if line, cube := pair[0], pair[1]; cube.is(exprCube) && cube.shift() == 0 {
 			if k, ok := line.ratio(cube.core.a); ok {
 				return g.cubic(cube.core.a, cube.scale/k).times(k)
