@@ -24,10 +24,11 @@ func readNumber(text string) readings {
 		return readings{}
 	}
 	text = strings.Map(plainRune, fold(text))
-	if inner, ok := strings.CutPrefix(text, "("); ok && strings.HasSuffix(inner, ")") {
-		text = "-" + strings.TrimSuffix(inner, ")")
+	text, unit := cutUnit(bracketsAsMinus(text))
+	text = bracketsAsMinus(text) // The accounting format has its currency sign outside: $(2.50).
+	if text == "-" && unicode.Is(unicode.Sc, unit) {
+		text = "0" // It writes zero as $-.
 	}
-	text, unit := cutUnit(text)
 	if size, ok := strings.CutSuffix(text, "-"); ok {
 		text = "-" + size
 	}
@@ -36,6 +37,13 @@ func readNumber(text string) readings {
 		return readings{infinite, infinite}
 	}
 	return readings{readWith(text, '.', unit), readWith(text, ',', unit)}
+}
+
+func bracketsAsMinus(text string) string {
+	if inner, ok := strings.CutPrefix(text, "("); ok && strings.HasSuffix(inner, ")") {
+		return "-" + strings.TrimSuffix(inner, ")")
+	}
+	return text
 }
 
 // mayBeNumber turns most words away by their first letter.

@@ -67,6 +67,10 @@ func (r *reader) chooseColumns() error {
 		if roles[column] == ignored {
 			continue
 		}
+		if roles[column] == anyType && l.aside[column] {
+			r.warn("left out column %d, which has no name and few cells (give it a name to keep it)", column+1)
+			continue
+		}
 		if other, ok := first[name]; ok {
 			return fmt.Errorf("columns %d and %d are both named %q; rename one, or leave both out with --ignore", other+1, column+1, name)
 		}
@@ -123,7 +127,7 @@ func (r *reader) chooseInOrder(roles []role) ([]int, error) {
 	l, roles := &r.layout, slices.Clone(roles)
 	for column := range roles {
 		isKept := slices.ContainsFunc(r.kept, func(k keptColumn) bool { return k.column == column })
-		if roles[column] == anyType && (isKept || column == 0 && (l.unnamed[0] || l.names[0] == "Unnamed: 0")) {
+		if roles[column] == anyType && (isKept || l.aside[column] || column == 0 && (l.unnamed[0] || l.names[0] == "Unnamed: 0")) {
 			roles[column] = spare
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ type layout struct {
 	names     []string // one for each cell that a row must have
 	unnamed   []bool   // the header's cell is blank
 	unused    []bool   // and so is the whole column, as far as the sample goes
+	aside     []bool   // or most of it is, as with remarks beside the table
 	unitsLine int      // the line of a row of units, or 0
 }
 
@@ -144,14 +144,19 @@ func (r *reader) judgeHeader(s *sample, at int) bool {
 
 func (r *reader) nameColumns(records []record, hasHeader bool) error {
 	l, first := &r.layout, records[0]
-	isUnused := func(column int) bool {
-		return !slices.ContainsFunc(records, func(r record) bool { return r.kind(column) != blankCell })
+	filled := func(column int) (rows int) {
+		for _, r := range records {
+			if r.kind(column) != blankCell {
+				rows++
+			}
+		}
+		return rows
 	}
 	width := len(first.cells)
-	for isUnused(width - 1) { // Each row ends in a separator.
+	for filled(width-1) == 0 { // Each row ends in a separator.
 		width--
 	}
-	l.names, l.unnamed, l.unused = make([]string, width), make([]bool, width), make([]bool, width)
+	l.names, l.unnamed, l.unused, l.aside = make([]string, width), make([]bool, width), make([]bool, width), make([]bool, width)
 	for column, cell := range first.cells[:width] {
 		switch {
 		case !hasHeader:
@@ -159,7 +164,8 @@ func (r *reader) nameColumns(records []record, hasHeader bool) error {
 		case !utf8.ValidString(cell):
 			return fmt.Errorf("%s: %w", r.origin.at(first.line), notUTF8(cell))
 		case first.kinds[column] == blankCell:
-			l.names[column], l.unnamed[column], l.unused[column] = "column"+strconv.Itoa(column+1), true, isUnused(column)
+			l.names[column], l.unnamed[column] = "column"+strconv.Itoa(column+1), true
+			l.unused[column], l.aside[column] = filled(column) == 0, 2*filled(column) < len(records)-1
 		case column == 0 && strings.HasPrefix(cell, "# ") && tidy(cell) != "#" && !strings.HasPrefix(fold(cell), "# of "):
 			l.names[column] = tidy(cell[1:]) // NumPy writes the header as a comment.
 		default:

@@ -17,15 +17,16 @@ type Matcher struct {
 	named  bool
 	tally  []oddities // for each input
 
-	rows, unseenRows, outsideRows int
+	rows, missingRows, unseenRows, outsideRows int
 
 	table   *Table // the last one, to which the next two belong
 	columns []*Column
 	recoded [][]int
 }
 
-// oddities counts one input's unseen levels, or its values outside the box.
+// oddities counts one input's missing values, and its unseen levels or its values outside the box.
 type oddities struct {
+	missing  int
 	rows     int
 	first    string // the place of the first
 	examples []string
@@ -50,7 +51,7 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 	}
 	dst = slices.Grow(dst, (to-from)*len(m.inputs))
 	for row := from; row < to; row++ {
-		unseen, outside := 0, 0
+		missing, unseen, outside := 0, 0, 0
 		for i, c := range m.columns {
 			in, v := &m.inputs[i], c.Values[row]
 			switch {
@@ -58,6 +59,8 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 				if in.Levels == nil && !in.HasFill {
 					return dst, fmt.Errorf("%s, column %q: the value is missing, and the model has no fill for it", t.Place(row), c.Name)
 				}
+				missing = 1
+				m.tally[i].missing++
 			case !c.holds(v):
 				return dst, t.badValue(c, row)
 			case in.Levels != nil:
@@ -72,7 +75,8 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 			}
 			dst = append(dst, v)
 		}
-		m.rows, m.unseenRows, m.outsideRows = m.rows+1, m.unseenRows+unseen, m.outsideRows+outside
+		m.rows++
+		m.missingRows, m.unseenRows, m.outsideRows = m.missingRows+missing, m.unseenRows+unseen, m.outsideRows+outside
 	}
 	return dst, nil
 }
@@ -129,17 +133,20 @@ func (m *Matcher) bind(t *Table) error {
 	return nil
 }
 
-// Unseen returns the number of rows so far with a level that the model does not have.
-func (m *Matcher) Unseen() int { return m.unseenRows }
+// Counts returns the numbers of rows so far that had a missing value, a level that the model does
+// not have, and a number outside the model's box.
+func (m *Matcher) Counts() (missing, unseen, outside int) {
+	return m.missingRows, m.unseenRows, m.outsideRows
+}
 
-// Outside returns the number of rows so far with a number outside the model's box.
-func (m *Matcher) Outside() int { return m.outsideRows }
-
-// Warnings describes those rows, in at most one line for each of the two kinds.
+// Warnings has at most a line each for the unseen levels so far, the numbers outside the box, and
+// the inputs that were missing in every row.
 func (m *Matcher) Warnings() []string {
-	var unseen, outside, warnings []string
+	var unseen, outside, empty, warnings []string
 	for i, odd := range m.tally {
 		switch in := m.inputs[i]; {
+		case odd.missing == m.rows && m.rows > 0:
+			empty = append(empty, in.Name)
 		case odd.rows == 0:
 		case in.Levels != nil:
 			unseen = append(unseen, fmt.Sprintf("%q has %s (first in %s)", in.Name, list(odd.examples), odd.first))
@@ -159,6 +166,9 @@ func (m *Matcher) Warnings() []string {
 	}
 	add(m.unseenRows, "had a category that the model has not seen, taken as missing", unseen)
 	add(m.outsideRows, "lay outside the training box, where the model extrapolates", outside)
+	if empty != nil {
+		warnings = append(warnings, fmt.Sprintf("no row has a value for %s, which the model takes", list(empty)))
+	}
 	return warnings
 }
 

@@ -55,6 +55,7 @@ func TestMatching(t *testing.T) {
 		{name: "levels that look like other things", model: pumpModel, text: names + "700,5,NA\n700,,3.0\n700,5,n/a\n", want: "[700 5 2 700 NaN 3 700 5 NaN]"},
 		{name: "unseen", model: pumpModel, text: names + "700,5,oil\n700,5,gas\n", want: "[700 5 0 700 5 NaN]", said: `1 of 2 rows had a category that the model has not seen, taken as missing: "fluid" has "gas" (first in line 3)`},
 		{name: "outside", model: pumpModel, text: names + "3600,5,oil\n3601,5,oil\n", want: "[3600 5 0 3601 5 0]", said: `1 of 2 rows lay outside the training box, where the model extrapolates: "rpm" is 3601, not 600 to 3600 (line 3)`},
+		{name: "an empty column", model: pumpModel, text: names + "700,,oil\n800,,\n", want: "[700 NaN 0 800 NaN NaN]", said: `no row has a value for "temp C", which the model takes`},
 		{name: "no fill", model: pumpModel, text: names + ",5,oil\n", want: `line 2, column "rpm": the value is missing, and the model has no fill for it`},
 		{name: "absent", model: pumpModel, text: "rpm,fluid\n1,oil\n", want: `there is no column "temp C", which the model takes; the columns are "rpm", "fluid"`},
 		{name: "text for a number", model: pumpModel, text: names + "fast,5,oil\n", want: `line 2, column "rpm": "fast" is not a number; correct it, or read it as missing with --missing "fast"`},
@@ -63,6 +64,7 @@ func TestMatching(t *testing.T) {
 		{name: "in order", model: unnamedModel, text: "a,b\n1,2\n", want: "[1 2]", said: `the model's inputs have no names, so it takes the columns in order: "a", "b"`},
 		{name: "default names", model: unnamedModel, text: "y,x1,x0\n9,2,1\n", want: "[1 2]"},
 		{name: "in order, less a kept column", model: unnamedModel, text: "id,x,z\nA,1,2\n", options: table.Options{Keep: []string{"id"}}, want: "[1 2]", said: `the model's inputs have no names, so it takes the columns in order: "x", "z"`},
+		{name: "in order, less remarks", model: unnamedModel, text: "a,b,\n1,2,\n3,4,see\n5,6,\n", want: "[1 2 3 4 5 6]", said: `the model's inputs have no names, so it takes the columns in order: "a", "b"`},
 		{name: "too many", model: unnamedModel, text: "a,b,c\n1,2,3\n", want: `the model takes 2 columns in order, but the table has 3: "a", "b", "c"; leave the others out with --ignore`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -15,10 +15,6 @@ import (
 )
 
 // Read reads CSV or TSV, gzipped or not. The options may be nil.
-//
-// If r has a method Place(record int) string, messages use it in place of "line N". That suits
-// text made from another format, whose records are counted from 1. A file, or a reader with a
-// method Size() int64, is read with less copying.
 func Read(r io.Reader, options *Options) (*Table, error) {
 	table, err := newReader(r, options)
 	if err != nil {
@@ -127,6 +123,7 @@ func newReader(src io.Reader, options *Options) (*reader, error) {
 		return nil, err
 	}
 	r.origin, r.gaps = origin{name: r.options.Name}, newGaps(r.options.Missing)
+	// Text that internal/tablefile made from another format has rows, not lines.
 	if placer, ok := src.(interface{ Place(record int) string }); ok {
 		r.origin.place = placer.Place
 	}

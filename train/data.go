@@ -120,8 +120,8 @@ func encodeTable[T kernel.Float](p *plan, data *device.Data[T], first int, t *ta
 		}
 		return nil
 	})
-	if err == nil && matcher.Unseen() > 0 {
-		p.warn("%d rows of %s have a level that the model lacks, and count as missing there", matcher.Unseen(), nameOf(t))
+	if _, unseen, _ := matcher.Counts(); err == nil && unseen > 0 {
+		p.warn("%d rows of %s have a level that the model lacks, and count as missing there", unseen, nameOf(t))
 	}
 	return err
 }

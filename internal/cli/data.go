@@ -31,7 +31,7 @@ func (f *dataFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.allRows, "all-rows", false, "read empty rows, units and totals as data too")
 	flags.StringArrayVar(&f.missing, "missing", nil, "another `MARK` for a missing value, such as -999; may be repeated")
 	flags.StringVar(&f.encoding, "encoding", "", "the text's encoding, by a `NAME` such as windows-1252 (default: UTF-8)")
-	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` or number of a workbook's sheet (default: the first with numbers)")
+	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
 	for name, choices := range map[string][]string{"separator": {"comma", "semicolon", "tab", "space", "pipe"}, "decimal": {"point", "comma"}} {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	}

@@ -69,6 +69,7 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 // predictSummary is the JSON result, less the rows.
 type predictSummary struct {
 	Count   int    `json:"count"`
+	Missing int    `json:"missing"`
 	Unseen  int    `json:"unseen"`
 	Outside int    `json:"outside"`
 	Output  string `json:"output,omitempty"`
@@ -112,7 +113,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 		return cmp.Or(p.badRows, err) // For bad rows, err would blame the output file.
 	}
 	p.summary.Output = f.output
-	return a.report(p.summary, func() { a.note("wrote %s, with a row for each of %d", f.output, p.summary.Count) })
+	return a.report(p.summary, func() { a.note("wrote %s (rows: %d)", f.output, p.summary.Count) })
 }
 
 func isSameFile(path, other string) bool {
@@ -174,9 +175,12 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 			}
 		}
 	}
-	p.summary.Unseen, p.summary.Outside = p.matcher.Unseen(), p.matcher.Outside()
+	p.summary.Missing, p.summary.Unseen, p.summary.Outside = p.matcher.Counts()
 	if err := rows.finish(p.summary); err != nil {
 		return err
+	}
+	if p.summary.Missing > 0 {
+		p.app.note("%d of %d rows had a missing value, which the model filled in", p.summary.Missing, p.summary.Count)
 	}
 	for _, warning := range p.matcher.Warnings() {
 		p.app.warn("%s", warning)

@@ -24,7 +24,7 @@ import (
 type Source struct {
 	Path    string    // "-" for Stdin, which messages then call by Options.Name if that is set
 	Stdin   io.Reader // may be nil for any other path
-	Sheet   string    // of a workbook; the default is its first visible sheet that has numbers
+	Sheet   string    // of a workbook; the default is its first visible table of numbers
 	Options table.Options
 }
 

@@ -1,6 +1,7 @@
 package tablefile
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
@@ -103,6 +104,21 @@ func TestWorkbook(t *testing.T) {
 	expect(t, workbook(t, [][]any{{"a\nb", "c"}, {1, 2}, {3, "oops"}, {5, 6}}), Source{Options: table.Options{Numeric: []string{"c"}}},
 		`standard input, row 3, column "c": "oops" is not a number; correct it, or read it as missing with --missing "oops"`)
 	expect(t, data, Source{Options: table.Options{Decimal: ','}}, "standard input: it is not a text file, so --separator, --decimal comma and --encoding do not apply")
+}
+
+func TestCoverPageWithNumbersIsPassedOver(t *testing.T) {
+	cover := [][]any{{"Revision", 3}, {"Hall", 2}}
+	expect(t, workbook(t, cover, [][]any{{"x", "y"}, {1, 2}}), Source{}, "x=1; y=2", `read the sheet "Sheet2"`)
+}
+
+func TestOpenDocumentIsRefusedByName(t *testing.T) {
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: "mimetype", Method: zip.Store})
+	must(t, err)
+	_, err = entry.Write([]byte("application/vnd.oasis.opendocument.spreadsheet"))
+	must(t, errors.Join(err, archive.Close()))
+	expect(t, data.Bytes(), Source{}, "standard input: it is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
 }
 
 func TestSheets(t *testing.T) {

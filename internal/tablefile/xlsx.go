@@ -1,6 +1,8 @@
 package tablefile
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -23,7 +25,11 @@ const (
 
 var stored = excelize.Options{RawCellValue: true}
 
-func (in *input) openWorkbook(ctx context.Context, src io.Reader, name string) error {
+func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name string) error {
+	// An OpenDocument file begins with its type, uncompressed. A failure to read comes up again below.
+	if head, _ := src.Peek(128); bytes.Contains(head, []byte("mimetypeapplication/vnd.oasis.opendocument")) {
+		return errors.New("it is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
+	}
 	book, err := excelize.OpenReader(src, excelize.Options{UnzipSizeLimit: mostUnzipped})
 	if book != nil {
 		in.closeLater(book)
@@ -77,33 +83,45 @@ func chooseSheet(book *excelize.File, name string) (*sheet, error) {
 		}
 		return surveySheet(book, names[at])
 	}
-	var firstFilled *sheet
+	var best *sheet
 	for _, name := range names {
 		if visible, err := book.GetSheetVisible(name); err != nil || !visible {
 			continue
 		}
 		sheet, err := surveySheet(book, name)
-		if err != nil || sheet.hasNumbers {
+		if err != nil || sheet.holds == tableOfNumbers {
 			return sheet, err
 		}
-		if firstFilled == nil && len(sheet.formats) > 0 { // It may be only a cover page.
-			firstFilled = sheet
+		if sheet.holds > nothing && (best == nil || sheet.holds > best.holds) {
+			best = sheet
 		}
 	}
-	if firstFilled == nil {
+	if best == nil {
 		return nil, errors.New("its visible sheets are empty")
 	}
-	return firstFilled, nil
+	return best, nil
 }
 
 // sheet gives each cell's stored value, not the rounded one that a spreadsheet shows.
 type sheet struct {
-	name       string
-	formats    []cellFormat // for each column
-	hasNumbers bool         // besides dates
-	from1904   bool
-	rows       *excelize.Rows
+	name     string
+	formats  []cellFormat // for each column
+	holds    contents
+	from1904 bool
+	rows     *excelize.Rows
 }
+
+// contents tells a sheet of data from a cover page, which may well have a number or two.
+type contents uint8
+
+const (
+	nothing contents = iota
+	onlyText
+	someNumbers    // besides dates
+	tableOfNumbers // two in one row, or manyNumbers in all
+)
+
+const manyNumbers = 10
 
 // cellFormat says what a column's stored values stand for.
 type cellFormat uint8
@@ -131,7 +149,9 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 	}
 	// A vote, since a title's date may stand above a column of numbers.
 	var votes [][cellFormats]int
+	numbers, mostInRow := 0, 0
 	for row, cells := range values[:min(len(values), len(shown))] {
+		inRow := 0
 		for len(votes) < len(cells) {
 			votes = append(votes, [cellFormats]int{})
 		}
@@ -140,6 +160,7 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 			case err != nil:
 				if match := commaText.FindStringSubmatch(text); match != nil && len(match[1]) != 3 {
 					votes[column][commaFormat]++
+					inRow++
 				}
 			case text == "TRUE" || text == "FALSE":
 				votes[column][truthFormat]++
@@ -147,16 +168,26 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 				votes[column][dateFormat]++
 			default:
 				votes[column][plainFormat]++
+				inRow++
 			}
 		}
+		numbers, mostInRow = numbers+inRow, max(mostInRow, inRow)
 	}
 	s := &sheet{name: name}
+	switch {
+	case mostInRow > 1 || numbers >= manyNumbers:
+		s.holds = tableOfNumbers
+	case numbers > 0:
+		s.holds = someNumbers
+	case len(votes) > 0:
+		s.holds = onlyText
+	}
 	for _, tally := range votes {
 		format := cellFormat(slices.Index(tally[:], slices.Max(tally[:])))
 		if format == plainFormat && tally[commaFormat] > 0 {
 			format = commaFormat
 		}
-		s.formats, s.hasNumbers = append(s.formats, format), s.hasNumbers || tally[plainFormat]+tally[commaFormat] > 0
+		s.formats = append(s.formats, format)
 	}
 	return s, nil
 }
