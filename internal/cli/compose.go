@@ -163,19 +163,26 @@ func (a *app) weightsCommand() *cobra.Command {
 
 func (a *app) selectCommand() *cobra.Command {
 	var names []string
-	cmd := single("select", "Keep some of a model's outputs", "--keep y2 --keep y0")
+	cmd := single("select", "Keep some of a model's outputs", "--keep y2,y0")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return requireFlags(cmd, "keep") }
-	cmd.Flags().StringArrayVar(&names, "keep", nil, "the name of an output to keep; repeat it for more")
+	cmd.Flags().StringArrayVar(&names, "keep", nil, "the names of the outputs to keep, in order; may be repeated")
 	return a.operation(cmd, func(models []*plica.Model) (built, error) {
 		var all []string
 		for _, out := range models[0].Schema().Outputs {
 			all = append(all, out.Name)
 		}
-		chosen := make([]int, len(names))
-		for i, name := range names {
-			var err error
-			if chosen[i], err = findName("output", all, name); err != nil {
-				return built{}, err
+		var chosen []int
+		for _, text := range names {
+			list := strings.Split(text, ",")
+			if _, err := findName("output", all, text); err == nil {
+				list = []string{text} // A name may hold a comma.
+			}
+			for _, name := range list {
+				output, err := findName("output", all, name)
+				if err != nil {
+					return built{}, err
+				}
+				chosen = append(chosen, output)
 			}
 		}
 		return builtModel(plica.Select(models[0], chosen...))

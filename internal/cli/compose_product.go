@@ -62,6 +62,12 @@ func (f *productFlags) multiply(a, b *plica.Model) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
+	for i, side := range box {
+		// A model cannot record half a line, so the error has to hold on all of it.
+		if math.IsInf(side.Min, 0) || math.IsInf(side.Max, 0) {
+			box[i] = plica.Side{Min: math.Inf(-1), Max: math.Inf(1), Levels: side.Levels}
+		}
+	}
 	if !f.exact {
 		boundA, boundB, err := factorBounds(a, b, box)
 		if err != nil {

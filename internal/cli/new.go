@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
 )
 
 func (a *app) newCommand() *cobra.Command {
@@ -29,21 +30,31 @@ func (a *app) newCommand() *cobra.Command {
 func (a *app) construction(cmd *cobra.Command, construct func(args []string) (*plica.Network, error)) *cobra.Command {
 	var boxes boxFlags
 	boxes.register(cmd)
-	cmd.Flags().Lookup("box").Usage = "the box to record in the model: LO:HI for every input, or x0=LO:HI for one"
+	cmd.Flags().Lookup("box").Usage = "the box to record in the model: LO:HI for every input, or NAME=LO:HI for one"
 	return a.builder(cmd, func(args []string) (built, error) {
 		net, err := construct(args)
 		if err != nil {
 			return built{}, err
 		}
-		if len(boxes.sides) == 0 {
-			return built{model: net.Model()}, nil
+		model, err := withInputNames(cmd, net)
+		if err != nil || len(boxes.sides) == 0 {
+			return builtModel(model, err)
 		}
-		box, err := boxes.box(net.Model())
+		box, err := boxes.box(model)
 		if err != nil {
 			return built{}, err
 		}
-		return builtModel(withBox(net.Model(), box))
+		return builtModel(withBox(model, box))
 	})
+}
+
+// withInputNames applies --input-names early, so that --box can use them.
+func withInputNames(cmd *cobra.Command, net *plica.Network) (*plica.Model, error) {
+	names, err := cmd.Flags().GetStringSlice("input-names")
+	if err != nil {
+		return nil, err
+	}
+	return renamed(net.Model(), names, nil)
 }
 
 // onUnitBox returns a network as a model whose inputs all run from 0 to 1.
@@ -125,8 +136,7 @@ func (a *app) newAffineCommand() *cobra.Command {
 }
 
 func (a *app) newNeuronCommand() *cobra.Command {
-	var text string
-	var threshold float64
+	var text, threshold string
 	cmd := &cobra.Command{
 		Use:     "neuron --weights W,… --threshold T -o MODEL",
 		Short:   "McCulloch and Pitts's neuron: 1 if the weighted sum reaches the threshold",
@@ -135,13 +145,17 @@ func (a *app) newNeuronCommand() *cobra.Command {
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return requireFlags(cmd, "weights", "threshold") },
 	}
 	cmd.Flags().StringVar(&text, "weights", "", "a weight for each input")
-	cmd.Flags().Float64Var(&threshold, "threshold", 0, "the least sum at which the neuron fires")
+	cmd.Flags().StringVar(&threshold, "threshold", "", "the least sum at which the neuron fires")
 	return a.construction(cmd, func([]string) (*plica.Network, error) {
 		weights, err := parseNumbers("weights", text)
 		if err != nil {
 			return nil, err
 		}
-		return plica.NewNeuron(weights, threshold)
+		least, err := numeral.ParseConstant(threshold)
+		if err != nil {
+			return nil, fmt.Errorf("--threshold: %w", err)
+		}
+		return plica.NewNeuron(weights, least.Nearest)
 	})
 }
 
@@ -199,7 +213,7 @@ func (a *app) newProductCommand() *cobra.Command {
 		Args:    arguments(),
 	}
 	flags.register(cmd)
-	cmd.Flags().Lookup("box").Usage = "where the error holds: LO:HI for both inputs, or x0=LO:HI and x1=LO:HI"
+	cmd.Flags().Lookup("box").Usage = "where the error holds: LO:HI for both inputs, or NAME=LO:HI for each"
 	return a.builder(cmd, func([]string) (built, error) {
 		var factors [2]*plica.Model
 		for i, row := range [][]float64{{1, 0}, {0, 1}} {
@@ -207,7 +221,9 @@ func (a *app) newProductCommand() *cobra.Command {
 			if err != nil {
 				return built{}, err
 			}
-			factors[i] = net.Model()
+			if factors[i], err = withInputNames(cmd, net); err != nil {
+				return built{}, err
+			}
 		}
 		product, err := flags.multiply(factors[0], factors[1])
 		if err != nil {

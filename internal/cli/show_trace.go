@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
 	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/layer"
 )
 
 // modelTrace is the path of one row through a model.
 type modelTrace struct {
 	Encoded []number          `json:"encoded"`
 	Layers  []layerTrace      `json:"layers"`
+	Pattern string            `json:"pattern"`
 	Outputs map[string]number `json:"outputs"`
 	Class   string            `json:"class,omitempty"`
 }
@@ -48,7 +51,7 @@ func traceModel(model *plica.Model, at []string, diagram *figure.DiagramOptions)
 	if err != nil {
 		return nil, err
 	}
-	trace := &modelTrace{Encoded: asNumbers(x), Outputs: map[string]number{}}
+	trace := &modelTrace{Encoded: asNumbers(x), Pattern: patternOf(model.Network(), pre), Outputs: map[string]number{}}
 	for k := range pre {
 		trace.Layers = append(trace.Layers, layerTrace{asNumbers(pre[k]), asNumbers(post[k])})
 	}
@@ -60,6 +63,30 @@ func traceModel(model *plica.Model, at []string, diagram *figure.DiagramOptions)
 	}
 	diagram.Values, diagram.Outputs = append([][]float64{x}, post...), y
 	return trace, nil
+}
+
+// patternOf has a digit for each piecewise-linear unit with a joint: the index of its piece from the
+// left. A joint belongs to the piece on its left, but a step to the one whose value it takes.
+func patternOf(net *plica.Network, pre [][]float64) string {
+	var digits []byte
+	for k, l := range net.Layers() {
+		for _, run := range layer.Layer(l).Runs() {
+			pieces := run.Func.Pieces()
+			if len(pieces) < 2 {
+				continue
+			}
+			for _, z := range pre[k][run.From:run.To] {
+				digit := byte('0')
+				for _, piece := range pieces[1:] {
+					if z > piece.From || z == piece.From && run.Func.Kind() == activation.Heaviside {
+						digit++
+					}
+				}
+				digits = append(digits, digit)
+			}
+		}
+	}
+	return string(digits)
 }
 
 func (a *app) printTrace(model *plica.Model, trace *modelTrace, digits int) {
@@ -79,6 +106,9 @@ func (a *app) printTrace(model *plica.Model, trace *modelTrace, digits int) {
 	}
 	a.printf("\n")
 	a.printTable(rows)
+	if trace.Pattern != "" {
+		a.printf("\nThe pattern is %s.\n", trace.Pattern)
+	}
 
 	rows = [][]string{{"output", "value"}}
 	for _, out := range schema.Outputs {
