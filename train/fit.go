@@ -135,22 +135,18 @@ func (f *fitter[T]) try(ctx context.Context, folds []fold) ([]*member[T], error)
 	}
 	best := rungs[0]
 	for _, members := range rungs[1:] {
-		debugf(members[0].setting, heldLoss(members), heldLoss(rungs[0]))
-		if allowance*heldLoss(members) < heldLoss(best) {
+		if heldLoss(members) < heldLoss(best) && allowance*heldLoss(members) < heldLoss(rungs[0]) {
 			best = members
 		}
 	}
 	if len(rungs) > 1 && f.Loss == Squared && heldLoss(best) < nearlyExact {
 		exact := rung(exactRung)
-		if err = f.trainAll(ctx, true, exact); ctx.Err() == nil && allowance*heldLoss(exact) < heldLoss(best) {
+		if err = f.trainAll(ctx, true, exact); ctx.Err() == nil && heldLoss(exact) < heldLoss(best) {
 			best = exact
 		}
-		debugf(exactRung, heldLoss(exact), heldLoss(rungs[0]))
 	}
 	return best, err
 }
-
-var debugf = func(setting, float64, float64) {}
 
 // stage sums the progress of networks that train side by side.
 type stage struct {

@@ -24,13 +24,14 @@ type setting struct {
 // ladder runs from the setting for clean tables to that for small, noisy ones. Its short rungs add
 // a third to the cost of trying the first.
 var ladder = []setting{
-	{length: 1, decay: 0.1, noise: 0.03, ramps: true},
-	{length: 1.0 / 4, decay: 1, noise: 0.15},
-	{length: 1.0 / 16, decay: 3, noise: 0.3},
+	{length: 1, decay: 0.1, ramps: true},
+	{length: 1.0 / 4, decay: 1, noise: 0.05},
+	{length: 1.0 / 8, decay: 3, noise: 0.1},
+	{length: 1.0 / 16, decay: 10, noise: 0.1},
 }
 
-// A rung that regularises less wins unless it loses by this factor, since an ensemble helps it more.
-var allowance = 1.04
+// The first rung wins unless it loses by this factor, since an ensemble helps it most.
+const allowance = 1.15
 
 // exactRung is tried too where the first rung leaves less than nearlyExact of the variance.
 var exactRung = setting{length: 1, decay: 0.01, ramps: true}
@@ -50,16 +51,18 @@ func (o *Options) members() int {
 }
 
 // settings lists those to choose from.
-func (o *Options) settings() []setting {
+func (p *plan) settings() []setting {
+	o := p.Options
 	if o.Optimizer == AdamW && o.Epochs == 0 && o.Patience == 0 && o.Decay == nil && o.Noise == nil && o.From == nil &&
 		!o.Linear && !o.Unscaled && o.Task != Autoencode {
 		return ladder
 	}
 	s := setting{length: 1, ramps: true}
 	if o.Optimizer == AdamW && o.From == nil && !o.Linear {
-		if s.decay = ladder[0].decay; o.usesRecipe() && !o.Unscaled {
-			s.noise = ladder[0].noise
-		}
+		s.decay = ladder[0].decay
+	}
+	if o.Linear && o.Loss == CrossEntropy && o.Optimizer == LBFGS {
+		s.decay = 1 / float64(len(p.rows)) // Without it, separable classes would have no best weights.
 	}
 	s.decay, s.noise = *cmp.Or(o.Decay, &s.decay), *cmp.Or(o.Noise, &s.noise)
 	return []setting{s}

@@ -95,6 +95,10 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 	if err != nil {
 		return err
 	}
+	logits := s.Classes != nil && (schema.Link == plica.LinkSoftmax || schema.Link == plica.LinkLogSoftmax)
+	if logits { // A probability could underflow.
+		model = model.Logits()
+	}
 	evaluator, err := plica.Compile[float64](model, threads)
 	if err != nil {
 		return err
@@ -110,7 +114,7 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 			if s.Classes == nil {
 				s.addNumbers(truths, row, y[r*outputs:])
 			} else if class := int(truths[0].at(row)); class >= 0 {
-				s.addClass(class, y[r*outputs:][:outputs], schema.Link)
+				s.addClass(class, y[r*outputs:][:outputs], logits, schema.Link == plica.LinkSigmoid)
 			} else {
 				return truths[0].unknownClass(t, row, s.Classes)
 			}
@@ -130,7 +134,8 @@ func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {
 	}
 }
 
-func (s *scorer) addClass(class int, y []float64, link plica.Link) {
+// addClass takes outputs of neither known kind as probabilities if they look like them, and otherwise as logits.
+func (s *scorer) addClass(class int, y []float64, logits, probabilities bool) {
 	best, sum := 0, 0.0
 	for i, v := range y {
 		if sum += v; v > y[best] {
@@ -138,11 +143,11 @@ func (s *scorer) addClass(class int, y []float64, link plica.Link) {
 		}
 	}
 	s.Confusion[class][best]++
-	if link == plica.LinkSoftmax || link == plica.LinkSigmoid || slices.Min(y) >= 0 && math.Abs(sum-1) < 1e-6 {
+	if probabilities || !logits && slices.Min(y) >= 0 && math.Abs(sum-1) < 1e-6 {
 		s.LogLoss -= math.Log(y[class] / sum)
 		return
 	}
-	sum = 0 // The outputs are logits.
+	sum = 0
 	for _, v := range y {
 		sum += math.Exp(v - y[best])
 	}
