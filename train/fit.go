@@ -135,7 +135,7 @@ func (f *fitter[T]) try(ctx context.Context, folds []fold) ([]*member[T], error)
 	}
 	best := rungs[0]
 	for _, members := range rungs[1:] {
-		if heldLoss(members) < heldLoss(best) && allowance*heldLoss(members) < heldLoss(rungs[0]) {
+		if heldLoss(members) < heldLoss(best) && allowance(len(f.rows))*heldLoss(members) < heldLoss(rungs[0]) {
 			best = members
 		}
 	}

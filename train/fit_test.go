@@ -342,7 +342,7 @@ func TestInterruptKeepsTheBestSoFar(t *testing.T) {
 	for _, inTrial := range []bool{true, false} {
 		for _, optimizer := range []Optimizer{AdamW, LBFGS, LevenbergMarquardt} {
 			ctx, cancel := context.WithCancel(t.Context())
-			r, err := Fit(ctx, data, Options{Targets: []string{"y"}, Optimizer: optimizer, Hidden: []int{16}, Epochs: 100, Ensemble: 3, Progress: func(p Progress) {
+			r, err := Fit(ctx, data, Options{Targets: []string{"y"}, Optimizer: optimizer, Hidden: []int{16}, Epochs: 100, Ensemble: 3, Threads: 1, Progress: func(p Progress) {
 				if m, err := p.Model(); err != nil || m.Network().Depth() != 2 {
 					t.Errorf("no model in progress: %v", err)
 				}

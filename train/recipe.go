@@ -24,14 +24,15 @@ type setting struct {
 // ladder runs from the setting for clean tables to that for small, noisy ones. Its short rungs add
 // a third to the cost of trying the first.
 var ladder = []setting{
-	{length: 1, decay: 0.1, ramps: true},
+	{length: 1, decay: 0.1, noise: 0.03, ramps: true},
 	{length: 1.0 / 4, decay: 1, noise: 0.05},
 	{length: 1.0 / 8, decay: 3, noise: 0.1},
 	{length: 1.0 / 16, decay: 10, noise: 0.1},
 }
 
-// The first rung wins unless it loses by this factor, since an ensemble helps it most.
-const allowance = 1.15
+// allowance is the factor by which the first rung may lose a trial and still be chosen, since an
+// ensemble helps it most. Few rows get little, as they are the ones that it overfits.
+func allowance(rows int) float64 { return 1 + 0.15*min(1, float64(rows)/1000) }
 
 // exactRung is tried too where the first rung leaves less than nearlyExact of the variance.
 var exactRung = setting{length: 1, decay: 0.01, ramps: true}
@@ -55,7 +56,9 @@ func (p *plan) settings() []setting {
 	o := p.Options
 	if o.Optimizer == AdamW && o.Epochs == 0 && o.Patience == 0 && o.Decay == nil && o.Noise == nil && o.From == nil &&
 		!o.Linear && !o.Unscaled && o.Task != Autoencode {
-		return ladder
+		rungs := slices.Clone(ladder)
+		rungs[0].noise *= min(1, math.Sqrt(1500/float64(len(p.rows)))) // More rows show finer detail.
+		return rungs
 	}
 	s := setting{length: 1, ramps: true}
 	if o.Optimizer == AdamW && o.From == nil && !o.Linear {

@@ -8035,7 +8035,7 @@ done:
 	VZEROUPPER
 	RET
 
-TEXT avx2_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
+TEXT avx2_f32_transpose8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), CX
 	MOVQ args_c(DI), DX
@@ -8043,6 +8043,7 @@ TEXT avx2_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_n(DI), R8
 block:
 	MOVQ AX, BX
+	ADDQ $32, AX
 	VMOVUPS 0(BX), X0
 	VMOVUPS 16(BX), X4
 	ADDQ CX, BX
@@ -8099,7 +8100,6 @@ block:
 	VUNPCKHPD Y11, Y9, Y12
 	VMOVUPS Y12, (DX)
 	ADDQ SI, DX
-	ADDQ $32, AX
 	SUBQ $1, R8
 	JNZ block
 	VZEROUPPER
@@ -8151,6 +8151,53 @@ done:
 	ADDQ $4, CX
 	ADDQ BX, AX
 	SUBQ $1, DX
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx2_f32_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_n(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_index(DI), DX
+	MOVQ args_k(DI), SI
+	MOVQ $32, R11
+row:
+	MOVLQSX (DX), R8
+	IMULQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+whole:
+	CMPQ R10, R11
+	JLT rest
+	VMOVUPS 0(R8), Y0
+	VMOVUPS Y0, 0(R9)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-32, R10
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R10, R12
+	JLT done
+	MOVQ R10, R12
+	MOVQ $32, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	LEAQ ·partMasks+32(SB), R13
+	SUBQ R12, R13
+	VMOVDQU (R13), Y14
+	VMASKMOVPS 0(R8), Y14, Y0
+	VMASKMOVPS Y0, Y14, 0(R9)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-32, R10
+	JMP rest
+done:
+	ADDQ $4, DX
+	ADDQ BX, CX
+	SUBQ $1, SI
 	JNZ row
 	VZEROUPPER
 	RET
@@ -13169,6 +13216,53 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx2_f64_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_n(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_index(DI), DX
+	MOVQ args_k(DI), SI
+	MOVQ $32, R11
+row:
+	MOVLQSX (DX), R8
+	IMULQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+whole:
+	CMPQ R10, R11
+	JLT rest
+	VMOVUPD 0(R8), Y0
+	VMOVUPD Y0, 0(R9)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-32, R10
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R10, R12
+	JLT done
+	MOVQ R10, R12
+	MOVQ $32, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	LEAQ ·partMasks+32(SB), R13
+	SUBQ R12, R13
+	VMOVDQU (R13), Y14
+	VMASKMOVPD 0(R8), Y14, Y0
+	VMASKMOVPD Y0, Y14, 0(R9)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-32, R10
+	JMP rest
+done:
+	ADDQ $4, DX
+	ADDQ BX, CX
+	SUBQ $1, SI
+	JNZ row
+	VZEROUPPER
+	RET
+
 DATA constants64<>+0(SB)/8, $0x0 // 0
 DATA constants64<>+8(SB)/8, $0xbff0000000000000 // -1
 DATA constants64<>+16(SB)/8, $0x3ff0000000000000 // 1
@@ -13277,8 +13371,9 @@ DATA ·avx2+(0*routines__size+routines_mulAdd+0)(SB)/8, $avx2_f32_mulAdd<>(SB)
 DATA ·avx2+(0*routines__size+routines_ramp+0)(SB)/8, $avx2_f32_ramp<>(SB)
 DATA ·avx2+(0*routines__size+routines_adam+0)(SB)/8, $avx2_f32_adam<>(SB)
 DATA ·avx2+(0*routines__size+routines_momentum+0)(SB)/8, $avx2_f32_momentum<>(SB)
-DATA ·avx2+(0*routines__size+routines_transpose+0)(SB)/8, $avx2_f32_transpose<>(SB)
+DATA ·avx2+(0*routines__size+routines_transpose+0)(SB)/8, $avx2_f32_transpose8<>(SB)
 DATA ·avx2+(0*routines__size+routines_rowSums+0)(SB)/8, $avx2_f32_rowSums<>(SB)
+DATA ·avx2+(0*routines__size+routines_gather+0)(SB)/8, $avx2_f32_gather<>(SB)
 DATA ·avx2+(1*routines__size+routines_dense+0)(SB)/8, $avx2_f64_dense1x0<>(SB)
 DATA ·avx2+(1*routines__size+routines_dense+8)(SB)/8, $avx2_f64_dense1x1<>(SB)
 DATA ·avx2+(1*routines__size+routines_dense+16)(SB)/8, $avx2_f64_dense1x2<>(SB)
@@ -13329,4 +13424,5 @@ DATA ·avx2+(1*routines__size+routines_mul+0)(SB)/8, $avx2_f64_mul<>(SB)
 DATA ·avx2+(1*routines__size+routines_mulAdd+0)(SB)/8, $avx2_f64_mulAdd<>(SB)
 DATA ·avx2+(1*routines__size+routines_ramp+0)(SB)/8, $avx2_f64_ramp<>(SB)
 DATA ·avx2+(1*routines__size+routines_rowSums+0)(SB)/8, $avx2_f64_rowSums<>(SB)
+DATA ·avx2+(1*routines__size+routines_gather+0)(SB)/8, $avx2_f64_gather<>(SB)
 GLOBL ·avx2(SB), RODATA|NOPTR, $(2*routines__size)

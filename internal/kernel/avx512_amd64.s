@@ -9433,7 +9433,7 @@ done:
 	VZEROUPPER
 	RET
 
-TEXT avx512_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
+TEXT avx512_f32_transpose16<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), CX
 	MOVQ args_c(DI), DX
@@ -9441,6 +9441,149 @@ TEXT avx512_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_n(DI), R8
 block:
 	MOVQ AX, BX
+	ADDQ $64, AX
+	VMOVUPS 0(BX), Z0
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z1
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z2
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z3
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z4
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z5
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z6
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z7
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z8
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z9
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z10
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z11
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z12
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z13
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z14
+	ADDQ CX, BX
+	VMOVUPS 0(BX), Z15
+	ADDQ CX, BX
+	VUNPCKLPS Z1, Z0, Z16
+	VUNPCKHPS Z1, Z0, Z17
+	VUNPCKLPS Z3, Z2, Z18
+	VUNPCKHPS Z3, Z2, Z19
+	VUNPCKLPS Z5, Z4, Z20
+	VUNPCKHPS Z5, Z4, Z21
+	VUNPCKLPS Z7, Z6, Z22
+	VUNPCKHPS Z7, Z6, Z23
+	VUNPCKLPS Z9, Z8, Z24
+	VUNPCKHPS Z9, Z8, Z25
+	VUNPCKLPS Z11, Z10, Z26
+	VUNPCKHPS Z11, Z10, Z27
+	VUNPCKLPS Z13, Z12, Z28
+	VUNPCKHPS Z13, Z12, Z29
+	VUNPCKLPS Z15, Z14, Z30
+	VUNPCKHPS Z15, Z14, Z31
+	VUNPCKLPD Z18, Z16, Z0
+	VUNPCKHPD Z18, Z16, Z1
+	VUNPCKLPD Z19, Z17, Z2
+	VUNPCKHPD Z19, Z17, Z3
+	VUNPCKLPD Z22, Z20, Z4
+	VUNPCKHPD Z22, Z20, Z5
+	VUNPCKLPD Z23, Z21, Z6
+	VUNPCKHPD Z23, Z21, Z7
+	VUNPCKLPD Z26, Z24, Z8
+	VUNPCKHPD Z26, Z24, Z9
+	VUNPCKLPD Z27, Z25, Z10
+	VUNPCKHPD Z27, Z25, Z11
+	VUNPCKLPD Z30, Z28, Z12
+	VUNPCKHPD Z30, Z28, Z13
+	VUNPCKLPD Z31, Z29, Z14
+	VUNPCKHPD Z31, Z29, Z15
+	VSHUFF32X4 $0x88, Z4, Z0, Z16
+	VSHUFF32X4 $0x88, Z5, Z1, Z17
+	VSHUFF32X4 $0x88, Z6, Z2, Z18
+	VSHUFF32X4 $0x88, Z7, Z3, Z19
+	VSHUFF32X4 $0xdd, Z4, Z0, Z20
+	VSHUFF32X4 $0xdd, Z5, Z1, Z21
+	VSHUFF32X4 $0xdd, Z6, Z2, Z22
+	VSHUFF32X4 $0xdd, Z7, Z3, Z23
+	VSHUFF32X4 $0x88, Z12, Z8, Z24
+	VSHUFF32X4 $0x88, Z13, Z9, Z25
+	VSHUFF32X4 $0x88, Z14, Z10, Z26
+	VSHUFF32X4 $0x88, Z15, Z11, Z27
+	VSHUFF32X4 $0xdd, Z12, Z8, Z28
+	VSHUFF32X4 $0xdd, Z13, Z9, Z29
+	VSHUFF32X4 $0xdd, Z14, Z10, Z30
+	VSHUFF32X4 $0xdd, Z15, Z11, Z31
+	VSHUFF32X4 $0x88, Z24, Z16, Z0
+	VMOVUPS Z0, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z25, Z17, Z1
+	VMOVUPS Z1, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z26, Z18, Z2
+	VMOVUPS Z2, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z27, Z19, Z3
+	VMOVUPS Z3, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z28, Z20, Z4
+	VMOVUPS Z4, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z29, Z21, Z5
+	VMOVUPS Z5, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z30, Z22, Z6
+	VMOVUPS Z6, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0x88, Z31, Z23, Z7
+	VMOVUPS Z7, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z24, Z16, Z8
+	VMOVUPS Z8, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z25, Z17, Z9
+	VMOVUPS Z9, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z26, Z18, Z10
+	VMOVUPS Z10, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z27, Z19, Z11
+	VMOVUPS Z11, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z28, Z20, Z12
+	VMOVUPS Z12, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z29, Z21, Z13
+	VMOVUPS Z13, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z30, Z22, Z14
+	VMOVUPS Z14, 0(DX)
+	ADDQ SI, DX
+	VSHUFF32X4 $0xdd, Z31, Z23, Z15
+	VMOVUPS Z15, 0(DX)
+	ADDQ SI, DX
+	SUBQ $1, R8
+	JNZ block
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_transpose8<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), CX
+	MOVQ args_c(DI), DX
+	MOVQ args_cRow(DI), SI
+	MOVQ args_n(DI), R8
+block:
+	MOVQ AX, BX
+	ADDQ $32, AX
 	VMOVUPS 0(BX), X0
 	VMOVUPS 16(BX), X4
 	ADDQ CX, BX
@@ -9497,7 +9640,6 @@ block:
 	VUNPCKHPD Y11, Y9, Y12
 	VMOVUPS Y12, (DX)
 	ADDQ SI, DX
-	ADDQ $32, AX
 	SUBQ $1, R8
 	JNZ block
 	VZEROUPPER
@@ -9552,6 +9694,54 @@ done:
 	ADDQ $4, CX
 	ADDQ BX, AX
 	SUBQ $1, DX
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_n(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_index(DI), DX
+	MOVQ args_k(DI), SI
+	MOVQ $64, R11
+row:
+	MOVLQSX (DX), R8
+	IMULQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+whole:
+	CMPQ R10, R11
+	JLT rest
+	VMOVUPS 0(R8), Z0
+	VMOVUPS Z0, 0(R9)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-64, R10
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R10, R12
+	JLT done
+	MOVQ R10, R12
+	MOVQ $64, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	SHRQ $2, R12
+	MOVQ $-1, R13
+	BZHIQ R12, R13, R13
+	KMOVW R13, K1
+	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS Z0, K1, 0(R9)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-64, R10
+	JMP rest
+done:
+	ADDQ $4, DX
+	ADDQ BX, CX
+	SUBQ $1, SI
 	JNZ row
 	VZEROUPPER
 	RET
@@ -15493,6 +15683,54 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx512_f64_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_n(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_index(DI), DX
+	MOVQ args_k(DI), SI
+	MOVQ $64, R11
+row:
+	MOVLQSX (DX), R8
+	IMULQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
+whole:
+	CMPQ R10, R11
+	JLT rest
+	VMOVUPD 0(R8), Z0
+	VMOVUPD Z0, 0(R9)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-64, R10
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R10, R12
+	JLT done
+	MOVQ R10, R12
+	MOVQ $64, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	SHRQ $3, R12
+	MOVQ $-1, R13
+	BZHIQ R12, R13, R13
+	KMOVW R13, K1
+	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD Z0, K1, 0(R9)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-64, R10
+	JMP rest
+done:
+	ADDQ $4, DX
+	ADDQ BX, CX
+	SUBQ $1, SI
+	JNZ row
+	VZEROUPPER
+	RET
+
 DATA constants64<>+0(SB)/8, $0x0 // 0
 DATA constants64<>+8(SB)/8, $0xbff0000000000000 // -1
 DATA constants64<>+16(SB)/8, $0x3ff0000000000000 // 1
@@ -15605,8 +15843,10 @@ DATA ·avx512+(0*routines__size+routines_mulAdd+0)(SB)/8, $avx512_f32_mulAdd<>(S
 DATA ·avx512+(0*routines__size+routines_ramp+0)(SB)/8, $avx512_f32_ramp<>(SB)
 DATA ·avx512+(0*routines__size+routines_adam+0)(SB)/8, $avx512_f32_adam<>(SB)
 DATA ·avx512+(0*routines__size+routines_momentum+0)(SB)/8, $avx512_f32_momentum<>(SB)
-DATA ·avx512+(0*routines__size+routines_transpose+0)(SB)/8, $avx512_f32_transpose<>(SB)
+DATA ·avx512+(0*routines__size+routines_transpose+0)(SB)/8, $avx512_f32_transpose16<>(SB)
+DATA ·avx512+(0*routines__size+routines_transpose+8)(SB)/8, $avx512_f32_transpose8<>(SB)
 DATA ·avx512+(0*routines__size+routines_rowSums+0)(SB)/8, $avx512_f32_rowSums<>(SB)
+DATA ·avx512+(0*routines__size+routines_gather+0)(SB)/8, $avx512_f32_gather<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+0)(SB)/8, $avx512_f64_dense1x0<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+8)(SB)/8, $avx512_f64_dense1x1<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+16)(SB)/8, $avx512_f64_dense1x2<>(SB)
@@ -15661,4 +15901,5 @@ DATA ·avx512+(1*routines__size+routines_mul+0)(SB)/8, $avx512_f64_mul<>(SB)
 DATA ·avx512+(1*routines__size+routines_mulAdd+0)(SB)/8, $avx512_f64_mulAdd<>(SB)
 DATA ·avx512+(1*routines__size+routines_ramp+0)(SB)/8, $avx512_f64_ramp<>(SB)
 DATA ·avx512+(1*routines__size+routines_rowSums+0)(SB)/8, $avx512_f64_rowSums<>(SB)
+DATA ·avx512+(1*routines__size+routines_gather+0)(SB)/8, $avx512_f64_gather<>(SB)
 GLOBL ·avx512(SB), RODATA|NOPTR, $(2*routines__size)

@@ -23,8 +23,8 @@ type routines struct {
 	axpy, mul       uintptr
 	mulAdd, ramp    uintptr
 	adam, momentum  uintptr
-	transpose       uintptr
-	rowSums         uintptr
+	transpose       [2]uintptr // for squares as wide as a vector, and half as wide
+	rowSums, gather uintptr
 }
 
 // args is the one argument of every routine. Strides and n are in bytes.
@@ -41,7 +41,6 @@ type args struct {
 type instructionSet struct {
 	name        string
 	vectorShift uint // log₂ of the bytes in a vector
-	square      int  // the side of the block that transpose turns
 	routines    *[2]routines
 }
 

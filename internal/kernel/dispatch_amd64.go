@@ -10,9 +10,9 @@ func available() []instructionSet {
 	var sets []instructionSet
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasBMI2 {
-			sets = append(sets, instructionSet{"avx512", 6, 8, &avx512})
+			sets = append(sets, instructionSet{"avx512", 6, &avx512})
 		}
-		sets = append(sets, instructionSet{"avx2", 5, 8, &avx2})
+		sets = append(sets, instructionSet{"avx2", 5, &avx2})
 	}
 	return sets
 }

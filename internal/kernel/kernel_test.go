@@ -130,6 +130,11 @@ func rowRoutines[T Float](t *trial[T]) float64 {
 	src := t.matrix(rows, cols, srcRow)
 	Transpose(t.matrix(cols, rows, dstRow), dstRow, src, srcRow, rows, cols)
 	AddRowSums(t.slice(rows), src, srcRow, cols)
+	chosen := make([]int32, t.IntN(20))
+	for i := range chosen {
+		chosen[i] = t.Int32N(int32(rows))
+	}
+	Gather(t.slice(len(chosen)*cols), t.slice(rows*cols), cols, chosen)
 	return 0
 }
 

@@ -11410,7 +11410,7 @@ rest:
 done:
 	RET
 
-TEXT neon_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
+TEXT neon_f32_transpose4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R2
 	MOVD args_c(R15), R3
@@ -11418,6 +11418,7 @@ TEXT neon_f32_transpose<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_n(R15), R5
 block:
 	MOVD R0, R1
+	ADD $16, R0
 	FMOVQ 0(R1), F0
 	ADD R2, R1
 	FMOVQ 0(R1), F1
@@ -11442,7 +11443,6 @@ block:
 	VTRN2 V7.D2, V5.D2, V3.D2
 	FMOVQ F3, 0(R3)
 	ADD R4, R3
-	ADD $16, R0
 	SUBS $1, R5
 	BNE block
 	RET
@@ -11484,6 +11484,46 @@ done:
 	ADD $4, R2
 	ADD R1, R0
 	SUBS $1, R3
+	BNE row
+	RET
+
+TEXT neon_f32_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_n(R15), R1
+	MOVD args_c(R15), R2
+	MOVD args_index(R15), R3
+	MOVD args_k(R15), R4
+	MOVD $16, R8
+row:
+	MOVW (R3), R5
+	MUL R1, R5
+	ADD R0, R5
+	MOVD R2, R6
+	MOVD R1, R7
+whole:
+	CMP R8, R7
+	BLT rest
+	FMOVQ 0(R5), F0
+	FMOVQ F0, 0(R6)
+	ADD $16, R5
+	ADD $16, R6
+	ADD $-16, R7
+	JMP whole
+rest:
+	MOVD $1, R9
+	CMP R9, R7
+	BLT done
+	MOVD R7, R9
+	FMOVS 0(R5), F0
+	FMOVS F0, 0(R6)
+	ADD $4, R5
+	ADD $4, R6
+	ADD $-4, R7
+	JMP rest
+done:
+	ADD $4, R3
+	ADD R1, R2
+	SUBS $1, R4
 	BNE row
 	RET
 
@@ -18484,6 +18524,46 @@ done:
 	BNE row
 	RET
 
+TEXT neon_f64_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_n(R15), R1
+	MOVD args_c(R15), R2
+	MOVD args_index(R15), R3
+	MOVD args_k(R15), R4
+	MOVD $16, R8
+row:
+	MOVW (R3), R5
+	MUL R1, R5
+	ADD R0, R5
+	MOVD R2, R6
+	MOVD R1, R7
+whole:
+	CMP R8, R7
+	BLT rest
+	FMOVQ 0(R5), F0
+	FMOVQ F0, 0(R6)
+	ADD $16, R5
+	ADD $16, R6
+	ADD $-16, R7
+	JMP whole
+rest:
+	MOVD $1, R9
+	CMP R9, R7
+	BLT done
+	MOVD R7, R9
+	FMOVD 0(R5), F0
+	FMOVD F0, 0(R6)
+	ADD $8, R5
+	ADD $8, R6
+	ADD $-8, R7
+	JMP rest
+done:
+	ADD $4, R3
+	ADD R1, R2
+	SUBS $1, R4
+	BNE row
+	RET
+
 DATA constants64<>+0(SB)/8, $0x0 // 0
 DATA constants64<>+8(SB)/8, $0xbff0000000000000 // -1
 DATA constants64<>+16(SB)/8, $0x3ff0000000000000 // 1
@@ -18596,8 +18676,9 @@ DATA ·neon+(0*routines__size+routines_mulAdd+0)(SB)/8, $neon_f32_mulAdd<>(SB)
 DATA ·neon+(0*routines__size+routines_ramp+0)(SB)/8, $neon_f32_ramp<>(SB)
 DATA ·neon+(0*routines__size+routines_adam+0)(SB)/8, $neon_f32_adam<>(SB)
 DATA ·neon+(0*routines__size+routines_momentum+0)(SB)/8, $neon_f32_momentum<>(SB)
-DATA ·neon+(0*routines__size+routines_transpose+0)(SB)/8, $neon_f32_transpose<>(SB)
+DATA ·neon+(0*routines__size+routines_transpose+0)(SB)/8, $neon_f32_transpose4<>(SB)
 DATA ·neon+(0*routines__size+routines_rowSums+0)(SB)/8, $neon_f32_rowSums<>(SB)
+DATA ·neon+(0*routines__size+routines_gather+0)(SB)/8, $neon_f32_gather<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+0)(SB)/8, $neon_f64_dense1x0<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+8)(SB)/8, $neon_f64_dense1x1<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+16)(SB)/8, $neon_f64_dense1x2<>(SB)
@@ -18652,4 +18733,5 @@ DATA ·neon+(1*routines__size+routines_mul+0)(SB)/8, $neon_f64_mul<>(SB)
 DATA ·neon+(1*routines__size+routines_mulAdd+0)(SB)/8, $neon_f64_mulAdd<>(SB)
 DATA ·neon+(1*routines__size+routines_ramp+0)(SB)/8, $neon_f64_ramp<>(SB)
 DATA ·neon+(1*routines__size+routines_rowSums+0)(SB)/8, $neon_f64_rowSums<>(SB)
+DATA ·neon+(1*routines__size+routines_gather+0)(SB)/8, $neon_f64_gather<>(SB)
 GLOBL ·neon(SB), RODATA|NOPTR, $(2*routines__size)

@@ -4,7 +4,11 @@ package kernel
 func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
 	checkMatrix(src, rows, cols, srcRow, 1)
 	checkMatrix(dst, cols, rows, dstRow, 1)
-	routine, side := routinesFor[T]().transpose, active.square
+	bySide := &routinesFor[T]().transpose
+	routine, side := bySide[0], Lanes[T]()
+	if rows < side || cols < side {
+		routine, side = bySide[1], side/2
+	}
 	if routine == 0 || rows < side || cols < side {
 		transposeReference(dst, dstRow, src, srcRow, rows, cols)
 		return
@@ -28,6 +32,27 @@ func transposeReference[T Float](dst []T, dstRow int, src []T, srcRow, rows, col
 		for j, v := range src[i*srcRow:][:cols] {
 			dst[j*dstRow+i] = v
 		}
+	}
+}
+
+// Gather copies the chosen rows of src, each of the given width, one after another into dst.
+// Its loop is tight enough for the cache misses of scattered rows to overlap.
+func Gather[T Float](dst, src []T, width int, rows []int32) {
+	var last uint32
+	for _, row := range rows {
+		last = max(last, uint32(row))
+	}
+	if len(rows) == 0 || width <= 0 {
+		return
+	}
+	checkMatrix(src, int(last)+1, width, width, 1)
+	checkMatrix(dst, len(rows), width, width, 1)
+	if routine := routinesFor[T]().gather; routine != 0 {
+		call(routine, &args{c: address(dst), a: address(src), index: address(rows), k: len(rows), n: width * sizeOf[T]()})
+		return
+	}
+	for i, row := range rows {
+		copy(dst[i*width:][:width], src[int(row)*width:])
 	}
 }
 

@@ -66,8 +66,9 @@ type machine interface {
 	where(d, a, b, less, otherwise vec) // d = a < b ? less : otherwise
 	sumInto(address reg, a vec)         // adds the sum of a's lanes to the number at address
 
-	// transposeBlock turns one square of float32, and returns its side. It overwrites both addresses.
-	transposeBlock(to, toRow, from, fromRow reg) int
+	// transposeBlock turns one square of float32, with a side of one vector or, in AVX-512, half of one.
+	// It overwrites both addresses.
+	transposeBlock(side int, to, toRow, from, fromRow reg)
 }
 
 // text is the assembly for one element size.

@@ -77,7 +77,9 @@ func routines(m machine, size int) []routine {
 	if size == 4 {
 		elementwise("adam", "adam", 0, (*formula).adam)
 		elementwise("momentum", "momentum", 0, (*formula).momentum)
-		list = append(list, routine{"transpose", "transpose", 0, func() { transpose(m) }})
+		for i, side := 0, m.vectorBytes()/size; i == 0 || side >= 8; i, side = i+1, side/2 {
+			list = append(list, routine{fmt.Sprint("transpose", side), "transpose", i, func() { transpose(m, side) }})
+		}
 	}
-	return append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }})
+	return append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }}, routine{"gather", "gather", 0, func() { gather(m) }})
 }

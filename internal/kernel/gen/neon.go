@@ -134,7 +134,7 @@ func (m *neon) sumInto(address reg, a vec) {
 	m.store(a, address, 0, true)
 }
 
-func (m *neon) transposeBlock(to, toRow, from, fromRow reg) int {
+func (m *neon) transposeBlock(_ int, to, toRow, from, fromRow reg) {
 	weave := func(second int, lanes string, d, a, b int) {
 		m.op("VTRN%d %s", 1+second, fmt.Sprintf("V%d.%s, V%d.%[2]s, V%[4]d.%[2]s", b, lanes, a, d))
 	}
@@ -150,5 +150,4 @@ func (m *neon) transposeBlock(to, toRow, from, fromRow reg) int {
 		m.store(vec(i), to, 0, false)
 		m.add(to, toRow)
 	}
-	return 4
 }

@@ -180,8 +180,41 @@ func (m *x86) sumInto(address reg, a vec) {
 	m.op("VMOV%s X%d, (%s)", m.pick("SS", "SD"), a, x86Regs[address])
 }
 
-// transposeBlock loads row i beside row i+4, so that no shuffle has to cross the halves of a register.
-func (m *x86) transposeBlock(to, toRow, from, fromRow reg) int {
+func (m *x86) transposeBlock(side int, to, toRow, from, fromRow reg) {
+	if side == 16 {
+		m.transpose16(to, toRow, from, fromRow)
+	} else {
+		m.transpose8(to, toRow, from, fromRow)
+	}
+}
+
+// transpose16 weaves single numbers, then pairs, then quarters twice, between two halves of the registers.
+func (m *x86) transpose16(to, toRow, from, fromRow reg) {
+	for i := range vec(16) {
+		m.load(i, from, 0, false)
+		m.add(from, fromRow)
+	}
+	sides := [2]string{"L", "H"}
+	for i := range 16 {
+		m.op("VUNPCK%sPS Z%d, Z%d, Z%d", sides[i&1], i|1, i&^1, 16+i)
+	}
+	for i := range 16 {
+		low := 16 + i&^3 + i>>1&1
+		m.op("VUNPCK%sPD Z%d, Z%d, Z%d", sides[i&1], low+2, low, i)
+	}
+	quarters := [2]int{0x88, 0xdd} // the even ones of each operand, and the odd ones
+	for i := range 16 {
+		m.op("VSHUFF32X4 $%#x, Z%d, Z%d, Z%d", quarters[i>>2&1], i|4, i&^4, 16+i)
+	}
+	for i := range 16 {
+		m.op("VSHUFF32X4 $%#x, Z%d, Z%d, Z%d", quarters[i>>3], 16+i|8, 16+i&^8, i)
+		m.store(vec(i), to, 0, false)
+		m.add(to, toRow)
+	}
+}
+
+// transpose8 loads row i beside row i+4, so that no shuffle has to cross the halves of a register.
+func (m *x86) transpose8(to, toRow, from, fromRow reg) {
 	for i := range 8 {
 		for half := range 2 {
 			if source := fmt.Sprintf("%d(%s)", 16*half, x86Regs[from]); i < 4 {
@@ -202,5 +235,4 @@ func (m *x86) transposeBlock(to, toRow, from, fromRow reg) int {
 			m.add(to, toRow)
 		}
 	}
-	return 8
 }
