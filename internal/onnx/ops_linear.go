@@ -40,6 +40,9 @@ func gemm(c *call) (*tensor, error) {
 			return nil, err
 		}
 	}
+	if rows := len(bias.shape) - 2; rows >= 0 && y.shape[0] < 0 && bias.shape[rows] > 1 {
+		return nil, fmt.Errorf("its bias, of shape %v, has a row for each row of the batch", bias.shape)
+	}
 	sum, err := c.combine(y.dtype, func(x []term) (term, error) { return c.add(x[0], x[1].times(beta)), nil }, y, bias)
 	if err == nil && !slices.Equal(sum.shape, y.shape) {
 		err = fmt.Errorf("its bias, of shape %v, does not suit a product of shape %v", bias.shape, y.shape)
@@ -87,7 +90,7 @@ func (c *call) contract(whole shape, a, b operand, alpha float64) (*tensor, erro
 	case !a.isConstant() && !b.isConstant():
 		return nil, errors.New("both of its matrices depend on the input")
 	case length < 0 || b.shape[b.inner] < 0:
-		return nil, errMixesRows
+		return nil, needingWidth(errMixesRows, length, b.shape[b.inner])
 	case length != b.shape[b.inner] || length == 0:
 		return nil, fmt.Errorf("the shapes %v and %v cannot be multiplied", a.shape, b.shape)
 	case alpha-alpha != 0:

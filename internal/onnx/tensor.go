@@ -128,7 +128,11 @@ func broadcast(shapes ...shape) (shape, error) {
 			case *to == 1:
 				*to = size
 			case size != 1 && size != *to:
-				return nil, fmt.Errorf("the shapes %v do not broadcast", shapes)
+				err := fmt.Errorf("the shapes %v do not broadcast", shapes)
+				if i == len(s)-1 {
+					err = needingWidth(err, size, *to)
+				}
+				return nil, err
 			}
 		}
 	}

@@ -69,7 +69,8 @@ func compareNaturally(a, b string) int {
 }
 
 // inRunningOrder orders linear layers. Names that differ only in their numbers run in the order of
-// those. Such series, as in stem, hidden.0, hidden.1, head, must fit together in exactly one way.
+// those. Such series, as in stem, hidden.0, hidden.1, head, must fit together in exactly one way,
+// by their shapes or else by those and the words in their names.
 func inRunningOrder(modules []*module) ([]*module, error) {
 	const mostSeries = 8
 	var patterns []string
@@ -90,10 +91,14 @@ func inRunningOrder(modules []*module) ([]*module, error) {
 		}
 		series[k] = append(series[k], m)
 	}
-	switch orders := chains(nil, series); len(orders) {
-	case 0:
+	orders := chains(nil, series, feeds)
+	if len(orders) == 0 {
 		return nil, fmt.Errorf("the shapes of the layers %q do not fit together as one chain", patterns)
-	case 1:
+	}
+	if len(orders) > 1 {
+		orders = chains(nil, series, func(before, after *module) bool { return feeds(before, after) && before.place() <= after.place() })
+	}
+	if len(orders) == 1 {
 		return slices.Concat(orders[0]...), nil
 	}
 	return nil, fmt.Errorf("the layers %q fit together in more than one order, and the file does not record which: number them, or export the model to ONNX", patterns)
@@ -105,14 +110,24 @@ func feeds(before, after *module) bool {
 	return outputs == inputs
 }
 
+var (
+	comesFirst = regexp.MustCompile(`(?i)(^|[^a-z])(in|input|first|stem|encoder)([^a-z]|$)`)
+	comesLast  = regexp.MustCompile(`(?i)(^|[^a-z])(out|output|last|final|head|classifier|decoder)([^a-z]|$)`)
+)
+
+// place is below 0 if the name puts a module at the start of the chain, and above 0 if at the end.
+func (m *module) place() int {
+	return len(comesLast.FindAllString(m.name, -1)) - len(comesFirst.FindAllString(m.name, -1))
+}
+
 // chains returns up to two orders in which the rest can follow what is placed.
-func chains(placed, rest [][]*module) (orders [][][]*module) {
+func chains(placed, rest [][]*module, follows func(before, after *module) bool) (orders [][][]*module) {
 	if len(rest) == 0 {
 		return [][][]*module{placed}
 	}
 	for k, next := range rest {
-		if n := len(placed); len(orders) < 2 && (n == 0 || feeds(placed[n-1][len(placed[n-1])-1], next[0])) {
-			orders = append(orders, chains(append(slices.Clip(placed), next), slices.Concat(rest[:k], rest[k+1:]))...)
+		if n := len(placed); len(orders) < 2 && (n == 0 || follows(placed[n-1][len(placed[n-1])-1], next[0])) {
+			orders = append(orders, chains(append(slices.Clip(placed), next), slices.Concat(rest[:k], rest[k+1:]), follows)...)
 		}
 	}
 	return orders

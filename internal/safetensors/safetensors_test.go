@@ -51,6 +51,8 @@ func TestReadsChains(t *testing.T) {
 		{"fc1.weight:2x1 fc2.weight:1x2", "relu,sigmoid", []float64{-1}, []float64{1 / (1 + math.Exp(5))}},
 		{"fc1.weight:2x1 fc2.weight:2x2", "relu, softmax", []float64{1}, []float64{0.5, 0.5}},
 		{"head.weight:1x2 hidden.0.weight:2x2 stem.weight:2x3", "identity", []float64{1, 0, 0}, []float64{-47}},
+		{"decoder.weight:2x1 encoder.weight:1x2", "identity", []float64{1, 1}, []float64{3, 6}},
+		{"fc1.weight:2x1 fc_out.weight:1x2", "identity", []float64{1}, []float64{5}},
 		{"0.weight:2x1 1.weight:2 2.weight:1x2", "prelu", []float64{1}, []float64{-9}},
 		{"params/Dense_0/kernel:2x3", "", []float64{1, 0}, []float64{-1, -2, -3}},
 	} {
