@@ -26,6 +26,10 @@ type frame struct {
 	side      []uint8   // of each gate
 	piece     []uint8   // of each unit; settle derives it from the sides
 
+	// jointErr bounds the 2-norm of all the rows' errors, at any point with no coordinate beyond ±1.
+	// It is infinite unless the stage is wide.
+	jointErr float64
+
 	exact, exactIn []*form // the pre-activations, and the previous stage's outputs, as far as known
 	hasExact       bool
 }
@@ -34,7 +38,7 @@ func newFrame(s *stage, axes int) frame {
 	n := len(s.pieces)
 	return frame{
 		rows: kernel.Make[float64]((axes + 1) * n), size: make([]float64, n), err: kernel.Make[float64](n),
-		side: make([]uint8, len(s.gates)), piece: make([]uint8, n),
+		side: make([]uint8, len(s.gates)), piece: make([]uint8, n), jointErr: math.Inf(1),
 		exact: make([]*form, n), exactIn: make([]*form, s.layer.A().Cols()),
 	}
 }
@@ -42,6 +46,7 @@ func newFrame(s *stage, axes int) frame {
 // set rounds a unit's row from its exact form.
 func (f *frame) set(unit int, exact *form, scratch []float64) {
 	f.size[unit], f.err[unit] = exact.round(scratch)
+	f.jointErr += f.err[unit]
 	for c, v := range scratch {
 		f.rows[c*len(f.size)+unit] = v
 	}
@@ -62,6 +67,7 @@ type network struct {
 	loaded int // the stages up to this one have no gates before them, and so never change
 
 	outputs, slopes, carried []float64 // scratch of load
+	live                     []int32   // the inputs of a wide stage that are not zero
 	scratch                  []float64 // one row
 	exactRows                int       // counts the slow path
 }
@@ -74,15 +80,17 @@ func newNetwork(d *Domain) network {
 		n.frames, widest = append(n.frames, newFrame(&d.stages[k], len(d.axes))), max(widest, len(d.stages[k].pieces))
 	}
 	n.outputs, n.slopes, n.carried = kernel.Make[float64](widest*len(n.scratch)), kernel.Make[float64](widest), make([]float64, widest)
+	n.live = make([]int32, widest)
 	return n
 }
 
 // settle works out the pieces of stage k from the sides of its gates.
 func (n *network) settle(k int) {
 	f := &n.frames[k]
-	clear(f.piece)
-	for i, g := range n.stages[k].gates {
-		f.piece[g.unit] += f.side[i]
+	gates, piece := n.stages[k].gates, f.piece
+	clear(piece)
+	for i, side := range f.side[:len(gates)] {
+		piece[gates[i].unit] += side
 	}
 }
 
@@ -100,25 +108,54 @@ func (n *network) load(k int) {
 		clear(f.exactIn)
 		f.hasExact = false
 	}
-	n.activate(k-1, s.rounding)
-	if s.weights != nil {
+	switch {
+	case s.norms != nil:
+		n.multiplyWide(k)
+	case s.weights != nil:
+		n.activate(k-1, s.rounding)
 		n.multiplyDense(s, f)
-	} else {
+	default:
+		n.activate(k-1, s.rounding)
 		n.multiplySparse(s, f)
 	}
-	units := len(f.size)
-	sizes, errs, constants := f.size, f.err[:units], f.rows[:units]
-	for i, b := range s.layer.B()[:units] {
-		constants[i] += b
-		size := 0.0
-		for at := i; at < len(f.rows); at += units {
-			size += math.Abs(f.rows[at])
-		}
-		sizes[i], errs[i] = size, slack*(errs[i]+s.rounding*math.Abs(b))+tiny
-		if !(errs[i] <= loosest*size && size < huge) {
+	if s.addBiases(f) {
+		return
+	}
+	if s.norms != nil {
+		n.tighten(k)
+	}
+	for i, size := range f.size {
+		if !(f.err[i] <= loosest*size && size < huge) {
 			f.set(i, n.exactRow(k, i), n.scratch)
 		}
 	}
+}
+
+// addBiases completes the rows with their sizes, and reports whether all their errors are small.
+func (s *stage) addBiases(f *frame) (tight bool) {
+	units := len(f.size)
+	sizes, errs, rows := f.size, f.err[:units], f.rows
+	kernel.Axpy(rows[:units], 1, s.layer.B())
+	if len(rows)/units%2 == 0 {
+		clear(sizes)
+	} else {
+		for i, v := range rows[:units] {
+			sizes[i] = math.Abs(v)
+		}
+		rows = rows[units:]
+	}
+	for ; len(rows) > 0; rows = rows[2*units:] {
+		first, second := rows[:units], rows[units:][:units]
+		for i := range sizes {
+			sizes[i] += math.Abs(first[i]) + math.Abs(second[i])
+		}
+	}
+	for i, size := range sizes {
+		if !(errs[i] <= loosestByNorms*size && size < huge) {
+			return false
+		}
+	}
+	return true
 }
 
 // activate sets outputs to those of stage k, and carried to what each adds to the error of a row of
@@ -131,7 +168,7 @@ func (n *network) activate(k int, rounding float64) {
 	for j, pieces := range n.stages[k].pieces {
 		p := &pieces[piece[j]]
 		slopes[j], constants[j] = p.Slope, p.Slope*rows[j]+p.Intercept
-		carried[j] = math.Abs(p.Slope)*(errs[j]+rounding*sizes[j]) + rounding*math.Abs(p.Intercept) + tiny
+		carried[j] = slack*(math.Abs(p.Slope)*(errs[j]+rounding*sizes[j])+rounding*math.Abs(p.Intercept)) + tiny
 	}
 	for at := units; at < len(f.rows); at += units {
 		kernel.Mul(n.outputs[at:at+units], f.rows[at:at+units], slopes)
@@ -145,7 +182,16 @@ func (n *network) multiplyDense(s *stage, f *frame) {
 		A: n.outputs, ARow: inputs, AStep: 1, B: s.weights, BRow: units, C: f.rows, CRow: units,
 	}
 	p.Run()
-	p.M, p.A, p.B, p.C = 1, n.carried, s.magnitudes, f.err
+	n.boundErrors(s, f.err)
+}
+
+// boundErrors sums what activate has carried to each row.
+func (n *network) boundErrors(s *stage, errs []float64) {
+	inputs, units := s.layer.A().Cols(), len(s.pieces)
+	p := kernel.Product[float64]{
+		M: 1, N: units, K: inputs,
+		A: n.carried, ARow: inputs, AStep: 1, B: s.magnitudes, BRow: units, C: errs, CRow: units, Start: s.biasErrs,
+	}
 	p.Run()
 }
 
@@ -153,7 +199,7 @@ func (n *network) multiplyDense(s *stage, f *frame) {
 func (n *network) multiplySparse(s *stage, f *frame) {
 	inputs, units := len(f.exactIn), len(f.size)
 	clear(f.rows)
-	clear(f.err)
+	copy(f.err, s.biasErrs)
 	for i := range units {
 		for j, weight := range s.layer.A().Row(i) {
 			for c := range n.scratch {

@@ -1,11 +1,6 @@
 package region
 
-import (
-	"math"
-	"math/bits"
-
-	"github.com/plica-nn/plica/internal/kernel"
-)
+import "math/bits"
 
 // skeleton holds a cell of up to four dimensions by its vertices and edges.
 //
@@ -75,59 +70,6 @@ func (v *vertex) turn() {
 }
 
 func (s *skeleton) reset() { s.cell, s.shared = s.box, false }
-
-func (s *skeleton) sift(k, from int) int {
-	w, cell := s.w, s.cell
-	f, gates := &w.frames[k], w.stages[k].gates
-	values, radius := s.evaluate(f)
-	units, batch := len(f.size), 0
-	for i := from; i < len(gates); i++ {
-		g := &gates[i]
-		margin, balance := (f.size[g.unit]+math.Abs(g.at))*(radius+4*roundoff)+slack*f.err[g.unit], 0
-		for at := int(g.unit); at < len(values); at += units {
-			v := values[at] - g.at
-			balance += oneIf(v > margin) - oneIf(v < -margin)
-		}
-		if g.at != 0 && !w.bounded {
-			balance = 0 // The joint would have to be scaled by each point's first coordinate.
-		}
-		if balance*balance == len(cell)*len(cell) {
-			f.side[i] = uint8(oneIf(balance > 0))
-			continue
-		}
-		t, seen, mask := w.gather(k, i), signs(0), signsOf(1, batch)|signsOf(-1, batch)
-		for v := range cell {
-			sign := s.signsAt(cell[v].point, &t) << batch
-			cell[v].signs, seen = cell[v].signs&^mask|sign, seen|sign
-		}
-		if batch += oneIf(w.decide(&t, seen.positive() != 0, seen.negative() != 0)); batch == batchSize {
-			return i + 1
-		}
-	}
-	return len(gates)
-}
-
-// evaluate returns every row of a frame at every vertex, and the largest radius of their points.
-func (s *skeleton) evaluate(f *frame) (values []float64, radius float64) {
-	const width = mostVertexAxes + 1
-	units := len(f.size)
-	s.corners = s.corners[:0]
-	for v := range s.cell {
-		p := &s.points[s.cell[v].point]
-		if s.corners = append(s.corners, p.at[:]...); p.radius > radius {
-			radius = p.radius
-		}
-	}
-	if len(s.values) < len(s.cell)*units {
-		s.values = kernel.Make[float64](2 * len(s.cell) * units)
-	}
-	product := kernel.Product[float64]{
-		M: len(s.cell), N: units, K: s.axes + 1,
-		A: s.corners, ARow: width, AStep: 1, B: f.rows, BRow: units, C: s.values, CRow: units,
-	}
-	product.Run()
-	return s.values[:len(s.cell)*units], radius
-}
 
 func oneIf(condition bool) int {
 	if condition {

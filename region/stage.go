@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/activation"
@@ -22,10 +21,15 @@ type stage struct {
 	pieces [][]activation.Piece // of each unit
 	gates  []gate
 
+	nonZero  []uint8 // has a bit for each of a unit's pieces but those that are zero
+	steepest float64 // the largest size of any piece's slope
+
 	// A layer that is dense enough for the vector kernels has Aᵀ and its absolute values.
 	weights, magnitudes []float64
+	norms               *norms // if it is wide too
 	// rounding bounds the relative error of applying the previous activations and then a row of A.
 	rounding float64
+	biasErrs []float64 // what each bias and underflow add to a row's error
 }
 
 // gate is a joint of a unit's activation. The number of gates that a unit is above is its piece.
@@ -52,7 +56,10 @@ func (d *Domain) compile() (*Domain, error) {
 		}
 		d.bounded = d.bounded && !math.IsInf(axis.Min, 0) && !math.IsInf(axis.Max, 0)
 	}
-	d.stages = []stage{{pieces: slices.Repeat([][]activation.Piece{identityPieces}, net.Inputs())}}
+	d.stages = make([]stage, 1)
+	for range net.Inputs() {
+		d.stages[0].addUnit(identityPieces, 0)
+	}
 	for k, l := range net.Layers() {
 		if err := d.addStage(layer.Layer(l), k == net.Depth()-1); err != nil {
 			return nil, fmt.Errorf("layer %d %w", k+1, err)
@@ -101,19 +108,30 @@ func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
 		case run.Func.Kind() == activation.Heaviside:
 			tie, d.jumps = 1, true
 		}
-		for unit := run.From; unit < run.To; unit++ {
-			s.pieces = append(s.pieces, pieces)
-			for _, piece := range pieces[1:] {
-				s.gates = append(s.gates, gate{piece.From, int32(unit), tie})
-			}
+		for range run.To - run.From {
+			s.addUnit(pieces, tie)
 		}
 	}
 	if len(s.gates) > 0 {
 		s.gates, d.gated = interleaved(s.gates), len(d.stages)
 	}
-	s.packWeights()
+	if s.packWeights(); s.weights != nil && l.A().Cols() >= leastWideInputs && len(d.axes) <= mostVertexAxes {
+		s.norms = newNorms(s.weights, l.B())
+	}
 	d.stages = append(d.stages, s)
 	return nil
+}
+
+func (s *stage) addUnit(pieces []activation.Piece, tie uint8) {
+	nonZero := uint8(0)
+	for i, piece := range pieces {
+		if i > 0 {
+			s.gates = append(s.gates, gate{piece.From, int32(len(s.pieces)), tie})
+		}
+		nonZero |= uint8(oneIf(piece.Slope != 0 || piece.Intercept != 0)) << i
+		s.steepest = max(s.steepest, math.Abs(piece.Slope))
+	}
+	s.pieces, s.nonZero = append(s.pieces, pieces), append(s.nonZero, nonZero)
 }
 
 // interleaved puts gates in bit-reversed order. Hinges often come sorted, and cutting by them in
@@ -136,7 +154,10 @@ func (s *stage) packWeights() {
 		_, values := a.Stored(i)
 		longest = max(longest, len(values))
 	}
-	s.rounding = float64(longest+4) * roundoff
+	s.rounding, s.biasErrs = float64(longest+4)*roundoff, kernel.Make[float64](a.Rows())
+	for i, b := range s.layer.B() {
+		s.biasErrs[i] = slack*s.rounding*math.Abs(b) + tiny
+	}
 	if int64(a.Rows())*int64(a.Cols()) > vectorGain*int64(a.NonZeros()) {
 		return
 	}

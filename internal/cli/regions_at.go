@@ -67,11 +67,11 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 	case place.Distance == 0:
 		a.printf("The row lies on the wall of unit %d in layer %d. This is one of the regions that meet there.\n", wall.Unit+1, wall.Layer+1)
 	default:
-		a.printf("The nearest wall is %s away, where unit %d in layer %d switches.\n", formatDigits(place.Distance, regionDigits), wall.Unit+1, wall.Layer+1)
+		a.printf("The nearest wall is %s away, where unit %d in layer %d switches.\n", formatDigits(place.Distance, numeral.ShownDigits), wall.Unit+1, wall.Layer+1)
 	}
 	var rows [][]string
 	for k, axis := range place.Axes {
-		rows = append(rows, []string{displayName(axis.Name), formatDigits(place.Point[k], 0), formatDigits(axis.Min, regionDigits), formatDigits(axis.Max, numeral.ShownDigits)})
+		rows = append(rows, []string{displayName(axis.Name), formatDigits(place.Point[k], 0), formatDigits(axis.Min, numeral.ShownDigits), formatDigits(axis.Max, numeral.ShownDigits)})
 	}
 	a.printSection([]string{"input", "value", "can move alone from", "to"}, withoutMiddle(rows, mostRows, []string{"…", "…", "…", "…"}))
 }

@@ -113,15 +113,13 @@ func (a *app) reportRegions(r regionsResult) error {
 	return err
 }
 
-const regionDigits = 6
-
 func (a *app) printPieces(r *regionsResult) {
 	const mostRows, mostOutputs = 40, 4
 	outputs := r.outputs[:min(len(r.outputs), mostOutputs)]
 	header := append([]string{displayName(r.Axes[0]) + " from", "to"}, outputs...)
 	var rows [][]string
 	for _, piece := range r.pieces {
-		row := []string{formatDigits(piece.From, regionDigits), formatDigits(piece.To, numeral.ShownDigits)}
+		row := []string{formatDigits(piece.From, numeral.ShownDigits), formatDigits(piece.To, numeral.ShownDigits)}
 		for _, f := range piece.Map[:len(outputs)] {
 			row = append(row, formatAffine(f, r.Axes))
 		}
@@ -140,12 +138,12 @@ func formatAffine(f region.Affine, names []string) string {
 	for k, slope := range f.Slopes {
 		if slope != 0 {
 			sign := map[bool]string{false: "+ ", true: "- "}[slope < 0]
-			terms = append(terms, sign+strings.TrimPrefix(formatDigits(math.Abs(slope), regionDigits)+"*", "1*")+displayName(names[k]))
+			terms = append(terms, sign+strings.TrimPrefix(formatDigits(math.Abs(slope), numeral.ShownDigits)+"*", "1*")+displayName(names[k]))
 		}
 	}
 	text := strings.Join(withoutMiddle(terms, mostTerms, "+ …"), " ")
 	if f.Offset != 0 || text == "" {
-		return strings.TrimSpace(formatDigits(f.Offset, regionDigits) + " " + text)
+		return strings.TrimSpace(formatDigits(f.Offset, numeral.ShownDigits) + " " + text)
 	}
 	return strings.TrimPrefix(text[:1], "+") + text[2:]
 }

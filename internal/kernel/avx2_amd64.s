@@ -2744,10 +2744,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSS (AX)(R10*1), Y1
@@ -2799,10 +2799,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSS (AX)(R10*1), Y1
@@ -2856,10 +2856,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSS (AX)(R10*1), Y2
@@ -2921,10 +2921,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSS (AX)(R10*1), Y4
@@ -3002,10 +3002,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSS (AX)(R10*1), Y8
@@ -11008,10 +11008,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSD (AX)(R10*1), Y1
@@ -11063,10 +11063,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSD (AX)(R10*1), Y1
@@ -11120,10 +11120,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSD (AX)(R10*1), Y2
@@ -11185,10 +11185,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSD (AX)(R10*1), Y4
@@ -11266,10 +11266,10 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
-	MOVQ args_index(DI), BX
+	MOVQ args_index(DI), DX
 step:
-	MOVLQSX (BX), R15
-	ADDQ $4, BX
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
 	IMULQ R13, R15
 	ADDQ R12, R15
 	VBROADCASTSD (AX)(R10*1), Y8
@@ -11318,6 +11318,577 @@ gate:
 	VMOVUPD Y6, 192(R12)
 	VMOVUPD Y7, 224(R12)
 	ADDQ $256, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse2x0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ $0, R9
+tile:
+	MOVQ args_n(DI), R14
+	SUBQ R9, R14
+	MOVQ $32, R15
+	CMPQ R14, R15
+	CMOVQGT R15, R14
+	LEAQ ·partMasks+32(SB), R15
+	SUBQ R14, R15
+	VMOVDQU (R15), Y14
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMASKMOVPD 0(R12), Y14, Y0
+	ADDQ R13, R12
+	VMASKMOVPD 0(R12), Y14, Y1
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y1
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMASKMOVPD 0(R15), Y14, Y2
+	VBROADCASTSD (AX)(R10*1), Y3
+	VFMADD231PD Y2, Y3, Y0
+	VBROADCASTSD (BX)(R10*1), Y4
+	VFMADD231PD Y2, Y4, Y1
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y2, Y2, Y2
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMASKMOVPD Y0, Y14, 0(R12)
+	ADDQ R13, R12
+	VMASKMOVPD Y1, Y14, 0(R12)
+	ADDQ $32, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse2x1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ $0, R9
+tile:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD 0(R12), Y0
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y1
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y1
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMOVUPD 0(R15), Y2
+	VBROADCASTSD (AX)(R10*1), Y3
+	VFMADD231PD Y2, Y3, Y0
+	VBROADCASTSD (BX)(R10*1), Y4
+	VFMADD231PD Y2, Y4, Y1
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y2, Y2, Y2
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y2, Y0
+	VMAXPD Y1, Y2, Y1
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD Y0, 0(R12)
+	ADDQ R13, R12
+	VMOVUPD Y1, 0(R12)
+	ADDQ $32, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse2x2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ $0, R9
+tile:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD 0(R12), Y0
+	VMOVUPD 32(R12), Y1
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y2
+	VMOVUPD 32(R12), Y3
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	VBROADCASTSD (R12)(R10*1), Y1
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y2
+	VBROADCASTSD (R12)(R10*1), Y3
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMOVUPD 0(R15), Y4
+	VMOVUPD 32(R15), Y5
+	VBROADCASTSD (AX)(R10*1), Y6
+	VFMADD231PD Y4, Y6, Y0
+	VFMADD231PD Y5, Y6, Y1
+	VBROADCASTSD (BX)(R10*1), Y7
+	VFMADD231PD Y4, Y7, Y2
+	VFMADD231PD Y5, Y7, Y3
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y4, Y4, Y4
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y4, Y0
+	VMAXPD Y1, Y4, Y1
+	VMAXPD Y2, Y4, Y2
+	VMAXPD Y3, Y4, Y3
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD Y0, 0(R12)
+	VMOVUPD Y1, 32(R12)
+	ADDQ R13, R12
+	VMOVUPD Y2, 0(R12)
+	VMOVUPD Y3, 32(R12)
+	ADDQ $64, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse2x4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ $0, R9
+tile:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD 0(R12), Y0
+	VMOVUPD 32(R12), Y1
+	VMOVUPD 64(R12), Y2
+	VMOVUPD 96(R12), Y3
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y4
+	VMOVUPD 32(R12), Y5
+	VMOVUPD 64(R12), Y6
+	VMOVUPD 96(R12), Y7
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	VBROADCASTSD (R12)(R10*1), Y1
+	VBROADCASTSD (R12)(R10*1), Y2
+	VBROADCASTSD (R12)(R10*1), Y3
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y4
+	VBROADCASTSD (R12)(R10*1), Y5
+	VBROADCASTSD (R12)(R10*1), Y6
+	VBROADCASTSD (R12)(R10*1), Y7
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMOVUPD 0(R15), Y8
+	VMOVUPD 32(R15), Y9
+	VMOVUPD 64(R15), Y10
+	VMOVUPD 96(R15), Y11
+	VBROADCASTSD (AX)(R10*1), Y12
+	VFMADD231PD Y8, Y12, Y0
+	VFMADD231PD Y9, Y12, Y1
+	VFMADD231PD Y10, Y12, Y2
+	VFMADD231PD Y11, Y12, Y3
+	VBROADCASTSD (BX)(R10*1), Y13
+	VFMADD231PD Y8, Y13, Y4
+	VFMADD231PD Y9, Y13, Y5
+	VFMADD231PD Y10, Y13, Y6
+	VFMADD231PD Y11, Y13, Y7
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y8, Y8, Y8
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y8, Y0
+	VMAXPD Y1, Y8, Y1
+	VMAXPD Y2, Y8, Y2
+	VMAXPD Y3, Y8, Y3
+	VMAXPD Y4, Y8, Y4
+	VMAXPD Y5, Y8, Y5
+	VMAXPD Y6, Y8, Y6
+	VMAXPD Y7, Y8, Y7
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD Y0, 0(R12)
+	VMOVUPD Y1, 32(R12)
+	VMOVUPD Y2, 64(R12)
+	VMOVUPD Y3, 96(R12)
+	ADDQ R13, R12
+	VMOVUPD Y4, 0(R12)
+	VMOVUPD Y5, 32(R12)
+	VMOVUPD Y6, 64(R12)
+	VMOVUPD Y7, 96(R12)
+	ADDQ $128, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse3x0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ BX, CX
+	ADDQ R13, CX
+	MOVQ $0, R9
+tile:
+	MOVQ args_n(DI), R14
+	SUBQ R9, R14
+	MOVQ $32, R15
+	CMPQ R14, R15
+	CMOVQGT R15, R14
+	LEAQ ·partMasks+32(SB), R15
+	SUBQ R14, R15
+	VMOVDQU (R15), Y14
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMASKMOVPD 0(R12), Y14, Y0
+	ADDQ R13, R12
+	VMASKMOVPD 0(R12), Y14, Y1
+	ADDQ R13, R12
+	VMASKMOVPD 0(R12), Y14, Y2
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y1
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y2
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMASKMOVPD 0(R15), Y14, Y3
+	VBROADCASTSD (AX)(R10*1), Y4
+	VFMADD231PD Y3, Y4, Y0
+	VBROADCASTSD (BX)(R10*1), Y5
+	VFMADD231PD Y3, Y5, Y1
+	VBROADCASTSD (CX)(R10*1), Y4
+	VFMADD231PD Y3, Y4, Y2
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y3, Y3, Y3
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y3, Y0
+	VMAXPD Y1, Y3, Y1
+	VMAXPD Y2, Y3, Y2
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMASKMOVPD Y0, Y14, 0(R12)
+	ADDQ R13, R12
+	VMASKMOVPD Y1, Y14, 0(R12)
+	ADDQ R13, R12
+	VMASKMOVPD Y2, Y14, 0(R12)
+	ADDQ $32, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse3x1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ BX, CX
+	ADDQ R13, CX
+	MOVQ $0, R9
+tile:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD 0(R12), Y0
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y1
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y2
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y1
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y2
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMOVUPD 0(R15), Y3
+	VBROADCASTSD (AX)(R10*1), Y4
+	VFMADD231PD Y3, Y4, Y0
+	VBROADCASTSD (BX)(R10*1), Y5
+	VFMADD231PD Y3, Y5, Y1
+	VBROADCASTSD (CX)(R10*1), Y4
+	VFMADD231PD Y3, Y4, Y2
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y3, Y3, Y3
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y3, Y0
+	VMAXPD Y1, Y3, Y1
+	VMAXPD Y2, Y3, Y2
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD Y0, 0(R12)
+	ADDQ R13, R12
+	VMOVUPD Y1, 0(R12)
+	ADDQ R13, R12
+	VMOVUPD Y2, 0(R12)
+	ADDQ $32, R9
+	MOVQ args_n(DI), R14
+	CMPQ R9, R14
+	JLT tile
+	VZEROUPPER
+	RET
+
+TEXT avx2_f64_sparse3x2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), R13
+	MOVQ AX, BX
+	ADDQ R13, BX
+	MOVQ BX, CX
+	ADDQ R13, CX
+	MOVQ $0, R9
+tile:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ bias
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD 0(R12), Y0
+	VMOVUPD 32(R12), Y1
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y2
+	VMOVUPD 32(R12), Y3
+	ADDQ R13, R12
+	VMOVUPD 0(R12), Y4
+	VMOVUPD 32(R12), Y5
+	JMP started
+bias:
+	MOVQ args_bias(DI), R12
+	MOVQ $0, R10
+	VBROADCASTSD (R12)(R10*1), Y0
+	VBROADCASTSD (R12)(R10*1), Y1
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y2
+	VBROADCASTSD (R12)(R10*1), Y3
+	ADDQ $8, R10
+	VBROADCASTSD (R12)(R10*1), Y4
+	VBROADCASTSD (R12)(R10*1), Y5
+started:
+	MOVQ args_k(DI), R14
+	TESTQ R14, R14
+	JZ summed
+	MOVQ $0, R10
+	MOVQ args_aStep(DI), R11
+	MOVQ args_b(DI), R12
+	ADDQ R9, R12
+	MOVQ args_bRow(DI), R13
+	MOVQ args_index(DI), DX
+step:
+	MOVLQSX (DX), R15
+	ADDQ $4, DX
+	IMULQ R13, R15
+	ADDQ R12, R15
+	VMOVUPD 0(R15), Y6
+	VMOVUPD 32(R15), Y7
+	VBROADCASTSD (AX)(R10*1), Y8
+	VFMADD231PD Y6, Y8, Y0
+	VFMADD231PD Y7, Y8, Y1
+	VBROADCASTSD (BX)(R10*1), Y9
+	VFMADD231PD Y6, Y9, Y2
+	VFMADD231PD Y7, Y9, Y3
+	VBROADCASTSD (CX)(R10*1), Y8
+	VFMADD231PD Y6, Y8, Y4
+	VFMADD231PD Y7, Y8, Y5
+	ADDQ R11, R10
+	SUBQ $1, R14
+	JNZ step
+summed:
+	VXORPD Y6, Y6, Y6
+	MOVQ args_relu(DI), R12
+	TESTQ R12, R12
+	JZ gate
+	VMAXPD Y0, Y6, Y0
+	VMAXPD Y1, Y6, Y1
+	VMAXPD Y2, Y6, Y2
+	VMAXPD Y3, Y6, Y3
+	VMAXPD Y4, Y6, Y4
+	VMAXPD Y5, Y6, Y5
+gate:
+	MOVQ args_c(DI), R12
+	ADDQ R9, R12
+	MOVQ args_cRow(DI), R13
+	VMOVUPD Y0, 0(R12)
+	VMOVUPD Y1, 32(R12)
+	ADDQ R13, R12
+	VMOVUPD Y2, 0(R12)
+	VMOVUPD Y3, 32(R12)
+	ADDQ R13, R12
+	VMOVUPD Y4, 0(R12)
+	VMOVUPD Y5, 32(R12)
+	ADDQ $64, R9
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
@@ -13404,6 +13975,13 @@ DATA ·avx2+(1*routines__size+routines_sparse+8)(SB)/8, $avx2_f64_sparse1<>(SB)
 DATA ·avx2+(1*routines__size+routines_sparse+16)(SB)/8, $avx2_f64_sparse2<>(SB)
 DATA ·avx2+(1*routines__size+routines_sparse+32)(SB)/8, $avx2_f64_sparse4<>(SB)
 DATA ·avx2+(1*routines__size+routines_sparse+64)(SB)/8, $avx2_f64_sparse8<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+72)(SB)/8, $avx2_f64_sparse2x0<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+80)(SB)/8, $avx2_f64_sparse2x1<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+88)(SB)/8, $avx2_f64_sparse2x2<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+104)(SB)/8, $avx2_f64_sparse2x4<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+144)(SB)/8, $avx2_f64_sparse3x0<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+152)(SB)/8, $avx2_f64_sparse3x1<>(SB)
+DATA ·avx2+(1*routines__size+routines_sparse+160)(SB)/8, $avx2_f64_sparse3x2<>(SB)
 DATA ·avx2+(1*routines__size+routines_activate+8)(SB)/8, $avx2_f64_relu<>(SB)
 DATA ·avx2+(1*routines__size+routines_activate+16)(SB)/8, $avx2_f64_leaky_relu<>(SB)
 DATA ·avx2+(1*routines__size+routines_activate+24)(SB)/8, $avx2_f64_prelu<>(SB)

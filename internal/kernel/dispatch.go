@@ -13,12 +13,14 @@ type Float interface{ float32 | float64 }
 const (
 	maxRows    = 6
 	maxVectors = 8
+	// The most rows of a product that picks its rows of B.
+	maxSparseRows = 3
 )
 
 // routines holds the addresses of the assembly for one element type, and 0 where there is none.
 type routines struct {
 	dense           [maxRows][maxVectors + 1]uintptr // by rows − 1 and vectors; 0 vectors is part of one
-	sparse          [maxVectors + 1]uintptr
+	sparse          [maxSparseRows][maxVectors + 1]uintptr
 	activate, slope [activation.Square + 1]uintptr
 	axpy, mul       uintptr
 	mulAdd, ramp    uintptr

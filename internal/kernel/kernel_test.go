@@ -124,6 +124,19 @@ func sparse[T Float](t *trial[T]) float64 {
 	return 0
 }
 
+func picked[T Float](t *trial[T]) float64 {
+	height := 1 + t.IntN(9)
+	var rows []int32
+	for _, row := range t.Perm(height)[:t.IntN(height+1)] {
+		rows = append(rows, int32(row))
+	}
+	p := Product[T]{M: 1 + t.IntN(7), N: 1 + t.IntN(150), ARow: height + t.IntN(3), AStep: 1}
+	p.BRow, p.CRow = p.N+t.IntN(3), p.N+t.IntN(3)
+	p.A, p.B, p.C = t.matrix(p.M, len(rows), p.ARow), t.matrix(height, p.N, p.BRow), t.matrix(p.M, p.N, p.CRow)
+	p.RunPicked(rows)
+	return 0
+}
+
 func rowRoutines[T Float](t *trial[T]) float64 {
 	rows, cols := 1+t.IntN(30), 1+t.IntN(40)
 	srcRow, dstRow := cols+t.IntN(3), rows+t.IntN(3)
@@ -167,6 +180,8 @@ func TestKernelsMatchTheirReferences(t *testing.T) {
 	compare(t, trials, product[float64])
 	compare(t, trials/4, sparse[float32])
 	compare(t, trials/4, sparse[float64])
+	compare(t, trials/4, picked[float32])
+	compare(t, trials/4, picked[float64])
 	compare(t, trials/4, rowRoutines[float32])
 	compare(t, trials/4, rowRoutines[float64])
 	compare(t, trials/4, arithmetic[float32])

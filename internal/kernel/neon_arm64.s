@@ -3933,10 +3933,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -3986,10 +3986,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -4042,10 +4042,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -4108,10 +4108,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -4194,10 +4194,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15522,10 +15522,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15575,10 +15575,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15631,10 +15631,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15697,10 +15697,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15783,10 +15783,10 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
-	MOVD args_index(R15), R1
+	MOVD args_index(R15), R3
 step:
-	MOVW (R1), R12
-	ADD $4, R1
+	MOVW (R3), R12
+	ADD $4, R3
 	MUL R10, R12
 	ADD R9, R12
 	ADD R7, R0, R14
@@ -15835,6 +15835,718 @@ gate:
 	FMOVQ F6, 96(R9)
 	FMOVQ F7, 112(R9)
 	ADD $128, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse2x0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD $0, R6
+tile:
+	MOVD args_n(R15), R11
+	SUB R6, R11
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVD 0(R9), F0
+	ADD R10, R9
+	FMOVD 0(R9), F1
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVD 0(R12), F2
+	ADD R7, R0, R14
+	VLD1R (R14), [V3.D2]
+	VFMLA V2.D2, V3.D2, V0.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V2.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f440 // fmax v0, v2, v0
+	WORD $0x4e61f441 // fmax v1, v2, v1
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVD F0, 0(R9)
+	ADD R10, R9
+	FMOVD F1, 0(R9)
+	ADD $8, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse2x1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	ADD R10, R9
+	FMOVQ 0(R9), F1
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F2
+	ADD R7, R0, R14
+	VLD1R (R14), [V3.D2]
+	VFMLA V2.D2, V3.D2, V0.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V2.D2, V4.D2, V1.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V2.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f440 // fmax v0, v2, v0
+	WORD $0x4e61f441 // fmax v1, v2, v1
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	ADD R10, R9
+	FMOVQ F1, 0(R9)
+	ADD $16, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse2x2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	ADD R10, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V3.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F4
+	FMOVQ 16(R12), F5
+	ADD R7, R0, R14
+	VLD1R (R14), [V6.D2]
+	VFMLA V4.D2, V6.D2, V0.D2
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V7.D2]
+	VFMLA V4.D2, V7.D2, V2.D2
+	VFMLA V5.D2, V7.D2, V3.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V4.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f480 // fmax v0, v4, v0
+	WORD $0x4e61f481 // fmax v1, v4, v1
+	WORD $0x4e62f482 // fmax v2, v4, v2
+	WORD $0x4e63f483 // fmax v3, v4, v3
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	ADD R10, R9
+	FMOVQ F2, 0(R9)
+	FMOVQ F3, 16(R9)
+	ADD $32, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse2x4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	ADD R10, R9
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V3.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V4.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V5.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V6.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V7.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F8
+	FMOVQ 16(R12), F9
+	FMOVQ 32(R12), F10
+	FMOVQ 48(R12), F11
+	ADD R7, R0, R14
+	VLD1R (R14), [V12.D2]
+	VFMLA V8.D2, V12.D2, V0.D2
+	VFMLA V9.D2, V12.D2, V1.D2
+	VFMLA V10.D2, V12.D2, V2.D2
+	VFMLA V11.D2, V12.D2, V3.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V13.D2]
+	VFMLA V8.D2, V13.D2, V4.D2
+	VFMLA V9.D2, V13.D2, V5.D2
+	VFMLA V10.D2, V13.D2, V6.D2
+	VFMLA V11.D2, V13.D2, V7.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V8.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f500 // fmax v0, v8, v0
+	WORD $0x4e61f501 // fmax v1, v8, v1
+	WORD $0x4e62f502 // fmax v2, v8, v2
+	WORD $0x4e63f503 // fmax v3, v8, v3
+	WORD $0x4e64f504 // fmax v4, v8, v4
+	WORD $0x4e65f505 // fmax v5, v8, v5
+	WORD $0x4e66f506 // fmax v6, v8, v6
+	WORD $0x4e67f507 // fmax v7, v8, v7
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R10, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD $64, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse3x0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD R1, R2
+	ADD R10, R2
+	MOVD $0, R6
+tile:
+	MOVD args_n(R15), R11
+	SUB R6, R11
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVD 0(R9), F0
+	ADD R10, R9
+	FMOVD 0(R9), F1
+	ADD R10, R9
+	FMOVD 0(R9), F2
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVD 0(R12), F3
+	ADD R7, R0, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V3.D2, V4.D2, V0.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V5.D2]
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R7, R2, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V3.D2, V4.D2, V2.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V3.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f460 // fmax v0, v3, v0
+	WORD $0x4e61f461 // fmax v1, v3, v1
+	WORD $0x4e62f462 // fmax v2, v3, v2
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVD F0, 0(R9)
+	ADD R10, R9
+	FMOVD F1, 0(R9)
+	ADD R10, R9
+	FMOVD F2, 0(R9)
+	ADD $8, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse3x1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD R1, R2
+	ADD R10, R2
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	ADD R10, R9
+	FMOVQ 0(R9), F1
+	ADD R10, R9
+	FMOVQ 0(R9), F2
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F3
+	ADD R7, R0, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V3.D2, V4.D2, V0.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V5.D2]
+	VFMLA V3.D2, V5.D2, V1.D2
+	ADD R7, R2, R14
+	VLD1R (R14), [V4.D2]
+	VFMLA V3.D2, V4.D2, V2.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V3.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f460 // fmax v0, v3, v0
+	WORD $0x4e61f461 // fmax v1, v3, v1
+	WORD $0x4e62f462 // fmax v2, v3, v2
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	ADD R10, R9
+	FMOVQ F1, 0(R9)
+	ADD R10, R9
+	FMOVQ F2, 0(R9)
+	ADD $16, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse3x2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD R1, R2
+	ADD R10, R2
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	ADD R10, R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	ADD R10, R9
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V3.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V4.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V5.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F6
+	FMOVQ 16(R12), F7
+	ADD R7, R0, R14
+	VLD1R (R14), [V8.D2]
+	VFMLA V6.D2, V8.D2, V0.D2
+	VFMLA V7.D2, V8.D2, V1.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V9.D2]
+	VFMLA V6.D2, V9.D2, V2.D2
+	VFMLA V7.D2, V9.D2, V3.D2
+	ADD R7, R2, R14
+	VLD1R (R14), [V8.D2]
+	VFMLA V6.D2, V8.D2, V4.D2
+	VFMLA V7.D2, V8.D2, V5.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V6.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f4c0 // fmax v0, v6, v0
+	WORD $0x4e61f4c1 // fmax v1, v6, v1
+	WORD $0x4e62f4c2 // fmax v2, v6, v2
+	WORD $0x4e63f4c3 // fmax v3, v6, v3
+	WORD $0x4e64f4c4 // fmax v4, v6, v4
+	WORD $0x4e65f4c5 // fmax v5, v6, v5
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	ADD R10, R9
+	FMOVQ F2, 0(R9)
+	FMOVQ F3, 16(R9)
+	ADD R10, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	ADD $32, R6
+	MOVD args_n(R15), R11
+	CMP R11, R6
+	BLT tile
+	RET
+
+TEXT neon_f64_sparse3x4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_a(R15), R0
+	MOVD args_aRow(R15), R10
+	MOVD R0, R1
+	ADD R10, R1
+	MOVD R1, R2
+	ADD R10, R2
+	MOVD $0, R6
+tile:
+	MOVD args_start(R15), R9
+	CBZ R9, bias
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	ADD R10, R9
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	ADD R10, R9
+	FMOVQ 0(R9), F8
+	FMOVQ 16(R9), F9
+	FMOVQ 32(R9), F10
+	FMOVQ 48(R9), F11
+	JMP started
+bias:
+	MOVD args_bias(R15), R9
+	MOVD $0, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V0.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V1.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V2.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V3.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V4.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V5.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V6.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V7.D2]
+	ADD $8, R7
+	ADD R7, R9, R14
+	VLD1R (R14), [V8.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V9.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V10.D2]
+	ADD R7, R9, R14
+	VLD1R (R14), [V11.D2]
+started:
+	MOVD args_k(R15), R11
+	CBZ R11, summed
+	MOVD $0, R7
+	MOVD args_aStep(R15), R8
+	MOVD args_b(R15), R9
+	ADD R6, R9
+	MOVD args_bRow(R15), R10
+	MOVD args_index(R15), R3
+step:
+	MOVW (R3), R12
+	ADD $4, R3
+	MUL R10, R12
+	ADD R9, R12
+	FMOVQ 0(R12), F12
+	FMOVQ 16(R12), F13
+	FMOVQ 32(R12), F14
+	FMOVQ 48(R12), F15
+	ADD R7, R0, R14
+	VLD1R (R14), [V16.D2]
+	VFMLA V12.D2, V16.D2, V0.D2
+	VFMLA V13.D2, V16.D2, V1.D2
+	VFMLA V14.D2, V16.D2, V2.D2
+	VFMLA V15.D2, V16.D2, V3.D2
+	ADD R7, R1, R14
+	VLD1R (R14), [V17.D2]
+	VFMLA V12.D2, V17.D2, V4.D2
+	VFMLA V13.D2, V17.D2, V5.D2
+	VFMLA V14.D2, V17.D2, V6.D2
+	VFMLA V15.D2, V17.D2, V7.D2
+	ADD R7, R2, R14
+	VLD1R (R14), [V16.D2]
+	VFMLA V12.D2, V16.D2, V8.D2
+	VFMLA V13.D2, V16.D2, V9.D2
+	VFMLA V14.D2, V16.D2, V10.D2
+	VFMLA V15.D2, V16.D2, V11.D2
+	ADD R8, R7
+	SUBS $1, R11
+	BNE step
+summed:
+	VMOVI $0, V12.B16
+	MOVD args_relu(R15), R9
+	CBZ R9, gate
+	WORD $0x4e60f580 // fmax v0, v12, v0
+	WORD $0x4e61f581 // fmax v1, v12, v1
+	WORD $0x4e62f582 // fmax v2, v12, v2
+	WORD $0x4e63f583 // fmax v3, v12, v3
+	WORD $0x4e64f584 // fmax v4, v12, v4
+	WORD $0x4e65f585 // fmax v5, v12, v5
+	WORD $0x4e66f586 // fmax v6, v12, v6
+	WORD $0x4e67f587 // fmax v7, v12, v7
+	WORD $0x4e68f588 // fmax v8, v12, v8
+	WORD $0x4e69f589 // fmax v9, v12, v9
+	WORD $0x4e6af58a // fmax v10, v12, v10
+	WORD $0x4e6bf58b // fmax v11, v12, v11
+gate:
+	MOVD args_c(R15), R9
+	ADD R6, R9
+	MOVD args_cRow(R15), R10
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R10, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD R10, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	ADD $64, R6
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
@@ -18713,6 +19425,14 @@ DATA ·neon+(1*routines__size+routines_sparse+8)(SB)/8, $neon_f64_sparse1<>(SB)
 DATA ·neon+(1*routines__size+routines_sparse+16)(SB)/8, $neon_f64_sparse2<>(SB)
 DATA ·neon+(1*routines__size+routines_sparse+32)(SB)/8, $neon_f64_sparse4<>(SB)
 DATA ·neon+(1*routines__size+routines_sparse+64)(SB)/8, $neon_f64_sparse8<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+72)(SB)/8, $neon_f64_sparse2x0<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+80)(SB)/8, $neon_f64_sparse2x1<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+88)(SB)/8, $neon_f64_sparse2x2<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+104)(SB)/8, $neon_f64_sparse2x4<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+144)(SB)/8, $neon_f64_sparse3x0<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+152)(SB)/8, $neon_f64_sparse3x1<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+160)(SB)/8, $neon_f64_sparse3x2<>(SB)
+DATA ·neon+(1*routines__size+routines_sparse+176)(SB)/8, $neon_f64_sparse3x4<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+8)(SB)/8, $neon_f64_relu<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+16)(SB)/8, $neon_f64_leaky_relu<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+24)(SB)/8, $neon_f64_prelu<>(SB)

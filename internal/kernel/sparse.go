@@ -27,7 +27,7 @@ func (s *Sparse[T]) MulAdd(c, b, bias []T, n, stride int, relu bool) {
 	checkMatrix(b, s.cols, n, stride, 1)
 	checkMatrix(c, len(s.ends), n, stride, 1)
 	r := routinesFor[T]()
-	if r.sparse[0] == 0 || len(s.values) == 0 {
+	if r.sparse[0][0] == 0 || len(s.values) == 0 {
 		s.reference(c, b, bias, n, stride, relu)
 		return
 	}
@@ -38,7 +38,7 @@ func (s *Sparse[T]) MulAdd(c, b, bias []T, n, stride int, relu bool) {
 	}
 	for done, width := 0, n*size; done < width; done += a.n {
 		var routine uintptr
-		routine, a.n = widestTiles(&r.sparse, width-done)
+		routine, a.n = widestTiles(&r.sparse[0], width-done)
 		a.b = unsafe.Add(address(b), done)
 		start := 0
 		for i, end := range s.ends {

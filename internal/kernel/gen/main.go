@@ -58,6 +58,12 @@ func routines(m machine, size int) []routine {
 	for _, vectors := range []int{0, 1, 2, 4, 8} {
 		list = append(list, routine{fmt.Sprint("sparse", vectors), "sparse", vectors, product{m, size, 1, vectors, true}.emit})
 	}
+	for rows := 2; rows <= maxSparseRows && size == 8; rows++ {
+		for _, vectors := range tileWidths(m, rows) {
+			list = append(list, routine{fmt.Sprintf("sparse%dx%d", rows, vectors), "sparse", (rows-1)*(maxVectors+1) + vectors,
+				product{m, size, rows, vectors, true}.emit})
+		}
+	}
 	elementwise := func(name, field string, index int, describe func(*formula)) {
 		f := &formula{size: size}
 		if describe(f); len(f.steps) > 0 {

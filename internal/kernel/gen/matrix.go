@@ -2,8 +2,9 @@ package main
 
 // The largest tile of a product. The kernel package has the same constants.
 const (
-	maxRows    = 6
-	maxVectors = 8
+	maxRows       = 6
+	maxVectors    = 8
+	maxSparseRows = 3
 )
 
 // tileWidths lists the widths, in vectors, of the tiles with this many rows. 0 is part of a vector.
@@ -36,7 +37,7 @@ const (
 	regStride
 	regCount
 	regScratch
-	regIndex = 1 // A sparse product has one row.
+	regIndex = maxSparseRows
 )
 
 func (p product) part() bool { return p.vectors == 0 }
@@ -130,7 +131,7 @@ func (p product) accumulate() {
 			p.fma(p.sum(0, j), p.spare(0), p.spare(1), p.sum(0, j))
 		}
 	} else {
-		p.stepRows()
+		p.stepRows(rowOfB)
 	}
 	p.add(regOffset, regStep)
 	if !p.sparse {
@@ -140,9 +141,9 @@ func (p product) accumulate() {
 	p.label("summed")
 }
 
-func (p product) stepRows() {
+func (p product) stepRows(rowOfB reg) {
 	for j := range p.width() {
-		p.load(p.spare(j), regB, j*p.vectorBytes(), p.part())
+		p.load(p.spare(j), rowOfB, j*p.vectorBytes(), p.part())
 	}
 	for i := range p.rows {
 		weight := p.spare(p.width() + i%2)
