@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -145,9 +146,8 @@ const (
 var usualGaps = func() map[string]gap {
 	gaps := map[string]gap{"": anyGap}
 	for kind, marks := range map[gap]string{
-		numberGap:  "none nil missing - -- --- – — . .. n.a. n.a n.d. -nan +nan",
-		anyGap:     `na n/a nan null (null) ? <na> #n/a #na #nv \n nat`,
-		formulaGap: "#div/0! #value! #ref! #name? #num! #null! #spill! #calc!",
+		numberGap: "none nil missing - -- --- – — . .. n.a. n.a n.d. -nan +nan",
+		anyGap:    `na n/a nan null (null) ? <na> #n/a #na #nv #n/d #n/b #н/д \n nat`,
 	} {
 		for mark := range strings.FieldsSeq(marks) {
 			gaps[mark] = kind
@@ -155,6 +155,9 @@ var usualGaps = func() map[string]gap {
 	}
 	return gaps
 }()
+
+// formulaError is #DIV/0! or #NAME? in any of Excel's languages, or LibreOffice's Err:502.
+var formulaError = regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/0]{2,12} ?[!?]|Err:5\d\d)$`)
 
 // gaps holds the user's own marks for a missing value.
 type gaps struct {
@@ -177,6 +180,9 @@ func (g *gaps) kind(text string) gap {
 	key := fold(text)
 	if g.marks[key] {
 		return anyGap
+	}
+	if (strings.HasPrefix(key, "#") || strings.HasPrefix(key, "err:")) && formulaError.MatchString(tidy(text)) {
+		return formulaGap
 	}
 	kind := usualGaps[key]
 	if kind == anyGap && slices.Contains([]string{"Na", "Nan", "Nat", "nat", "NAT"}, tidy(text)) {

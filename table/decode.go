@@ -22,6 +22,7 @@ var otherFormats = []struct{ magic, what string }{
 	{"\xfd7zXZ", "compressed with xz; unpack it first"},
 	{"BZh91AY", "compressed with bzip2; unpack it first"},
 	{"\x93NUMPY", "a NumPy array; save it with numpy.savetxt"},
+	{"ARROW1", "an Arrow or Feather file; save it as Parquet or CSV"},
 	{"%PDF-", "a PDF"},
 	{"{\"", "JSON"},
 	{"{\n", "JSON"},

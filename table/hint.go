@@ -8,14 +8,16 @@ import (
 )
 
 var (
-	idNames  = []string{"id", "idx", "index", "row", "rowid", "rownames", "rownumber", "no", "no.", "nr", "#", "uuid", "guid", "unnamed:0", "indexlevel0"}
+	idNames  = []string{"id", "idx", "index", "row", "rowid", "rownames", "rownumber", "no", "nr", "#", "uuid", "guid", "unnamed:0", "indexlevel0"}
 	idSuffix = regexp.MustCompile(`(?i:[ _.-](uu)?id)$|\p{Ll}(Id|ID)$|^(?i:id[ _.-])`)
 	dateName = regexp.MustCompile(`(?i)(^|[^\pL])(date|datum|datetime|timestamp)($|[^\pL])`)
 	dateText = func() *regexp.Regexp {
 		const (
-			month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+			month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mrz|mai|okt|dez)[a-z]*\.?`
 			clock = `\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4}|[-+]\d\d(:?\d\d)?)?`
-			day   = `\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d|(19|20)\d\d[-/][01]\d|` +
+			day   = `\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d|[1-3]?\d\.1?\d\.\d\d|` +
+				`(19|20)\d\d([-/][01]\d|[- ]?q[1-4]|-?w[0-5]\d|\. \d\d?\. \d\d?\.?)|q[1-4][- ](19|20)\d\d|` +
+				`\d\d?\.? (de )?\pL{3,10}\.? (de )?(19|20)\d\d|\d\d?\.?[- ]` + month + `|` +
 				`(\d\d?\.?[- ])?` + month + `[- ]\d\d(\d\d)?|` + month + ` \d\d?,? \d{4}|\d{4}年\d\d?月\d\d?日`
 		)
 		return regexp.MustCompile(`^(([a-z]{3,9}, )?(` + day + `)((t|,? )` + clock + `)?|` + clock + `)$`)
@@ -29,7 +31,7 @@ func hint(c *Column, isIndex bool, columns int) Hint {
 	switch {
 	case !slices.ContainsFunc(c.Values, isPresent):
 	case c.Levels == nil:
-		if dateName.MatchString(c.Name) {
+		if dateName.MatchString(c.Name) || !slices.ContainsFunc(c.Values, func(v float64) bool { return isPresent(v) && !isPackedDate(v) }) {
 			return HintDate
 		}
 		isFraction := func(v float64) bool { return isPresent(v) && v != math.Trunc(v) }
@@ -37,7 +39,7 @@ func hint(c *Column, isIndex bool, columns int) Hint {
 		if namedID && !slices.ContainsFunc(c.Values, isFraction) || columns > 2 && len(c.Values) >= fewestRows && countsRows(c.Values) {
 			return HintID
 		}
-	case areDates(c.Levels):
+	case areDates(c.Levels, dateName.MatchString(c.Name)):
 		return HintDate
 	default:
 		present := 0
@@ -64,12 +66,19 @@ func countsRows(values []float64) bool {
 	return values[0] == 0 || values[0] == 1
 }
 
-// areDates is true if nine in ten of an even spread of the levels are dates or times.
-func areDates(levels []string) bool {
+// isPackedDate is true of 20240301.
+func isPackedDate(v float64) bool {
+	month, day := int(v)/100%100, int(v)%100
+	return v > 1900e4 && v < 2100e4 && v == math.Trunc(v) && month >= 1 && month <= 12 && day >= 1 && day <= 31
+}
+
+// areDates is true if nine in ten of an even spread of the levels are dates or times. Under a name
+// such as "date", any text with a digit passes for one.
+func areDates(levels []string, namedDate bool) bool {
 	const mostTried = 100
 	tried, dates := 0, 0
 	for i := 0; i < len(levels); i += 1 + len(levels)/mostTried {
-		if tried++; dateText.MatchString(strings.ToLower(levels[i])) {
+		if tried++; namedDate && strings.ContainsAny(levels[i], "0123456789") || dateText.MatchString(strings.ToLower(levels[i])) {
 			dates++
 		}
 	}

@@ -52,6 +52,8 @@ func TestMatching(t *testing.T) {
 		want, said        string
 	}{
 		{name: "by name", model: pumpModel, text: "note,FLUID,Temp_C,rpm\n\xff,Water ,5,700\n", want: "[700 5 1]"},
+		{name: "R's names", model: pumpModel, text: `"","rpm","temp.C","fluid"` + "\n1,700,5,oil\n", want: "[700 5 0]"},
+		{name: "a point in a number", model: `{"inputs": [{"name": "pm1.0"}], "layers": [{"A": [[1]], "b": [0]}]}`, text: "PM10\n1\n", want: `there is no column "pm1.0", which the model takes; the columns are "PM10"`},
 		{name: "levels that look like other things", model: pumpModel, text: names + "700,5,NA\n700,,3.0\n700,5,n/a\n", want: "[700 5 2 700 NaN 3 700 5 NaN]"},
 		{name: "unseen", model: pumpModel, text: names + "700,5,oil\n700,5,gas\n", want: "[700 5 0 700 5 NaN]", said: `1 of 2 rows had a category that the model has not seen, taken as missing: "fluid" has "gas" (first in line 3)`},
 		{name: "outside", model: pumpModel, text: names + "3600,5,oil\n3601,5,oil\n", want: "[3600 5 0 3601 5 0]", said: `1 of 2 rows lay outside the training box, where the model extrapolates: "rpm" is 3601, not 600 to 3600 (line 3)`},

@@ -31,8 +31,17 @@ func fold(text string) string {
 
 var wordJoints = strings.NewReplacer(" ", "", "_", "", "-", "")
 
-// foldName is the same for "Power W", "power_w" and "power-w".
-func foldName(name string) string { return wordJoints.Replace(fold(name)) }
+// foldName is the same for "Power W", "power_w", "power-w" and R's "power.w", but not for pm1.0 and pm10.
+func foldName(name string) string {
+	var key strings.Builder
+	for i, part := range strings.Split(wordJoints.Replace(fold(name)), ".") {
+		if i > 0 && startsAsNumber([]byte(part)) {
+			key.WriteByte('.')
+		}
+		key.WriteString(part)
+	}
+	return key.String()
+}
 
 // nameIndex finds a column by the closest kind of match that there is.
 type nameIndex struct {

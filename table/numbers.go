@@ -83,7 +83,7 @@ func (n *numberReader) readWritten(text string, line int) (float64, error) {
 		return 0, fmt.Errorf("does not go with the decimal %s of %s in the same column; write all its numbers one way", markName(mark), quote(n.proof))
 	case math.IsInf(w.value, 0):
 		return 0, fmt.Errorf("is infinite; correct it, or read it as missing with --missing %s", quote(tidy(text)))
-	case w.grouped:
+	case w.grouped && w.unit == 0: // checkUnit tells of the others.
 		n.once("grouped", table.note, line, "read %s as %s", quote(tidy(text)), formatNumber(w.value))
 	}
 	return n.unlessMissing(w.value), n.checkUnit(text, w, line)

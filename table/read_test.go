@@ -199,6 +199,7 @@ func TestCells(t *testing.T) {
 		{name: "own marks", text: "x,c\n1,a\n-999.0,void\n2,b\n", options: table.Options{Missing: []string{"-999", "Void"}}, want: "x=1 _ 2; c=<a> _ <b>"},
 		{name: "no values", text: "x,y\n1,\n2,NA\n", want: "x=1 2; y=_ _"},
 		{name: "spreadsheet error", text: "x,y\n1,2\n#DIV/0!,3\n", want: "x=1 _; y=2 3", said: "warning: line 3, column \"x\": read the spreadsheet error"},
+		{name: "errors in other languages", text: "x,c\n1,#wow!\n#WERT!,a\n#¡DIV/0!,a\nErr:502,#NOM?\n", want: "x=1 _ _ _; c=<#wow!> <a> <a> _", said: "warning: spreadsheet error"},
 		{name: "signs", text: "x\n−1\n(2.5)\n3-\n+4\n１２\n", want: "x=-1 -2.5 -3 4 12"},
 		{name: "thousands", text: "a;b;c\n1,234.5;1 234;1'234\n12,34,567;1\u00a0000.5;2\n", want: "a=1234.5 1.234567e+06; b=1234 1000.5; c=1234 2", said: `read "1,234.5" as 1234.5`},
 		{name: "thousands points", text: "a;b\n1.234;2,5\n13.292;1.000,5\n", want: "a=1234 13292; b=2.5 1000.5", said: `read "1.234" as 1234`},
@@ -311,6 +312,24 @@ func TestHints(t *testing.T) {
 		if c := got.Columns[i]; c.Hint != want {
 			t.Errorf("column %q has hint %d, want %d", c.Name, c.Hint, want)
 		}
+	}
+}
+
+func TestDatesAreNeverPlainCategories(t *testing.T) {
+	for cell, isDate := range map[string]bool{
+		"1-Mar": true, "Mar-23": true, "1.2.24": true, "01.02.2024": true, "1. 2. 2024": true, "2024. 1. 5.": true, "01. Mrz 24": true,
+		"5 février 2024": true, "5 de enero de 2024": true, "2024-Q1": true, "Q3 2024": true, "2024-W05": true, "20240301": true,
+		"3/1/24 5:30 PM": true, "Monday, January 1, 2024": true,
+		"1.2.3": false, "20241301": false, "Q1": false, "may": false, "10-20": false, "12 ABC 34": false,
+	} {
+		got := read(t, fmt.Sprintf("c,x\n%q,1\n%[1]q,2\n", cell), nil)
+		if (got.Columns[0].Hint == table.HintDate) != isDate {
+			t.Errorf("%q has hint %d", cell, got.Columns[0].Hint)
+		}
+	}
+	got := read(t, "Sale date,date type\nR6/3/1,fixed\n", nil)
+	if got.Columns[0].Hint != table.HintDate || got.Columns[1].Hint != table.HintNone {
+		t.Errorf("the hints under the name of a date are %d and %d", got.Columns[0].Hint, got.Columns[1].Hint)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,6 +66,9 @@ func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, erro
 		}
 		if err := a.saveModel(path, b.model); err != nil {
 			return err
+		}
+		if slices.Contains([]string{".onnx", ".safetensors", ".c"}, strings.ToLower(filepath.Ext(path))) {
+			a.warn("%s is in float32, and this report leaves out that rounding; a .json file keeps every bit", path)
 		}
 		result := builtResult{countNetwork(b.model.Network()), b.rounded, b.bound}
 		return a.report(result, func() {

@@ -35,7 +35,7 @@ func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name strin
 		in.closeLater(book)
 	}
 	if err != nil {
-		return fmt.Errorf("it cannot be read as an .xlsx workbook: %w", err)
+		return fmt.Errorf("it cannot be read as an .xlsx workbook (%w); if it is a zip archive that holds a table, unpack it", err)
 	}
 	sheet, err := chooseSheet(book, name)
 	if err != nil {
