@@ -59,6 +59,7 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	if err != nil {
 		return nil, err
 	}
+	setup.Report.CoversMissing = setup.Report.CoversMissing && fillAlike(model, other)
 	partners, err := pairOutputs(model.Schema(), other.Schema())
 	if err != nil {
 		return nil, err
@@ -113,6 +114,20 @@ func pairInputs(b *bound.Builder, s *space, model, other *plica.Model) (nodes []
 		}
 	}
 	return nodes, nil
+}
+
+// fillAlike reports whether a missing number means the same row to two models whose inputs pair.
+func fillAlike(model, other *plica.Model) bool {
+	ours := model.Schema().Inputs
+	for i, in := range other.Schema().Inputs {
+		if model.Named() && other.Named() {
+			i = slices.IndexFunc(ours, func(own plica.Input) bool { return own.Name == in.Name })
+		}
+		if in.HasFill && ours[i].HasFill && in.Fill != ours[i].Fill {
+			return false
+		}
+	}
+	return true
 }
 
 // pairOutputs returns the second model's output for each of the first one's.

@@ -230,6 +230,8 @@ func (p *plan) run(ctx context.Context) (findings, error) {
 		}
 	}
 	job.Resume = func(saved state) {
+		// The opening's witnesses are dropped with its state, so their values must not prune.
+		p.best = make([]search.Incumbent, len(p.targets))
 		for t, found := range saved.Targets {
 			p.best[t].Raise(found.Best.Value)
 		}
@@ -294,4 +296,5 @@ const (
 	diffCommand      = "diff"
 	verifyCommand    = "verify"
 	classCommand     = "class"
+	simplifyCommand  = "simplify"
 )

@@ -5,12 +5,17 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/rounding"
 )
 
 // RangeResult is what [Range] finds.
 type RangeResult struct {
 	Report
 	Outputs []Extent
+	// Rounding, if [Options.Rounding] is set, bounds how far the exported C can be from each output.
+	// The Proved ends include it, on top of the gap. It is infinite if float32 may overflow.
+	Rounding []float64
 }
 
 // Range bounds each output's least and greatest value on a box. Here and throughout the package,
@@ -21,6 +26,13 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 	p, err := newPlan(rangeCommand, model, box, options)
 	if err != nil {
 		return nil, err
+	}
+	if p.question["rounding"] = p.Rounding; p.Rounding {
+		analysis, err := rounding.New(model)
+		if err != nil {
+			return nil, err
+		}
+		p.start.Setup.Rounding = analysis.Refine(ctx, p.start.Setup.Report.Box)
 	}
 	s := p.newSpace()
 	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
@@ -39,9 +51,13 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 }
 
 func (f findings) rangeResult() *RangeResult {
-	r := &RangeResult{Report: f.Report}
+	r := &RangeResult{Report: f.Report, Rounding: f.Rounding}
 	for first := 0; first < len(f.targets); first += 2 {
 		r.Outputs = append(r.Outputs, f.extent(first))
+	}
+	for k, rounding := range r.Rounding {
+		out := &r.Outputs[k]
+		out.Min.Proved, out.Max.Proved = exact.AddDown(out.Min.Proved, -rounding), exact.AddUp(out.Max.Proved, rounding)
 	}
 	return r
 }

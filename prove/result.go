@@ -14,6 +14,8 @@ type Options struct {
 	Gap, GapShare float64
 	// Slopes makes [Lipschitz] also bound each output's slope by each input.
 	Slopes bool
+	// Rounding makes the proved ends of [Range] hold for the exported float32 C too.
+	Rounding bool
 
 	// Threads is the most threads to use. The default is one for each core.
 	Threads int

@@ -41,6 +41,8 @@ type setup struct {
 	Other  string // the hash of a second model
 	Limit  float64
 	Empty  bool
+
+	Rounding []float64 // by output
 }
 
 // found is what is known of a target.

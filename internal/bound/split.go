@@ -27,7 +27,7 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 		}
 	}
 	// A category has few levels, and each one that is fixed leaves a dimension less.
-	if level >= 0 && (u < 0 || 4*influence[level] >= number) {
+	if level >= 0 && (u < 0 || c.depth > maxDepth || 4*influence[level] >= number) {
 		return order(Split{Node: level, At: 0.5}, hint[level]), true
 	}
 	if u < 0 || c.depth > maxDepth {

@@ -172,6 +172,8 @@ func (a *app) printScope(r prove.Report) {
 	a.printf("\nBox: %s\n", strings.Join(withoutMiddle(sides, mostShownInputs, "…"), ", "))
 	if len(uncovered) > 0 {
 		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(uncovered))
+	} else if !r.CoversMissing {
+		a.printf("The models fill missing numbers differently, so those are not covered.\n")
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 func (a *app) rangeCommand() *cobra.Command {
 	var f proofFlags
+	var rounding bool
 	cmd := &cobra.Command{
 		Use:   "range MODEL",
 		Short: "Prove each output's least and greatest value on a box",
@@ -20,6 +21,7 @@ The true extreme lies between the value that is attained and the bound that is p
 the one that the model was fitted on, unless --box changes it.`,
 		Example: `  plica range pump.json
   plica range pump.json --box rpm=1000:3000 --box fluid=oil --gap 1%
+  plica range pump.json --rounding
   plica range net.onnx --box -1:1 --timeout 30s`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,11 +30,14 @@ the one that the model was fitted on, unless --box changes it.`,
 				return err
 			}
 			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.RangeResult, error) {
+				options.Rounding = rounding
 				return prove.Range(ctx, model, box, options)
 			}))
 		},
 	}
 	f.registerWithGap(cmd)
+	cmd.Flags().BoolVar(&rounding, "rounding", false, "widen the proved bounds to hold for the exported float32 C too")
+	cmd.MarkFlagsMutuallyExclusive("rounding", "logits")
 	return cmd
 }
 
@@ -40,6 +45,8 @@ type outputRange struct {
 	Name string      `json:"name"`
 	Min  boundResult `json:"min"`
 	Max  boundResult `json:"max"`
+
+	Rounding any `json:"rounding,omitempty"`
 }
 
 func (a *app) reportRange(r *prove.RangeResult) error {
@@ -50,12 +57,18 @@ func (a *app) reportRange(r *prove.RangeResult) error {
 	rows := [][]string{slices.Concat([]string{"output", ""}, boundHeader)}
 	for k, extent := range r.Outputs {
 		o := outputRange{Name: r.Schema.Outputs[k].Name, Min: newBoundResult(r.Report, extent.Min), Max: newBoundResult(r.Report, extent.Max)}
+		if r.Rounding != nil {
+			o.Rounding, result.CoversRounding = number(r.Rounding[k]), true
+		}
 		result.Outputs = append(result.Outputs, o)
 		rows = append(rows, append([]string{displayName(o.Name), "min"}, o.Min.cells(false)...), append([]string{"", "max"}, o.Max.cells(true)...))
 	}
 	if err := a.report(result, func() {
 		a.printTable(rows)
 		a.printScope(r.Report)
+		if r.Rounding != nil {
+			a.printf("The proved bounds include the float32 rounding of the exported C, which is %s.\n", atMost(slices.Max(r.Rounding)))
+		}
 	}); err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Look inside", a.showCommand(), a.regionsCommand())
 
-	group("Prove", a.rangeCommand(), a.lipschitzCommand(), a.monotoneCommand(), a.diffCommand(), a.verifyCommand())
+	group("Prove", a.rangeCommand(), a.lipschitzCommand(), a.monotoneCommand(), a.diffCommand(), a.verifyCommand(), a.simplifyCommand())
 
 	group("Beyond one machine", a.mergeCommand())
 

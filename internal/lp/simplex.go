@@ -64,7 +64,7 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Cut adds the half-space where a form is at least 0.
 func (s *Solver) Cut(form []float64) {
-	size, spread := math.Abs(form[0]), 0.0
+	size, spread := math.Abs(form[0])+0x1p-1000, 0.0 // A large multiplier would magnify an underflow.
 	for i, a := range form[1:] {
 		size += math.Abs(a) * s.reach[i]
 		spread += math.Abs(a) * (s.hi[i] - s.lo[i])

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/prove"
+)
+
+func (a *app) simplifyCommand() *cobra.Command {
+	var f proofFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:   "simplify MODEL -o MODEL",
+		Short: "Remove the units that a box never uses",
+		Long: `Write a model that computes the same on a box with fewer units, and prove how far rounding its
+new weights can move any output. Units that are constant on the box, that repeat another or that
+nothing reads are removed. Units that are always on are multiplied into the next layer, or become
+identity units. Outside the box the new model is another function.
+
+After a time-out the model is still written, with the undecided units kept, and the exit status is 3.`,
+		Example: `  plica simplify pump.json -o small.json
+  plica simplify net.onnx --box 0:0.1 --timeout 1m -o small.json`,
+		Args: arguments("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := requireFlags(cmd, "output"); err != nil {
+				return err
+			}
+			if err := atomicfile.Check(output); err != nil {
+				return err
+			}
+			model, box, err := f.loadWithBox(args[0])
+			if err != nil {
+				return err
+			}
+			r, err := runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.SimplifyResult, error) {
+				return prove.Simplify(ctx, model, box, options)
+			})
+			if err != nil {
+				return err
+			}
+			if err := a.saveModel(output, r.Simplified); err != nil {
+				return err
+			}
+			return a.reportSimplify(r, model, output)
+		},
+	}
+	f.models.register(cmd)
+	f.boxes.register(cmd)
+	f.limits.register(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the model `FILE` to write")
+	return cmd
+}
+
+func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path string) error {
+	result := struct {
+		File       string        `json:"file"`
+		Simplified string        `json:"simplified"`
+		Before     networkCounts `json:"before"`
+		After      networkCounts `json:"after"`
+		Dead       int           `json:"dead"`
+		AlwaysOn   int           `json:"always_on"`
+		Duplicate  int           `json:"duplicate"`
+		Unused     int           `json:"unused"`
+		Undecided  int           `json:"undecided"`
+		Difference number        `json:"difference"`
+		proofScope
+	}{
+		path, r.Simplified.Hash(), countNetwork(model.Network()), countNetwork(r.Simplified.Network()),
+		r.Dead, r.AlwaysOn, r.Duplicate, r.Unused, r.Undecided, number(r.Difference), newProofScope(r.Report),
+	}
+	if err := a.report(result, func() {
+		a.printf("before: %v\nafter:  %v\n", result.Before, result.After)
+		a.printf("%d dead, %d always on, %d duplicate, %d unused, %d undecided\n", r.Dead, r.AlwaysOn, r.Duplicate, r.Unused, r.Undecided)
+		a.printf("proved: no output differs by more than %s\nwrote %s\n", formatOutward(r.Difference, 1), path)
+		a.printScope(r.Report)
+	}); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(r.Box, func(side plica.Side) bool { return len(side.Levels) > 0 }) {
+		a.warn("%s still accepts the levels that --box leaves out, and may be wrong for them", path)
+	}
+	if saved, err := (&modelFlags{}).load(path); err != nil || saved.Hash() != result.Simplified {
+		a.warn("the format of %s rounds the weights again, which the proved difference leaves out; .json keeps them", path)
+	}
+	return a.proofStatus(r.Report, prove.Unknown)
+}
