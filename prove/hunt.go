@@ -55,3 +55,44 @@ func (w *worker) hunt(p *problem) {
 		}
 	}
 }
+
+// hunting is a thread's sampling during the search.
+type hunting struct {
+	visits, samples int
+	best            map[*goal]float64
+	x, values       []float64
+}
+
+// huntOn goes on sampling the whole space while a verdict stays open, since cells with loose bounds
+// can keep the search away from a counterexample for long. Samples grow as the root of the visits,
+// so they cost a proof little.
+func (w *worker) huntOn(claims []claim) {
+	const samplesPerRoot, mostAtOnce, climbSteps = 48, 4, 24
+	h, p := &w.hunting, w.problem
+	if !w.targets[claims[0].Target].decides {
+		return
+	}
+	if h.visits++; h.best == nil {
+		h.best = map[*goal]float64{}
+	}
+	h.x, h.values = slices.Grow(h.x[:0], len(p.space.lo))[:len(p.space.lo)], slices.Grow(h.values[:0], len(p.goals))[:len(p.goals)]
+	random := rand.New(&w.source)
+	for range min(int(samplesPerRoot*math.Sqrt(float64(h.visits)))-h.samples, mostAtOnce) {
+		h.samples++
+		p.space.sample(random, h.x)
+		p.measure.estimate(w, h.x, h.values)
+		for _, c := range claims {
+			g, value := w.goalOf(c), h.values[c.Goal]
+			best, known := h.best[g]
+			if known && !(value > best) {
+				continue
+			}
+			h.best[g] = value
+			if x := w.snapped(h.x); (known || value > w.aim(g).wanted) && p.measure.climb(w, g, x, climbSteps) > w.aim(g).wanted {
+				if p.measure.offer(w, g, x); w.refuted {
+					return
+				}
+			}
+		}
+	}
+}

@@ -177,16 +177,16 @@ func (p *plan) open(ctx context.Context, visits int) []node {
 type none struct{}
 
 func (p *plan) job(roots []node) search.Job[node, state, none] {
-	// Waiting cells hold memory, so past this much a thread finishes its subtree first.
-	const waitingBytes = 48 << 20
-	largest := 1
-	for _, problem := range p.problems {
-		largest = max(largest, problem.CellBytes()+16*len(problem.goals))
+	// Waiting cells hold memory, so past this much a thread finishes its subtree first. A bound that
+	// may be cut short gains more from the best cell going first than a verdict does.
+	waitingBytes := 192 << 20
+	if p.targets[0].decides {
+		waitingBytes = 24 << 20
 	}
 	return search.Job[node, state, none]{
 		Command: p.command, Question: p.question, Roots: roots, Start: p.start, Merge: (*state).merge,
 		Before:  func(a, b node) bool { return a.Priority > b.Priority },
-		MaxOpen: max(waitingBytes/largest, 16), Dive: int(bound.Tune[8]),
+		MaxOpen: waitingBytes, Weigh: func(n node) int { return n.parent.Bytes() + 16*len(n.Claims) + 200 },
 		Name: func(n node) string { return fmt.Sprint(n.Problem, n.Seed) },
 	}
 }

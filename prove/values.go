@@ -139,6 +139,9 @@ func (v values) tighten(w *worker, claims []claim) {
 		if w.refuted {
 			return
 		}
+		if i == 0 { // A cell can reopen if another thread changes the span, and then needs a hint.
+			w.hint = append(w.hint[:0], b.Point()...)
+		}
 		if !w.closes(g, c.Bound) {
 			b.Blame()
 			w.floor = aim.floor

@@ -43,6 +43,7 @@ type worker struct {
 	floor   float64   // that of the last goal that was blamed
 	point   []float64
 	aims    map[*goal]aim
+	hunting hunting
 
 	// The last Jacobian that was enclosed at a point, which many goals may ask for.
 	enclosed    []exact.Interval
@@ -193,6 +194,9 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
+	if w.huntOn(claims); w.refuted {
+		return nil
+	}
 	if w.state.Cells++; !w.enter(n) {
 		return nil
 	}
@@ -214,7 +218,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	if b.Restrict() {
 		w.settle(int(claims[0].Target), w.floor)
 	}
-	if bound.Tune[9] > 0 && b.Centre() == nil {
+	if b.Centre() == nil {
 		return nil
 	}
 	child := node{Problem: n.Problem, Claims: claims, Priority: w.priority(claims), parent: b.Keep()}

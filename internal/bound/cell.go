@@ -191,13 +191,16 @@ func (c *Cell) applyToInput(s Split) bool {
 	return c.lo[i] <= c.hi[i]
 }
 
-// CellBytes estimates the memory that a waiting cell holds, most of whose units have settled.
-func (p *Problem) CellBytes() int {
-	inputs, units := p.g.inputs, len(p.g.nodes)-p.g.inputs
-	if inputs <= fewInputs {
-		units /= 6
+// Bytes estimates the memory that a kept cell holds. A nil cell holds none.
+func (c *Cell) Bytes() int {
+	if c == nil {
+		return 0
 	}
-	return 8*((units/2+inputs)*units+16*inputs) + len(p.g.nodes) + 500
+	floats := 2*len(c.lo) + len(c.cuts) + 2*len(c.ranges)
+	if c.system != nil {
+		floats += c.system.entries() + 3*len(c.system.errs)
+	}
+	return 8*floats + len(c.phase) + 500
 }
 
 // freeInputs counts the inputs that the cell does not pin.

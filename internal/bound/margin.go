@@ -94,7 +94,7 @@ func (b *Bounder) mix(outputs []int, most float64) float64 {
 
 func (b *Bounder) tuningSteps() int {
 	if b.few {
-		return int(Tune[1])
+		return 4
 	}
 	return 10
 }
@@ -114,7 +114,7 @@ func (b *Bounder) upper(sum []Term, level float64, steps int) float64 {
 		return total.Hi
 	}
 	outputs, at := s.outputs(), len(o.cuts)
-	best, stride := math.Inf(1), Tune[2]
+	best, stride := math.Inf(1), 0.5
 	for step := 0; ; step++ {
 		form := resize(&o.form, outputs.width)
 		clear(form)
@@ -136,7 +136,7 @@ func (b *Bounder) upper(sum []Term, level float64, steps int) float64 {
 		if best < level || step == steps || !b.turnLines(form[1+d:], stride) {
 			return best
 		}
-		stride *= Tune[7]
+		stride *= 0.6
 	}
 }
 

@@ -93,7 +93,7 @@ func (b *Bounder) blamedUnit() (best int, inputs []float64) {
 	spread := resize(&b.spread, s.outputs().width)
 	clear(spread)
 	// Phantom cells can be told from real ones only while each cut is affine in the inputs.
-	inOrder := b.g.Linear && (c.slopes || b.g.jumps || Tune[5] == 0)
+	inOrder := b.g.Linear && (c.slopes || b.g.jumps)
 	best, most := -1, 0.0
 	for k := len(s.levels) - 2; k >= 0; k-- {
 		l := &s.levels[k]
@@ -104,13 +104,14 @@ func (b *Bounder) blamedUnit() (best int, inputs []float64) {
 			passed := spread[l.width+i] * math.Abs(b.lines[u][above].slope)
 			if c.phase[s.nodes[u]] == open {
 				blame := b.weight[u] + spread[l.width+i]
-				passed = Tune[4] * blame
+				passed = blame / 2
 				score, matters := b.cost(u, n, z)
 				if inOrder {
 					score, matters = max(blame*score, math.SmallestNonzeroFloat64), true
 				} else if score *= blame; b.units[u].loose > 0 {
 					// A cut by a loose form leaves the two sides overlapping.
-					score *= math.Pow(max(1-Tune[6]*b.units[u].loose/z.Width(), 0.01), Tune[3])
+					apart := max(1-b.units[u].loose/z.Width(), 0.01)
+					score *= apart * apart
 				}
 				if matters && (score > most || inOrder && first) {
 					best, most, first = u, score, false

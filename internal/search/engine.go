@@ -44,7 +44,10 @@ func newEngine[N, S, R any](job Job[N, S, R], options Options) *engine[N, S, R] 
 	e := &engine[N, S, R]{job: job, options: options, state: job.Start, news: make(chan struct{}, 1)}
 	e.wake.L = &e.mu
 	if job.Before != nil {
-		e.pool.best = &taskHeap[N]{before: job.Before}
+		e.pool.best = &taskHeap[N]{before: job.Before, weigh: job.Weigh}
+		if job.Weigh == nil {
+			e.pool.best.weigh = func(N) int { return 1 }
+		}
 	}
 	for range options.Threads {
 		e.threads = append(e.threads, new(thread[N, S, R]))
@@ -226,7 +229,7 @@ func (e *engine[N, S, R]) report(t *thread[N, S, R], err error) bool {
 	// The bottom of the stack holds the largest subtrees, so those go to hungry threads. A stream
 	// returns everything, so that all threads work near its front and few results wait.
 	given := max(0, min(e.hungry-e.pool.waiting, len(t.stack)-1))
-	if e.halted || e.job.Emit != nil || e.job.Before != nil && e.pool.waiting < e.job.MaxOpen {
+	if e.halted || e.job.Emit != nil || e.job.Before != nil && e.pool.best.weight < e.job.MaxOpen {
 		given = len(t.stack)
 	}
 	for _, task := range t.stack[:given] {

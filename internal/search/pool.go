@@ -105,16 +105,22 @@ func (p *pool[N, R]) tasks() []task[N] {
 type taskHeap[N any] struct {
 	tasks  []task[N]
 	before func(a, b N) bool
+	weigh  func(N) int
+	weight int // of all the tasks
 }
 
 func (h *taskHeap[N]) Len() int           { return len(h.tasks) }
 func (h *taskHeap[N]) Less(i, j int) bool { return h.before(h.tasks[i].Node, h.tasks[j].Node) }
 func (h *taskHeap[N]) Swap(i, j int)      { h.tasks[i], h.tasks[j] = h.tasks[j], h.tasks[i] }
-func (h *taskHeap[N]) Push(t any)         { h.tasks = append(h.tasks, t.(task[N])) }
+
+func (h *taskHeap[N]) Push(t any) {
+	h.tasks, h.weight = append(h.tasks, t.(task[N])), h.weight+h.weigh(t.(task[N]).Node)
+}
 
 func (h *taskHeap[N]) Pop() any {
 	last := len(h.tasks) - 1
 	t := h.tasks[last]
 	h.tasks[last], h.tasks = task[N]{}, h.tasks[:last]
+	h.weight -= h.weigh(t.Node)
 	return t
 }

@@ -41,6 +41,8 @@ type Job[N, S, R any] struct {
 	// (default 100,000), dives run to their end, which bounds the memory.
 	Before        func(a, b N) bool
 	Dive, MaxOpen int
+	// Weigh, if set, says how much a node counts toward MaxOpen, such as its bytes. The default is 1.
+	Weigh func(N) int
 	// Resume, if set, receives a checkpoint's state before any visit, to restore an incumbent.
 	Resume func(S)
 	// Progress, if set, is called a few times a second. It must be quick, and keep nothing.
