@@ -8,6 +8,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -76,7 +77,7 @@ func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path s
 	if err := a.report(result, func() {
 		a.printf("before: %v\nafter:  %v\n", result.Before, result.After)
 		a.printf("%d dead, %d always on, %d duplicate, %d unused, %d undecided\n", r.Dead, r.AlwaysOn, r.Duplicate, r.Unused, r.Undecided)
-		a.printf("proved: no output differs by more than %s\nwrote %s\n", formatOutward(r.Difference, 1), path)
+		a.printf("proved: no output differs by more than %s\nwrote %s\n", numeral.Outward(r.Difference, 1), path)
 		a.printScope(r.Report)
 	}); err != nil {
 		return err
