@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"github.com/plica-nn/plica/internal/rounding"
 	"github.com/plica-nn/plica/internal/safetensors"
 	"github.com/plica-nn/plica/modelfile"
+	"github.com/plica-nn/plica/prove"
 )
 
 type exportResult struct {
@@ -26,6 +28,7 @@ type exportResult struct {
 	FlashBytes int             `json:"flash_bytes,omitempty"`
 	StackBytes int             `json:"stack_bytes,omitempty"`
 	Rounding   []roundingBound `json:"rounding,omitempty"`
+	Box        namedValues     `json:"box,omitempty"` // on which the rounding is bounded
 }
 
 type roundingBound struct {
@@ -118,22 +121,30 @@ func describeExport(ctx context.Context, path string, model *plica.Model, box pl
 	case ".c":
 		footprint := emit.FootprintOf(model)
 		r.Files, r.Function, r.FlashBytes, r.StackBytes = append(r.Files, bare+".h"), name, footprint.Flash, footprint.Stack
-		r.Rounding, err = roundingBounds(ctx, model, box)
+		if box = withFills(model, box); box != nil {
+			r.Box = newProofScope(prove.Report{Box: box, Schema: model.Schema()}).Box
+			r.Rounding, err = roundingBounds(ctx, model, box)
+		}
 	}
 	return r, err
 }
 
-// roundingBounds returns nil if the model has no box. The bounds cover missing numbers too.
-func roundingBounds(ctx context.Context, model *plica.Model, box plica.Box) (bounds []roundingBound, err error) {
-	schema := model.Schema()
-	for i, in := range schema.Inputs {
+// withFills widens a box so that it covers missing numbers too. It returns nil if the model has no box.
+func withFills(model *plica.Model, box plica.Box) plica.Box {
+	box = slices.Clone(box)
+	for i, in := range model.Schema().Inputs {
 		if in.Levels == nil && !in.HasRange {
-			return nil, nil
+			return nil
 		}
 		if in.HasFill {
-			box[i].Min, box[i].Max = min(in.Min, in.Fill), max(in.Max, in.Fill)
+			box[i].Min, box[i].Max = min(box[i].Min, in.Fill), max(box[i].Max, in.Fill)
 		}
 	}
+	return box
+}
+
+func roundingBounds(ctx context.Context, model *plica.Model, box plica.Box) (bounds []roundingBound, err error) {
+	schema := model.Schema()
 	analysis, err := rounding.New(model)
 	if err != nil {
 		return nil, err
