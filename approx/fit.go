@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
 	"github.com/plica-nn/plica/internal/ridge"
 )
 
@@ -41,10 +42,15 @@ func (j *job) fit(ctx context.Context, tol float64) (draft, error) {
 		j.Progress(Progress{Units: fitter.Units(), Error: seen})
 		if seen <= sampledShare*tol {
 			d, err := j.proveFit(fitter.Best(), tol)
-			if err != nil || d.bound.Proved <= tol {
+			if err != nil {
 				return d, err
+			} else if d.bound.Proved <= tol {
+				return j.shrink(ctx, fitter, d, tol), nil
 			}
 			if d.bound.Attained <= tol { // The proof is out of reach, and more units would not help.
+				if steep.net == nil {
+					return d, nil
+				}
 				break
 			}
 			j.addSample(fitter, d.bound.At, 0)
@@ -60,6 +66,28 @@ func (j *job) fit(ctx context.Context, tol float64) (draft, error) {
 		return steep, nil
 	}
 	return j.proveFit(fitter.Best(), 0)
+}
+
+// shrink drops units from a proved fit while the rest can meet the tolerance, since units that were
+// added one by one are more than are needed.
+func (j *job) shrink(ctx context.Context, fitter *ridge.Fitter, proved draft, tol float64) draft {
+	const mostDropped, mostProofs = 10, 3
+	var smaller []ridge.Sum
+	for len(fitter.Best().Units) > 1 && len(smaller) < mostDropped && ctx.Err() == nil {
+		fitter.Shrink(sampledShare * tol)
+		seen := fitter.Train(ctx, sampledShare*tol)
+		if j.Progress(Progress{Units: fitter.Units(), Error: seen}); !(seen <= sampledShare*tol) {
+			break
+		}
+		smaller = append(smaller, fitter.Best())
+	}
+	for proofs := 0; proofs < mostProofs && len(smaller) > 0 && ctx.Err() == nil; proofs++ {
+		if d, err := j.proveFit(smaller[len(smaller)-1], tol); err == nil && d.bound.Proved <= tol {
+			return d
+		}
+		smaller = smaller[:len(smaller)*2/3]
+	}
+	return proved
 }
 
 func (j *job) newFitter(ctx context.Context, tol float64) (*ridge.Fitter, error) {
@@ -85,6 +113,8 @@ func (j *job) newFitter(ctx context.Context, tol float64) (*ridge.Fitter, error)
 	thrift := 1e-3
 	if j.Float32 {
 		thrift = 2e-2
+	} else if d == 1 && j.act.Kind() == activation.Exp && tol > 0 { // Exponentials can only bend by cancelling.
+		thrift = min(max(1e-11*j.span/tol, 1e-8), thrift)
 	}
 	fitter := ridge.NewFitter(j.act, d, len(j.outputs), thrift, rng)
 	evaluate := j.program.Evaluator()

@@ -96,6 +96,7 @@ func ErrorByWidth(series ...Series) *Figure {
 		LogAxis(&p.X)
 		LogAxis(&p.Y)
 		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.2, p.X.Max*1.2, p.Y.Min/2, p.Y.Max*2
+		p.Y.Min /= math.Pow(p.Y.Max/p.Y.Min, 0.2) // Room for the legend.
 	}
 	p.Legend.Top, p.Legend.Left = false, true
 	return Single(p)

@@ -172,16 +172,24 @@ func (f *Fitter) training() (s samples, places []int) {
 	return s, places
 }
 
+// penaltyFor returns the cost of an output weight's square, against those of the residuals.
+func (f *Fitter) penaltyFor(training samples, goal float64) float64 {
+	return float64(len(training.y)) * math.Pow(f.thrift*goal/f.scale, 2)
+}
+
 // descend takes Levenberg–Marquardt steps. With level, it weighs each residual by its size so far,
 // which is Lawson's way to turn least squares into least largest error.
 func (f *Fitter) descend(ctx context.Context, goal, rms float64, steps int, level bool) {
 	const window = 10
 	training, _ := f.training()
-	p := newProblem(f, training)
 	if goal == 0 {
 		goal = rms / 4
 	}
-	p.penalty = float64(len(training.y)) * math.Pow(f.thrift*goal/f.scale, 2)
+	if !level {
+		f.solveOutputs(training, f.penaltyFor(training, goal))
+	}
+	p := newProblem(f, training)
+	p.penalty = f.penaltyFor(training, goal)
 	parameters := slices.Clone(p.parameters)
 	var costs []float64
 	leastsq.Minimize(ctx, p, parameters, func(cost float64) bool {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plica-nn/plica/internal/activation"
 	"github.com/plica-nn/plica/internal/kernel"
 )
 
@@ -77,8 +78,12 @@ func (f *Fitter) Grow(most int) bool {
 	return grew
 }
 
-// removePart takes from v its part along a unit vector.
-func removePart(v, direction []float64) { kernel.Axpy(v, -floats.Dot(v, direction), direction) }
+// removePart takes from v its part along a unit vector, and returns its size.
+func removePart(v, direction []float64) float64 {
+	part := floats.Dot(v, direction)
+	kernel.Axpy(v, -part, direction)
+	return part
+}
 
 // draw returns a random unit that bends near a sample. Its output weights are 0.
 func (f *Fitter) draw(sample int) Unit {
@@ -93,6 +98,9 @@ func (f *Fitter) draw(sample int) Unit {
 	}
 	floats.Scale(gentlest*math.Pow(steepest/gentlest, f.rng.Float64())/floats.Norm(u.In, 2), u.In)
 	u.Bias = 0.7*f.rng.NormFloat64() - floats.Dot(u.In, f.pool.x[sample*(f.inputs+1):][:f.inputs])
+	if f.act.Kind() == activation.Exp { // Its bias only scales it, so let it peak at 1.
+		u.Bias = -floats.Norm(u.In, 1)
+	}
 	return u
 }
 
