@@ -1,3 +1,3 @@
 // Package bench times fixed training and inference workloads through the public API.
-// compare.py prints them beside JAX, onnxruntime and PyTorch.
+// compare.py prints them beside JAX and onnxruntime.
 package bench

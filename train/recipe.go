@@ -24,7 +24,7 @@ type setting struct {
 // ladder runs from the setting for clean tables to that for small, noisy ones. Its short rungs add
 // a third to the cost of trying the first.
 var ladder = []setting{
-	{length: 1, decay: 0.1, noise: 0.03, ramps: true},
+	{length: 1, decay: 0.1, noise: 0.02, ramps: true},
 	{length: 1.0 / 4, decay: 1, noise: 0.05},
 	{length: 1.0 / 8, decay: 3, noise: 0.1},
 	{length: 1.0 / 16, decay: 10, noise: 0.1},

@@ -62,7 +62,7 @@ func (e *Engine[T]) input(t *tile[T], k int) []T {
 func (e *Engine[T]) gather(t *tile[T], rows []int32, noise T, seed uint64) {
 	t.rows, t.width = len(rows), kernel.Padded[T](len(rows))
 	d, size := e.data, e.data.Width()
-	kernel.Gather(t.gathered, d.Values, size, rows)
+	kernel.Gather(t.gathered, d.Values, size, rows, rows[len(rows):cap(rows)]) // A batch is a part of the epoch's order.
 	if t.rows < t.width {
 		clear(t.lines[:size*t.width])
 	}

@@ -147,7 +147,7 @@ func rowRoutines[T Float](t *trial[T]) float64 {
 	for i := range chosen {
 		chosen[i] = t.Int32N(int32(rows))
 	}
-	Gather(t.slice(len(chosen)*cols), t.slice(rows*cols), cols, chosen)
+	Gather(t.slice(len(chosen)*cols), t.slice(rows*cols), cols, chosen, chosen[t.IntN(len(chosen)+1):])
 	return 0
 }
 

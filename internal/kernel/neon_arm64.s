@@ -11488,6 +11488,7 @@ done:
 	RET
 
 TEXT neon_f32_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_gate(R15), R9
 	MOVD args_a(R15), R0
 	MOVD args_n(R15), R1
 	MOVD args_c(R15), R2
@@ -11495,7 +11496,15 @@ TEXT neon_f32_gather<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_k(R15), R4
 	MOVD $16, R8
 row:
+	MOVW (R9), R5
+	ADD $4, R9
+	MUL R1, R5
+	ADD R0, R5
+	PRFM (R5), PLDL2KEEP
+	ADD R1, R5
+	PRFM (R5), PLDL2KEEP
 	MOVW (R3), R5
+	ADD $4, R3
 	MUL R1, R5
 	ADD R0, R5
 	MOVD R2, R6
@@ -11510,10 +11519,10 @@ whole:
 	ADD $-16, R7
 	JMP whole
 rest:
-	MOVD $1, R9
-	CMP R9, R7
+	MOVD $1, R10
+	CMP R10, R7
 	BLT done
-	MOVD R7, R9
+	MOVD R7, R10
 	FMOVS 0(R5), F0
 	FMOVS F0, 0(R6)
 	ADD $4, R5
@@ -11521,7 +11530,6 @@ rest:
 	ADD $-4, R7
 	JMP rest
 done:
-	ADD $4, R3
 	ADD R1, R2
 	SUBS $1, R4
 	BNE row
@@ -19237,6 +19245,7 @@ done:
 	RET
 
 TEXT neon_f64_gather<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_gate(R15), R9
 	MOVD args_a(R15), R0
 	MOVD args_n(R15), R1
 	MOVD args_c(R15), R2
@@ -19244,7 +19253,15 @@ TEXT neon_f64_gather<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_k(R15), R4
 	MOVD $16, R8
 row:
+	MOVW (R9), R5
+	ADD $4, R9
+	MUL R1, R5
+	ADD R0, R5
+	PRFM (R5), PLDL2KEEP
+	ADD R1, R5
+	PRFM (R5), PLDL2KEEP
 	MOVW (R3), R5
+	ADD $4, R3
 	MUL R1, R5
 	ADD R0, R5
 	MOVD R2, R6
@@ -19259,10 +19276,10 @@ whole:
 	ADD $-16, R7
 	JMP whole
 rest:
-	MOVD $1, R9
-	CMP R9, R7
+	MOVD $1, R10
+	CMP R10, R7
 	BLT done
-	MOVD R7, R9
+	MOVD R7, R10
 	FMOVD 0(R5), F0
 	FMOVD F0, 0(R6)
 	ADD $8, R5
@@ -19270,7 +19287,6 @@ rest:
 	ADD $-8, R7
 	JMP rest
 done:
-	ADD $4, R3
 	ADD R1, R2
 	SUBS $1, R4
 	BNE row

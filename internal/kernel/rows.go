@@ -36,8 +36,8 @@ func transposeReference[T Float](dst []T, dstRow int, src []T, srcRow, rows, col
 }
 
 // Gather copies the chosen rows of src, each of the given width, one after another into dst.
-// Its loop is tight enough for the cache misses of scattered rows to overlap.
-func Gather[T Float](dst, src []T, width int, rows []int32) {
+// Meanwhile the cache fetches those that the caller will want soon.
+func Gather[T Float](dst, src []T, width int, rows, soon []int32) {
 	var last uint32
 	for _, row := range rows {
 		last = max(last, uint32(row))
@@ -48,7 +48,10 @@ func Gather[T Float](dst, src []T, width int, rows []int32) {
 	checkMatrix(src, int(last)+1, width, width, 1)
 	checkMatrix(dst, len(rows), width, width, 1)
 	if routine := routinesFor[T]().gather; routine != 0 {
-		call(routine, &args{c: address(dst), a: address(src), index: address(rows), k: len(rows), n: width * sizeOf[T]()})
+		if len(soon) < len(rows) {
+			soon = rows
+		}
+		call(routine, &args{c: address(dst), a: address(src), index: address(rows), gate: address(soon), k: len(rows), n: width * sizeOf[T]()})
 		return
 	}
 	for i, row := range rows {

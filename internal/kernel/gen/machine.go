@@ -45,6 +45,7 @@ type machine interface {
 	sub(d, a reg)
 	mul(d, a reg)
 	loadInt32(d, address reg)
+	prefetch(address reg)
 	jump(label string)
 	jumpIfZero(a reg, label string)
 	jumpIfLess(a, b reg, label string)

@@ -20,6 +20,7 @@ func (m *neon) addInt(d reg, value int)        { m.op("ADD $%d, R%d", value, d) 
 func (m *neon) sub(d, a reg)                   { m.op("SUB R%d, R%d", a, d) }
 func (m *neon) mul(d, a reg)                   { m.op("MUL R%d, R%d", a, d) }
 func (m *neon) loadInt32(d, address reg)       { m.op("MOVW (R%d), R%d", address, d) }
+func (m *neon) prefetch(address reg)           { m.op("PRFM (R%d), PLDL2KEEP", address) }
 func (m *neon) jumpIfZero(a reg, label string) { m.op("CBZ R%d, %s", a, label) }
 
 func (m *neon) jumpIfLess(a, b reg, label string) {

@@ -25,8 +25,10 @@ func rowSums(m machine, size int) {
 }
 
 // gather copies k rows of A, each n bytes long and chosen by args.index, one after another into C.
+// It asks the cache for both ends of the rows that args.gate chooses.
 func gather(m machine) {
-	const first, size, to, index, rows, from, at, left, vector, scratch reg = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	const first, size, to, index, rows, from, at, left, vector, soon, scratch reg = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+	m.arg(soon, "gate")
 	m.arg(first, "a")
 	m.arg(size, "n")
 	m.arg(to, "c")
@@ -34,9 +36,17 @@ func gather(m machine) {
 	m.arg(rows, "k")
 	m.set(vector, m.vectorBytes())
 	m.label("row")
-	m.loadInt32(from, index)
-	m.mul(from, size)
-	m.add(from, first)
+	find := func(index reg) {
+		m.loadInt32(from, index)
+		m.addInt(index, 4)
+		m.mul(from, size)
+		m.add(from, first)
+	}
+	find(soon)
+	m.prefetch(from)
+	m.add(from, size)
+	m.prefetch(from)
+	find(index)
 	m.move(at, to)
 	m.move(left, size)
 	overRow(m, left, vector, scratch, func(bytes int, part bool) {
@@ -45,7 +55,6 @@ func gather(m machine) {
 		m.addInt(from, bytes)
 		m.addInt(at, bytes)
 	})
-	m.addInt(index, 4)
 	m.add(to, size)
 	m.countDown(rows, "row")
 }

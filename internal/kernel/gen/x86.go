@@ -43,6 +43,7 @@ func (m *x86) addInt(d reg, value int)  { m.op("ADDQ $%d, %s", value, x86Regs[d]
 func (m *x86) sub(d, a reg)             { m.op("SUBQ %s, %s", x86Regs[a], x86Regs[d]) }
 func (m *x86) mul(d, a reg)             { m.op("IMULQ %s, %s", x86Regs[a], x86Regs[d]) }
 func (m *x86) loadInt32(d, address reg) { m.op("MOVLQSX (%s), %s", x86Regs[address], x86Regs[d]) }
+func (m *x86) prefetch(address reg)     { m.op("PREFETCHT1 (%s)", x86Regs[address]) }
 
 func (m *x86) jumpIfZero(a reg, label string) {
 	m.op("TESTQ %s, %[1]s", x86Regs[a])
