@@ -128,8 +128,14 @@ func TestEarlierModelFilesStillLoad(t *testing.T) {
 		"v1-log-softmax.json":  {{{ln3}, {-2 * ln2, ln3 - 2*ln2}}},
 		"v1-sigmoid.json":      {{{ln3}, {0.75, 0.25}}},
 		"v1-sparse-mixed.json": {{{-1, 6, -2, -3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, {-1, -1, 1, 0, 9}}},
+		"v1-no-link.json":      {{{1, 1}, {0, 1}}, {{1, 0}, {1, 0}}},
+		"v1-activations.json": {{{-1}, {
+			-1, 0, -0.1, -0.25, 0, 0, 0.2689414213699951, -0.7615941559557649, 0.3132616875182228,
+			-0.15865525393145705, -0.1588080093917233, -0.2689414213699951, -0.19781611144141828, -0.31606027941427883, -1.1113307378125628,
+			-0.3333333333333333, -0.8414709848078965, 0.5403023058681398, 0.36787944117144233, 1,
+		}}},
 	}
-	paths := must(filepath.Glob("testdata/models/*"))
+	paths := must(filepath.Glob("testdata/models/*.json"))
 	wantCount(t, "the number of files", len(paths), len(cases))
 	for name, rows := range cases {
 		text := strings.ReplaceAll(string(must(os.ReadFile(filepath.Join("testdata/models", name)))), "\r\n", "\n")
@@ -238,7 +244,7 @@ func TestModelFileReportsFailedInputAndOutput(t *testing.T) {
 }
 
 func FuzzReadJSON(f *testing.F) {
-	for _, path := range must(filepath.Glob("testdata/models/*")) {
+	for _, path := range must(filepath.Glob("testdata/models/*.json")) {
 		f.Add(must(os.ReadFile(path)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
