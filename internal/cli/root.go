@@ -92,7 +92,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Build", a.newCommand(), a.composeCommand(), a.approxCommand())
 
-	group("Look inside", a.showCommand(), a.regionsCommand())
+	group("Look inside", a.showCommand(), a.regionsCommand(), a.exploreCommand())
 
 	group("Prove", a.rangeCommand(), a.lipschitzCommand(), a.monotoneCommand(), a.diffCommand(), a.verifyCommand(), a.simplifyCommand())
 

@@ -1,0 +1,83 @@
+package explore
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// savedModel is the file of a model that was made or changed in the page.
+const savedModel = "model.json"
+
+// command is plica's arguments. It reaches the page as a line for a POSIX shell.
+type command []string
+
+var needsNoQuotes = regexp.MustCompile(`^[\w.,:/@%+-][\w.,:/@%+=-]*$`)
+
+func (c command) MarshalJSON() ([]byte, error) {
+	words := []string{"plica"}
+	for _, word := range c {
+		if !needsNoQuotes.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		words = append(words, word)
+	}
+	return json.Marshal(strings.Join(words, " "))
+}
+
+// asOperand keeps a file's name from being read as a flag.
+func asOperand(file string) string {
+	if strings.HasPrefix(file, "-") && file != "-" {
+		return "./" + file
+	}
+	return file
+}
+
+func (m *heldModel) commandFor(name string) command {
+	if m.file == "" {
+		return command{name, savedModel}
+	}
+	return append(command{name, asOperand(m.file)}, m.flags...)
+}
+
+// recipe is a command, and what it does.
+type recipe struct {
+	Purpose string  `json:"purpose"`
+	Command command `json:"command"`
+}
+
+// recipes lists the commands that make what the page shows and offers.
+func (c *scene) recipes() (recipes []recipe) {
+	add := func(purpose string, parts ...command) {
+		recipes = append(recipes, recipe{purpose, slices.Concat(parts...)})
+	}
+	if c.made != nil {
+		add("Make this model", c.made)
+	}
+	for _, format := range [][2]string{{"ONNX", "model.onnx"}, {"C", "model.c"}, {"Go", "model.go"}} {
+		add("Write "+format[0], c.commandFor("export"), command{"-o", format[1]})
+	}
+	if c.frame != nil && c.frame.exact != nil {
+		add("Draw the regions", c.commandFor("regions"), c.sliceFlags(), command{"-o", "regions.svg"})
+	}
+	add("Draw the network", c.commandFor("show"), command{"-o", "network.svg"})
+	return recipes
+}
+
+func (c *scene) sliceFlags() (flags command) {
+	schema := c.Schema()
+	if c.slice.Through == nil {
+		flags = c.slice.boxFlags(c.heldModel, false)
+	} else {
+		rows := c.slice.Through
+		flags = slices.Concat(command{"--data", c.data.file}, c.data.flags, command{
+			"--through-rows", fmt.Sprintf("%d,%d,%d", rows[0], rows[1], rows[2]), "--box", "s=" + c.slice.Span[0].text(), "--box", "t=" + c.slice.Span[1].text(),
+		})
+	}
+	if c.slice.Output > 0 && classesOf(c.Model) == nil {
+		flags = append(flags, "--of", schema.Outputs[c.slice.Output].Name)
+	}
+	return flags
+}

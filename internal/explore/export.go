@@ -1,0 +1,141 @@
+package explore
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/modelfile"
+	"github.com/plica-nn/plica/region"
+)
+
+const exportLimit = 2 * time.Minute
+
+type exportRequest struct {
+	subject
+	// File is model, regions, network, table or report, with the extension of a format.
+	File string `json:"file"`
+}
+
+type download struct {
+	Name     string   `json:"name"`
+	Data     []byte   `json:"data"`
+	Warnings []string `json:"warnings"`
+}
+
+func (s *Server) export(ctx context.Context, request exportRequest) (*download, error) {
+	c, err := s.scene(request.subject)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, exportLimit)
+	defer cancel()
+	d := &download{Name: request.File, Warnings: []string{}}
+	switch strings.TrimSuffix(d.Name, path.Ext(d.Name)) {
+	case "model":
+		err = c.encodeModel(d)
+	case "regions":
+		var picture *figure.Figure
+		if picture, err = c.regionFigure(ctx); err == nil {
+			err = encodeFigure(d, picture)
+		}
+	case "network":
+		err = encodeFigure(d, figure.Diagram(c.Model, figure.DiagramOptions{}))
+	case "table":
+		err = c.encodeTable(d)
+	case "report":
+		d.Data, err = c.report(ctx, DefaultProofTime)
+	default:
+		err = fmt.Errorf("there is no file %q", d.Name)
+	}
+	return d, err
+}
+
+func (c *scene) encodeModel(d *download) error {
+	name, part := d.Name, 0
+	if name == "model.h" {
+		name, part = "model.c", 1
+	}
+	files, err := modelfile.Encode(name, c.Model, &modelfile.SaveOptions{Warn: func(message string) { d.Warnings = append(d.Warnings, message) }})
+	if err == nil {
+		d.Data = files[part].Data
+	}
+	return err
+}
+
+func encodeFigure(d *download, picture *figure.Figure) error {
+	format, err := figure.FormatOf(d.Name)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	err = picture.Write(&out, format)
+	d.Data = out.Bytes()
+	return err
+}
+
+func (c *scene) regionFigure(ctx context.Context) (*figure.Figure, error) {
+	if c.frame == nil || c.frame.exact == nil {
+		return nil, errors.New("the model has no linear regions to draw")
+	}
+	domain, classes := c.frame.exact, classesOf(c.Model)
+	view := figure.RegionView{Model: c.Model, Domain: domain, Output: c.slice.Output}
+	for i := 0; c.data != nil && i < len(c.data.parts); i++ {
+		// The page leaves out a table that does not suit the model, and so does the figure.
+		t := laidOut(c.data.parts[i].Table, c.Model, c.targets)
+		if rows, err := c.rowsOf(t); err == nil && (classes == nil || len(c.frame.axes) == 2) {
+			for _, row := range rows {
+				view.Data = append(view.Data, domain.Project(row))
+			}
+			view.Targets = append(view.Targets, c.truthsOf(t)...)
+		}
+	}
+	var regions []region.Region
+	if err := c.frame.eachRegion(ctx, func(r *region.Region) { regions = append(regions, *r) }); err != nil {
+		return nil, err
+	}
+	if len(c.frame.axes) == 1 {
+		pieces, err := domain.Pieces(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		return figure.RegionCurve(view, pieces), nil
+	}
+	if classes == nil {
+		return figure.RegionMap(view, regions, nil, figure.ByOutput), nil
+	}
+	decision, err := domain.Decision(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return figure.RegionMap(view, regions, decision, figure.ByClass), nil
+}
+
+// encodeTable writes only a synthetic table, whose text is ours or a formula's identifiers.
+func (c *scene) encodeTable(d *download) error {
+	if c.data == nil || !c.data.synthetic {
+		return errors.New("only a synthetic table can be saved")
+	}
+	records := make([][]string, c.data.Len()+1)
+	for _, column := range c.data.Columns {
+		records[0] = append(records[0], column.Name)
+		for row, value := range column.Values {
+			cell := numeral.Plain(value, -1)
+			if column.Levels != nil {
+				cell = column.Levels[int(value)]
+			}
+			records[row+1] = append(records[row+1], cell)
+		}
+	}
+	var out bytes.Buffer
+	err := csv.NewWriter(&out).WriteAll(records)
+	d.Name, d.Data = c.data.file, out.Bytes()
+	return err
+}

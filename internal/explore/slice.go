@@ -1,0 +1,218 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/region"
+	"github.com/plica-nn/plica/table"
+)
+
+// slice is the line or plane of a model's inputs that the page shows.
+type slice struct {
+	Axes  []int  `json:"axes"`  // the inputs that vary
+	Sides []side `json:"sides"` // one for each input
+	// Through, if it is set, takes the place of Axes: three rows of the table, counted from 1.
+	Through []int  `json:"through"`
+	Span    []side `json:"span"` // of s and t on the plane through them
+	Output  int    `json:"output"`
+}
+
+// side is an input's range as it was typed, and its value while it does not vary.
+type side struct {
+	Lo  string  `json:"lo"`
+	Hi  string  `json:"hi"`
+	Pin float64 `json:"pin"` // of a category, its level or plica.Missing
+}
+
+func (s side) text() string { return s.Lo + ":" + s.Hi }
+
+func (s side) parse(name string) (plica.Side, error) {
+	parsed, err := numeral.ParseSide(s.text())
+	if err == nil && !isFinite(parsed.Max-parsed.Min) {
+		err = errors.New("its ends must be finite")
+	}
+	if err != nil {
+		return parsed, fmt.Errorf("the range of %q: %w", name, err)
+	}
+	return parsed, nil
+}
+
+// defaultSlice varies the first two numbers. One with no recorded range takes its column's, or −1 to 1.
+func defaultSlice(model *plica.Model, t *table.Table) *slice {
+	s := &slice{Axes: []int{}, Span: []side{{Lo: "-0.5", Hi: "1.5"}, {Lo: "-0.5", Hi: "1.5"}}}
+	for i, in := range model.Schema().Inputs {
+		if in.Levels != nil {
+			s.Sides = append(s.Sides, side{})
+			continue
+		}
+		lo, hi := in.Min, in.Max
+		if !in.HasRange {
+			lo, hi = columnRange(t, in.Name)
+		}
+		pin := lo/2 + hi/2
+		if in.HasFill {
+			pin = in.Fill
+		}
+		s.Sides = append(s.Sides, side{numeral.Plain(lo, -1), numeral.Plain(hi, -1), pin})
+		if len(s.Axes) < 2 && lo < hi {
+			s.Axes = append(s.Axes, i)
+		}
+	}
+	return s
+}
+
+func columnRange(t *table.Table, name string) (lo, hi float64) {
+	if t != nil {
+		if c, err := t.Column(name); err == nil {
+			lo, hi = extent(c.Values)
+		}
+	}
+	if lo < hi {
+		return lo, hi
+	}
+	return -1, 1
+}
+
+func (s *slice) check(schema plica.Schema) error {
+	if len(s.Sides) != len(schema.Inputs) || len(s.Axes) > 2 || len(s.Span) != 2 || len(s.Through) != 0 && len(s.Through) != 3 {
+		return errors.New("the slice does not suit the model")
+	}
+	for k, i := range s.Axes {
+		if i < 0 || i >= len(s.Sides) || schema.Inputs[i].Levels != nil || slices.Contains(s.Axes[:k], i) {
+			return errors.New("the axes must be different numbers among the model's inputs")
+		}
+	}
+	for i, in := range schema.Inputs {
+		if level := s.Sides[i].Pin; in.Levels != nil && (level != math.Trunc(level) || level < plica.Missing || level >= float64(len(in.Levels))) {
+			return fmt.Errorf("%q has no such level", in.Name)
+		}
+	}
+	return within("the output", s.Output, 0, len(schema.Outputs)-1)
+}
+
+// box lets the axes vary and pins the rest, or if whole is set lets everything vary.
+func (s *slice) box(schema plica.Schema, whole bool) (plica.Box, error) {
+	box := make(plica.Box, len(s.Sides))
+	for i, in := range schema.Inputs {
+		var err error
+		switch pin, varies := s.Sides[i].Pin, whole || slices.Contains(s.Axes, i); {
+		case in.Levels == nil && varies:
+			box[i], err = s.Sides[i].parse(in.Name)
+		case in.Levels == nil:
+			box[i] = plica.Side{Min: pin, Max: pin}
+		case !varies:
+			box[i].Levels = []int{int(pin)}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return box, nil
+}
+
+// boxFlags spells [slice.box] for a command, less the sides that are the model's own.
+func (s *slice) boxFlags(m *heldModel, whole bool) (flags []string) {
+	for i, in := range m.Schema().Inputs {
+		own := side{Lo: numeral.Plain(in.Min, -1), Hi: numeral.Plain(in.Max, -1)}
+		value := ""
+		switch side, varies := s.Sides[i], whole || slices.Contains(s.Axes, i); {
+		case !varies && in.Levels != nil:
+			value = levelName(in, side.Pin)
+		case !varies:
+			value = numeral.Plain(side.Pin, -1)
+		case in.Levels != nil || in.HasRange && !m.reboxed && side.text() == own.text():
+			continue
+		default:
+			value = side.text()
+		}
+		flags = append(flags, "--box", in.Name+"="+value)
+	}
+	return flags
+}
+
+func levelName(in plica.Input, level float64) string {
+	if !(level >= 0) {
+		return "(missing)"
+	}
+	return in.Levels[int(level)]
+}
+
+// frame is a slice, worked out for a model.
+type frame struct {
+	// The embedded domain gives the coordinates. It is that of a stand-in with the same inputs, so
+	// that a smooth model has one too.
+	*region.Domain
+	axes    []region.Axis
+	exact   *region.Domain // nil if the model is not piecewise linear
+	through [][]float64
+}
+
+func newFrame(model *plica.Model, s *slice, whole *table.Table) (*frame, error) {
+	f, net := &frame{}, model.Network()
+	restrict, err := f.restriction(model, s, whole)
+	if err != nil {
+		return nil, err
+	}
+	standIn, err := zeroModel(model)
+	if err != nil {
+		return nil, err
+	}
+	if f.Domain, err = restrict(standIn); err != nil {
+		return nil, err
+	}
+	if f.axes = f.Axes(); s.Through == nil && len(f.axes) != len(s.Axes) || s.Through != nil && len(f.axes) != 2 {
+		return nil, errors.New("the two ends of an axis must differ")
+	}
+	if !hasSmoothUnit(net.Layers()[:net.Depth()-1]) {
+		f.exact, err = restrict(model)
+	}
+	return f, err
+}
+
+func (f *frame) restriction(model *plica.Model, s *slice, whole *table.Table) (func(*plica.Model) (*region.Domain, error), error) {
+	if s.Through == nil {
+		box, err := s.box(model.Schema(), false)
+		return func(m *plica.Model) (*region.Domain, error) { return region.Over(m, box) }, err
+	}
+	if whole == nil {
+		return nil, errors.New("a plane through rows needs a table")
+	}
+	for _, n := range s.Through {
+		if err := within("a row", n, 1, whole.Len()); err != nil {
+			return nil, err
+		}
+		row, err := table.NewMatcher(model).AppendRows(nil, whole, n-1, n)
+		if err != nil {
+			return nil, err
+		}
+		f.through = append(f.through, row)
+	}
+	alongS, errS := s.Span[0].parse("s")
+	alongT, errT := s.Span[1].parse("t")
+	return func(m *plica.Model) (*region.Domain, error) { return region.Through(m, f.through, alongS, alongT) }, cmp.Or(errS, errT)
+}
+
+// zeroModel reads what the model reads, and gives 0.
+func zeroModel(model *plica.Model) (*plica.Model, error) {
+	l, err := plica.NewSparseLayer(model.Network().Inputs(), nil, []float64{0})
+	if err != nil {
+		return nil, err
+	}
+	net, err := plica.NewNetwork(l)
+	if err != nil {
+		return nil, err
+	}
+	return plica.NewModel(net, plica.Schema{Inputs: model.Schema().Inputs})
+}
+
+// along returns the place that lies the share i/steps of the way along an axis.
+func (f *frame) along(axis, i, steps int) float64 {
+	a := f.axes[axis]
+	return min(a.Max, a.Min+(a.Max-a.Min)*float64(i)/float64(steps))
+}

@@ -1,0 +1,70 @@
+// The network's units and weights, lit by a region's pattern.
+import { key } from "./axes.js";
+import { byId, fill, svg } from "./dom.js";
+import { clamp, extent, shortened } from "./format.js";
+import { colors, seriesColor } from "./theme.js";
+/** @import { DiagramColumn, View } from "./types.js" */
+
+const WIDTH = 282, MOST_LETTERS = 9;
+
+/** Each drawn thing, with the digits of the pattern that must all be active for it to be.
+ * @type {{element: SVGElement, digits: number[]}[]} */
+let gated = [];
+let litFor = "";
+
+/** @param {DiagramColumn} column */
+const roomForNames = ({ names }) => 14 + 6.2 * Math.min(MOST_LETTERS, Math.max(0, ...(names ?? []).map((name) => name.length)));
+
+/** @param {View} view */
+export function drawDiagram({ diagram, regions }) {
+  const tallest = Math.max(...diagram.map(({ digits }) => digits.length)), last = diagram.length - 1;
+  const gap = clamp(220 / tallest, 14, 40), radius = clamp(Math.min(gap * 0.36, 60 / last), 3, 9), height = Math.max(tallest * gap, 70);
+  const left = roomForNames(diagram[0]) + radius, right = WIDTH - roomForNames(diagram[last]) - radius;
+  const x = (/** @type {number} */ k) => left + ((right - left) * k) / last;
+  const y = (/** @type {number} */ k, /** @type {number} */ unit) => height / 2 + 2 + gap * (unit - (diagram[k].digits.length - 1) / 2);
+  /** @type {SVGElement[]} */
+  const edges = [];
+  /** @type {SVGElement[]} */
+  const nodes = [];
+  [gated, litFor] = [[], ""];
+  diagram.forEach(({ layer, width, activation, names, digits, weights }, k) => {
+    const before = diagram[k - 1]?.digits ?? [], [least, most] = extent(weights), faint = weights.length > 100 ? 0.55 : 1;
+    weights.forEach((weight, i) => {
+      if (weight === 0) return;
+      const unit = Math.floor(i / before.length), input = i % before.length, strength = Math.abs(weight) / Math.max(-least, most);
+      const element = svg("line", {
+        x1: x(k - 1), y1: y(k - 1, input), x2: x(k), y2: y(k, unit), stroke: seriesColor(weight < 0 ? 1 : 0),
+        class: weight < 0 && faint === 1 ? "negative" : "", "stroke-width": (0.5 + 1.9 * strength) * faint, "stroke-opacity": (0.3 + 0.65 * strength) * faint ** 0.5,
+      });
+      edges.push(element);
+      gated.push({ element, digits: [before[input], digits[unit]].filter((digit) => digit >= 0) });
+    });
+    digits.forEach((digit, unit) => {
+      const element = svg("circle", { cx: x(k), cy: y(k, unit), r: radius }), name = names?.[unit];
+      nodes.push(element);
+      if (digit >= 0) gated.push({ element, digits: [digit] });
+      if (name === undefined) return;
+      const place = { x: x(k) + (k === 0 ? -1 : 1) * (radius + 5), y: y(k, unit) + 4, "text-anchor": k === 0 ? "end" : "start", class: "name" };
+      nodes.push(svg("text", place, shortened(name, MOST_LETTERS), svg("title", {}, name)));
+    });
+    const caption = (/** @type {number} */ line, /** @type {string} */ text) => svg("text", { x: x(k), y: height + 4 + 12 * line, "text-anchor": "middle" }, text);
+    nodes.push(caption(1, width > digits.length && last < 5 ? `${digits.length} of ${width}` : String(width)));
+    if (last < 6 && activation !== "identity") nodes.push(caption(2, shortened(activation, last < 4 ? 13 : 7)));
+    if (k > 0 && diagram[k - 1].layer !== layer - 1) nodes.push(svg("text", { x: (x(k - 1) + x(k)) / 2, y: height / 2, "text-anchor": "middle" }, "⋯"));
+  });
+  byId("diagram").setAttribute("viewBox", `0 0 ${WIDTH} ${height + 34}`);
+  fill(byId("diagram"), ...edges, ...nodes);
+  fill(byId("diagram-legend"), key("line", seriesColor(0), "positive"), key("dashed", seriesColor(1), "negative"), regions && key("dot", colors.lit, "active"));
+}
+
+/** @param {Uint8Array | null} pattern */
+export function lightUnits(pattern) {
+  const text = pattern?.join("") ?? "";
+  if (text === litFor) return;
+  litFor = text;
+  for (const { element, digits } of gated) {
+    const active = digits.every((digit) => pattern?.[digit]);
+    element.classList.toggle("on", pattern !== null && active);
+    element.classList.toggle("off", pattern !== null && !active);
+  }
+}

@@ -1,0 +1,36 @@
+import { call, parse } from "./api.js";
+import { lessonsPanel } from "./lessons.js";
+import { approximatePanel } from "./panel_approximate.js";
+import { exportPanel, showExports } from "./panel_export.js";
+import { fetchExample, openPanel, showOpened } from "./panel_open.js";
+import { provePanel } from "./panel_prove.js";
+import { pauseTraining, trainPanel } from "./panel_train.js";
+import { showWeights, weightsPanel } from "./panel_weights.js";
+import { showReport } from "./report.js";
+import { complain } from "./session.js";
+import { startSliceControls } from "./slice_controls.js";
+import { startStage } from "./stage.js";
+import { addTab, showTab } from "./tabs.js";
+import { followTheme } from "./theme.js";
+/** @import { Beginning } from "./types.js" */
+
+async function explore() {
+  const beginning = /** @type {Beginning} */ (await call("start", {})), { activations } = beginning;
+  addTab("open", "Open", openPanel(beginning));
+  addTab("train", "Train", trainPanel(activations));
+  addTab("weights", "Weights", weightsPanel(activations), showWeights);
+  addTab("approximate", "Approximate", approximatePanel(activations));
+  addTab("prove", "Prove", provePanel(), pauseTraining);
+  addTab("export", "Take out", exportPanel(), () => [pauseTraining(), showExports()]);
+  addTab("lessons", "Lessons", lessonsPanel());
+  showTab(beginning.model ? "prove" : "open");
+  startSliceControls();
+  await showOpened(beginning.model || beginning.table ? beginning : await fetchExample("random"));
+}
+
+const report = document.getElementById("report");
+followTheme();
+startStage(!report);
+if (report) showReport(parse(report.textContent ?? ""));
+else await explore().catch(complain);
+document.body.dataset.ready = "true";
