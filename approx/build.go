@@ -29,12 +29,15 @@ func Build(ctx context.Context, f *Formula, box plica.Box, options Options) (*Re
 	}
 	proofs, stop := withGrace(ctx)
 	defer stop()
-	warning, err := certify.CheckDomain(proofs, f.program, names, box)
+	j, varying := newJob(s, f, box)
+	j.proofs = proofs
+	for k, i := range varying {
+		names[k] = names[i]
+	}
+	warning, err := certify.CheckDomain(proofs, j.program, names, j.box)
 	if err != nil {
 		return nil, err
 	}
-	j, varying := newJob(s, f, box)
-	j.proofs = proofs
 	method, err := s.method(len(varying))
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package approx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -55,7 +56,7 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 		return nil, err
 	}
 	if !(options.Gap >= 0 && options.RelativeGap >= 0 && (options.Within == nil || *options.Within >= 0)) {
-		return nil, fmt.Errorf("--gap and --within must not be negative")
+		return nil, errors.New("--gap and --within must not be negative")
 	}
 	p, names, err := bind(model, f, box)
 	if err != nil {
@@ -77,10 +78,10 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 		return b.Proved-b.Attained <= max(options.Gap, options.RelativeGap*b.Attained, b.Noise)
 	}
 	report := func(b certify.Bound) Certificate {
-		return Certificate{Proved: b.Proved, Attained: b.Attained, At: b.At, Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}
+		return Certificate{Proved: b.Proved, Attained: b.Attained, At: asRow(model, b.At), Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}
 	}
 	goal := certify.Goal{
-		Enough:  func(b certify.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise/16 },
+		Enough:  func(b certify.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise },
 		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 	}
 	if options.Progress != nil {
@@ -97,6 +98,17 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 	return &c, nil
 }
 
+// asRow spells a missing level as a model's row does.
+func asRow(model *plica.Model, point []float64) []float64 {
+	row, inputs := slices.Clone(point), model.Schema().Inputs
+	for i, v := range row {
+		if inputs[i].Levels != nil && v == plica.Missing {
+			row[i] = math.NaN()
+		}
+	}
+	return row
+}
+
 // bind matches a formula's variables and outputs to a model's, and also returns the inputs' names.
 func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, names []string, err error) {
 	schema := model.Schema()
@@ -108,7 +120,7 @@ func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, nam
 			return p, nil, err
 		}
 	}
-	inputs := make([]*formula.Expr, len(names))
+	inputs, pinned := make([]*formula.Expr, len(names)), map[*formula.Expr]float64{}
 	for _, variable := range f.parsed.Variables {
 		i := slices.Index(names, variable.Name)
 		if n, err := strconv.Atoi(strings.TrimPrefix(variable.Name, "x")); i < 0 && err == nil && n < len(names) {
@@ -126,8 +138,11 @@ func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, nam
 			return p, nil, fmt.Errorf("the formula's %s and %s are the same input", inputs[i].Name, variable.Name)
 		}
 		inputs[i] = variable
+		if lo, hi := box[i].Outer(); lo == hi {
+			pinned[variable] = lo
+		}
 	}
-	p.Formula = formula.Compile(f.parsed.Outputs, inputs)
+	p.Formula = formula.Compile(formula.Substitute(f.parsed.Outputs, pinned), inputs)
 	p.Outputs, err = bindOutputs(schema.Outputs, f.parsed.Names)
 	return p, names, err
 }
@@ -171,8 +186,8 @@ func (j *job) prove(net *plica.Network, tol float64) (draft, error) {
 	}
 	b, err := certify.Distance(j.proofs, certify.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, certify.Goal{
 		Enough: func(b certify.Bound) bool {
-			closed := b.Proved-b.Attained <= max(gap*b.Attained, b.Noise) || b.Cells > spare
-			return closed && b.Proved <= tol || b.Attained > tol || b.Proved-b.Attained <= b.Noise/16 || b.Cells > most
+			closed := b.Proved-b.Attained <= gap*b.Attained || b.Cells > spare
+			return closed && b.Proved <= tol || b.Attained > tol || b.Proved-b.Attained <= b.Noise || b.Cells > most
 		},
 		Threads:  j.Threads,
 		Progress: func(b certify.Bound) { j.Progress(Progress{Units: units, Error: b.Proved, Proving: true}) },

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/plica-nn/plica/approx"
 	"github.com/plica-nn/plica/internal/numeral"
@@ -47,7 +48,7 @@ func (a *app) reportApprox(f *approxFlags, r approxResult) error {
 			{"float32 rounding", covers},
 		})
 		if r.Comparison != nil {
-			a.printf("\n")
+			a.printf("\nThe proved error of each method:\n")
 			a.printTable(comparisonRows(r.Comparison))
 		}
 	})
@@ -67,7 +68,7 @@ func comparisonRows(curves []methodCurve) [][]string {
 				rows = append(rows, make([]string, 1+len(curves)))
 				rows[len(rows)-1][0] = strconv.Itoa(firstComparedWidth << (len(rows) - 2))
 			}
-			rows[row][1+column] = atMost(float64(point.Bound))
+			rows[row][1+column] = strings.TrimPrefix(atMost(float64(point.Bound)), "at most ")
 		}
 	}
 	return rows
