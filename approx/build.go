@@ -132,7 +132,7 @@ func (j *job) construct(ctx context.Context, method Method, tol float64) (d draf
 	case method == Optimal && j.Units > 0:
 		d, err = j.optimalOfWidth(ctx)
 	case method == Optimal:
-		d, err = j.optimal(ctx, tol)
+		d, err = j.optimal(ctx, tol, MaxUnits)
 	case method == Compile && j.Units > 0:
 		d, err = j.compileOfWidth(ctx)
 	case method == Compile:

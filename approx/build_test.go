@@ -35,6 +35,7 @@ func boxOf(ends ...float64) (box plica.Box) {
 func build(t *testing.T, text string, box plica.Box, options approx.Options) *approx.Result {
 	t.Helper()
 	f := must(approx.Parse(text))
+	options.Threads = max(options.Threads, 1)
 	r, err := approx.Build(t.Context(), f, box, options)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)

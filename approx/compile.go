@@ -23,7 +23,7 @@ func (j *job) compileOfWidth(ctx context.Context) (draft, error) {
 	c, tooFine := j.newCompiler(ctx), 0.0
 	best, err := c.compile(max(j.span, 1/largest)/16, j.Units)
 	if errors.Is(err, errTooManyUnits) && j.Units <= MaxFitUnits && j.Method == "" {
-		return j.fit(ctx, 0)
+		return j.fitOfWidth(ctx)
 	} else if errors.Is(err, errTooManyUnits) {
 		return draft{}, errors.New("--units is too few to compile this formula; give more, or use --method fit")
 	}

@@ -195,7 +195,7 @@ func (c *compiler) planSpline(e, core *formula.Expr) (*plan, error) {
 		if !(tol > 0) || values.IsPoint() {
 			return signal{}, errTooFine
 		}
-		d, err := curve.optimal(c.ctx, tol*splineEffort/effort)
+		d, err := curve.optimal(c.ctx, tol*splineEffort/effort, MaxUnits)
 		if err != nil {
 			return signal{}, err
 		}

@@ -13,45 +13,60 @@ import (
 // sampledShare is the share of the tolerance that a fit must reach on its samples before it is proved.
 const sampledShare = 0.95
 
-// fit grows one hidden layer until it is proved within tol, or has the units asked for.
+// fit builds one hidden layer that is proved within tol, or has the units asked for.
 func (j *job) fit(ctx context.Context, tol float64) (draft, error) {
-	most := MaxFitUnits
-	// In one variable, steep units can imitate the optimal spline. A fit has to beat that.
-	var steep draft
-	if _, isStep := stepOf(j.act); j.Method == "" && len(j.box) == 1 && j.Units == 0 && (isStep || isHinge(j.act)) {
-		if d, err := j.optimal(ctx, tol); err == nil && d.bound.Proved <= tol {
-			steep, most = d, min(most, countUnits(d.net)-1)
-		}
+	if j.Units > 0 {
+		return j.fitOfWidth(ctx)
 	}
-	fitter, err := j.newFitter(ctx, tol)
-	if err != nil {
-		if steep.net != nil {
+	if _, isStep := stepOf(j.act); j.Method != "" || len(j.box) > 1 || !isStep && !isHinge(j.act) {
+		return j.grow(ctx, tol, MaxFitUnits)
+	}
+	// In one variable, steep units can imitate the optimal spline. A fit has to beat a small one, and
+	// a large one is worth its proof only if the fit fails.
+	meets := func(d draft, err error) bool { return err == nil && d.bound.Proved <= tol }
+	if steep, err := j.optimal(ctx, tol, MaxFitUnits); meets(steep, err) {
+		if fitted, err := j.grow(ctx, tol, countUnits(steep.net)-1); meets(fitted, err) {
+			return fitted, nil
+		}
+		return steep, nil
+	}
+	fitted, err := j.grow(ctx, tol, MaxFitUnits)
+	if !meets(fitted, err) {
+		if steep, err := j.optimal(ctx, tol, MaxUnits); meets(steep, err) {
 			return steep, nil
 		}
+	}
+	return fitted, err
+}
+
+func (j *job) fitOfWidth(ctx context.Context) (draft, error) {
+	fitter, err := j.newFitter(ctx, 0)
+	if err != nil {
 		return draft{}, err
 	}
-	if j.Units > 0 {
-		for fitter.Units() < j.Units && ctx.Err() == nil && fitter.Grow(j.Units) {
-			j.Progress(Progress{Units: fitter.Units(), Error: fitter.Train(ctx, 0)})
-		}
-		fitter.Level(ctx)
-		return j.proveFit(fitter.Best(), 0)
+	for fitter.Units() < j.Units && ctx.Err() == nil && fitter.Grow(j.Units) {
+		j.Progress(Progress{Units: fitter.Units(), Error: fitter.Train(ctx, 0)})
+	}
+	fitter.Level(ctx)
+	return j.proveFit(fitter.Best(), 0)
+}
+
+// grow adds units, up to most, until the fit is proved within tol or stalls.
+func (j *job) grow(ctx context.Context, tol float64, most int) (draft, error) {
+	fitter, err := j.newFitter(ctx, tol)
+	if err != nil {
+		return draft{}, err
 	}
 	for refuted := 0; ctx.Err() == nil; {
 		seen := fitter.Train(ctx, sampledShare*tol)
 		j.Progress(Progress{Units: fitter.Units(), Error: seen})
 		if seen <= sampledShare*tol {
 			d, err := j.proveFit(fitter.Best(), tol)
-			if err != nil {
-				return d, err
-			} else if d.bound.Proved <= tol {
+			switch {
+			case err == nil && d.bound.Proved <= tol:
 				return j.shrink(ctx, fitter, d, tol), nil
-			}
-			if d.bound.Attained <= tol { // The proof is out of reach, and more units would not help.
-				if steep.net == nil {
-					return d, nil
-				}
-				break
+			case err != nil || d.bound.Attained <= tol: // The proof is out of reach, and more units would not help.
+				return d, err
 			}
 			j.addSample(fitter, d.bound.At, 0)
 			if refuted++; refuted%4 != 0 {
@@ -61,9 +76,6 @@ func (j *job) fit(ctx context.Context, tol float64) (draft, error) {
 		if fitter.Stalled() || !fitter.Grow(most) {
 			break
 		}
-	}
-	if steep.net != nil {
-		return steep, nil
 	}
 	return j.proveFit(fitter.Best(), 0)
 }

@@ -47,8 +47,9 @@ func (j *job) proveSplines(knots [][]plica.Knot, slack, tol float64) (draft, err
 	return d, err
 }
 
-// optimal builds the spline with the fewest pieces within tol. Of those it takes the closest.
-func (j *job) optimal(ctx context.Context, tol float64) (draft, error) {
+// optimal builds the spline with the fewest pieces within tol, and of those the closest. It gives up
+// past most units.
+func (j *job) optimal(ctx context.Context, tol float64, most int) (draft, error) {
 	data, traced, err := j.trace(ctx, traceShare*tol)
 	if err != nil {
 		return draft{}, err
@@ -66,7 +67,7 @@ func (j *job) optimal(ctx context.Context, tol float64) (draft, error) {
 			}
 			break
 		}
-		knots := j.shape().All(data, room, MaxUnits)
+		knots := j.shape().All(data, room, most)
 		if knots == nil {
 			return draft{}, errTooManyUnits
 		}
