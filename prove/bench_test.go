@@ -2,9 +2,11 @@ package prove_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/prove"
 )
@@ -35,5 +37,24 @@ func BenchmarkACASXu(b *testing.B) {
 				b.ReportMetric(float64(r.Cells), "cells")
 			}
 		})
+	}
+}
+
+// BenchmarkClass checks one row of a random classifier of 784 inputs.
+func BenchmarkClass(b *testing.B) {
+	model := must(plica.NewRandom([]int{784, 256, 256, 10}, must(plica.ParseActivation("relu")), 1)).Model()
+	class := must(prove.ClassOf(model, slices.Repeat([]float64{0.5}, 784)))
+	for b.Loop() {
+		if r := must(prove.Class(b.Context(), model, cube(784, 0.4995, 0.5005), class, &prove.Options{Threads: 1})); !r.Complete {
+			b.Fatal(r)
+		}
+	}
+}
+
+func BenchmarkLipschitz(b *testing.B) {
+	model := must(plica.NewRandom([]int{4, 32, 32, 32, 1}, must(plica.ParseActivation("relu")), 1)).Model()
+	for b.Loop() {
+		r := must(prove.Lipschitz(b.Context(), model, cube(4, -0.3, 0.3), prove.Norm2, &prove.Options{Threads: 1}))
+		b.ReportMetric(float64(r.Cells), "cells")
 	}
 }

@@ -12,16 +12,20 @@ type candidate struct {
 	value float64
 }
 
-// hunt looks for good witnesses before any cell is bounded: it samples, and climbs from the best
+// huntsFirst reports whether the result has a witness in any case. A bare verdict hunts only for
+// the claims that its first cell leaves open.
+func (p *plan) huntsFirst() bool { return !p.targets[0].decides || p.command == diffCommand }
+
+// hunt looks for good witnesses before any cell is split: it samples, and climbs from the best
 // samples. It costs about the same whatever the network's size.
-func (w *worker) hunt(p *problem) {
+func (w *worker) hunt(claims []claim) {
 	const work, climbSteps, mostClimbs = 6_000_000, 24, 6
-	w.use(p)
+	p := w.problem
 	w.source.Seed(1, 2)
 	random := rand.New(&w.source)
 	points := min(work/len(w.problems)/(p.Graph().Weights+8*len(p.space.lo)+500), 2000)
-	climbs := min(points/(4*climbSteps*len(p.goals)), mostClimbs)
-	if climbs == 0 && len(p.goals) <= 16 {
+	climbs := min(points/(4*climbSteps*len(claims)), mostClimbs)
+	if climbs == 0 && len(claims) <= 16 {
 		climbs = 1
 	}
 	leaders, values := make([][]candidate, len(p.goals)), make([]float64, len(p.goals))
@@ -32,7 +36,8 @@ func (w *worker) hunt(p *problem) {
 			p.space.sample(random, x)
 		}
 		p.measure.estimate(w, x, values)
-		for k, value := range values {
+		for _, c := range claims {
+			k, value := c.Goal, values[c.Goal]
 			if math.IsNaN(value) || math.IsInf(value, 0) {
 				value = math.Inf(-1)
 			}
@@ -42,7 +47,8 @@ func (w *worker) hunt(p *problem) {
 			}
 		}
 	}
-	for k := range p.goals {
+	for _, c := range claims {
+		k := c.Goal
 		g, best := &p.goals[k], leaders[k][0]
 		for _, start := range leaders[k][:min(climbs, len(leaders[k]))] {
 			x := slices.Clone(start.x)
@@ -50,8 +56,11 @@ func (w *worker) hunt(p *problem) {
 				best = candidate{x, value}
 			}
 		}
-		if w.ctx.Err() == nil || len(p.goals) == 1 || k < 64 {
+		if w.ctx.Err() == nil || k < 64 { // Even with no time left, the first bounds get a witness.
 			p.measure.offer(w, g, best.x)
+		}
+		if w.refuted {
+			return
 		}
 	}
 }
@@ -69,9 +78,6 @@ type hunting struct {
 func (w *worker) huntOn(claims []claim) {
 	const samplesPerRoot, mostAtOnce, climbSteps = 48, 4, 24
 	h, p := &w.hunting, w.problem
-	if !w.targets[claims[0].Target].decides {
-		return
-	}
 	if h.visits++; h.best == nil {
 		h.best = map[*goal]float64{}
 	}

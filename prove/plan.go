@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"hash/fnv"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/plica-nn/plica"
@@ -149,10 +148,13 @@ func (p *plan) open(ctx context.Context, visits int) []node {
 	var roots, left []node
 	w := &worker{plan: p, ctx: ctx, opening: true, state: &p.start}
 	for i, problem := range p.problems {
-		w.hunt(problem)
 		n := node{Problem: i, Seed: uint64(i), Priority: math.Inf(1)}
 		for k, g := range problem.goals {
 			n.Claims = append(n.Claims, claim{int32(k), int32(g.target), g.ceiling})
+		}
+		if p.huntsFirst() {
+			w.use(problem)
+			w.hunt(n.Claims)
 		}
 		if roots = append(roots, n); w.refuted {
 			return nil
@@ -207,10 +209,26 @@ func (p *plan) openingVisits() int {
 	return 2_000_000 / (weights + 1000)
 }
 
+// layout is a digest of what a saved cell's numbers refer to. A version of plica that numbers them
+// otherwise must not resume the cell, since it would search another part of the box.
+func (p *plan) layout() string {
+	digest := fnv.New64a()
+	for _, problem := range p.problems {
+		digest.Write(problem.Graph().AppendShape(nil))
+		for _, g := range problem.goals {
+			digest.Write(fmt.Append(nil, g.target, g.outputs, g.sign, g.input))
+		}
+	}
+	return fmt.Sprintf("%016x", digest.Sum64())
+}
+
 func (p *plan) run(ctx context.Context) (findings, error) {
 	shard := search.Shard{Index: p.Shard, Count: p.Shards}
 	if err := shard.Check(); err != nil {
 		return findings{}, err
+	}
+	if p.Shards > 0 || p.Checkpoint != "" {
+		p.question["layout"] = p.layout()
 	}
 	p.prepare()
 	roots := p.open(ctx, p.openingVisits())
@@ -254,38 +272,6 @@ func (p *plan) progress(o search.Outcome[node, state]) Progress {
 		}
 	}
 	return progress
-}
-
-// Merge joins the [Report.Part] of every shard of a search, in any order, and returns the kind of
-// result that the shards had. It refuses parts that are missing, repeated or of another search.
-func Merge(parts ...[]byte) (Result, error) {
-	records := make([]*search.Record, len(parts))
-	for i, part := range parts {
-		var err error
-		if records[i], err = search.ParseRecord(fmt.Sprintf("part %d", i), part); err != nil {
-			return nil, err
-		}
-	}
-	whole, err := search.Join(records)
-	if err != nil {
-		return nil, err
-	}
-	readers := map[string]func(findings) Result{
-		rangeCommand:     func(f findings) Result { return f.rangeResult() },
-		lipschitzCommand: func(f findings) Result { return f.lipschitzResult() },
-		monotoneCommand:  func(f findings) Result { return f.monotoneResult() },
-		diffCommand:      func(f findings) Result { return f.diffResult() },
-		verifyCommand:    func(f findings) Result { return f.verifyResult() },
-		classCommand:     func(f findings) Result { return f.verifyResult() },
-	}
-	if readers[whole.Command] == nil {
-		return nil, fmt.Errorf("the parts are of %q, not of %s", whole.Command, strings.Join(slices.Sorted(maps.Keys(readers)), ", "))
-	}
-	outcome, err := search.Load[node](whole, (*state).merge)
-	if err != nil {
-		return nil, err
-	}
-	return readers[whole.Command](newFindings(outcome)), nil
 }
 
 // The names under which searches are recorded.

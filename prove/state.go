@@ -38,7 +38,7 @@ type setup struct {
 	Norm   Norm
 	Slopes []Slope
 	Trend  Trend
-	Other  string // the hash of a second model
+	Other  string // the hash of a second model, or of a property
 	Limit  float64
 	Empty  bool
 

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -34,6 +35,7 @@ func ReadProperty(r io.Reader) (*Property, error) {
 // VerifyResult is what [Verify] and [Class] find.
 type VerifyResult struct {
 	Report
+	Property string // the SHA-256 of the property's text, after Verify
 	// Verdict is Proved for VNN-COMP's "unsat", and Refuted for its "sat".
 	Verdict        Verdict
 	Counterexample *Witness
@@ -60,13 +62,18 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 		return nil, fmt.Errorf("the property declares %d inputs and %d outputs, but the model has %d and %d",
 			parsed.Inputs, parsed.Outputs, len(schema.Inputs), len(schema.Outputs))
 	}
-	p.question["property"] = property.hash
+	p.start.Setup.Other, p.question["property"] = property.hash, property.hash
 	p.seekCounterexample(model, parsed.Holds)
 	inputs := newSpace(schema.Inputs, model.Box()).coordinates()
 	c := conditions{wiring: wire(bound.NewBuilder(len(inputs)), model, inputs), nodes: map[*vnnlib.Atom]int{}}
 	for _, group := range groupByInputs(parsed.Cases) {
 		s, err := newPropertySpace(ctx, schema.Inputs, group.onInputs)
-		if err != nil {
+		if ctx.Err() != nil && p.Shards == 0 { // The question is not yet whole, so there is nothing to save.
+			r := &VerifyResult{Report: p.start.Setup.Report, Property: property.hash}
+			r.Interrupted = true
+			return r, nil
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if s != nil {
@@ -181,7 +188,7 @@ func (c conditions) node(a *vnnlib.Atom) (int, bool) {
 }
 
 func (f findings) verifyResult() *VerifyResult {
-	r := &VerifyResult{Report: f.Report, Verdict: f.verdict(), Empty: f.Empty}
+	r := &VerifyResult{Report: f.Report, Property: f.Other, Verdict: f.verdict(), Empty: f.Empty}
 	if w := f.targets[0].Best; w.Refutes {
 		r.Counterexample, r.Float32 = &Witness{w.Row, w.Outputs, w.Rounded}, w.Float32
 	}

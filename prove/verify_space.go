@@ -40,7 +40,7 @@ func newPropertySpace(ctx context.Context, inputs []plica.Input, atoms []*vnnlib
 		lo, outerLo := s.addEnd(side[0], -1)
 		hi, outerHi := s.addEnd(side[1], 1)
 		if math.IsInf(lo, 1) || math.IsInf(hi, -1) {
-			return nil, fmt.Errorf("X_%d lies beyond the range of float64", i)
+			return nil, fmt.Errorf("the input X_%d lies beyond the range of float64", i)
 		}
 		if lo > hi {
 			middle := new(big.Rat).Add(side[0].at, side[1].at)

@@ -194,14 +194,19 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	if w.huntOn(claims); w.refuted {
-		return nil
-	}
 	if w.state.Cells++; !w.enter(n) {
 		return nil
 	}
 	w.problem.measure.tighten(w, claims)
 	if claims = w.prune(claims); len(claims) == 0 || w.refuted {
+		return nil
+	}
+	if n.Path == nil && !w.huntsFirst() {
+		w.hunt(claims)
+	} else if w.targets[claims[0].Target].decides {
+		w.huntOn(claims)
+	}
+	if w.refuted {
 		return nil
 	}
 	if n.Path != nil && n.Path.Thin {

@@ -188,9 +188,9 @@ func (b *Bounder) narrow(k int, all bool) bool {
 		if limit.sign < 0 {
 			upper = lower
 		}
-		cut := append(b.form[:0], upper...)
+		cut := resize(&b.form, len(upper))
+		copy(cut, upper)
 		cut[0] = exact.AddUp(cut[0], -limit.sign*limit.at)
-		b.form = cut
 		b.addCut(cut, affine || b.few, affine)
 		return affine
 	})

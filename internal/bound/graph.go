@@ -185,3 +185,17 @@ func (g *Graph) Inputs() int { return g.inputs }
 
 // Outputs returns the number of outputs.
 func (g *Graph) Outputs() int { return len(g.outputs) }
+
+// AppendShape appends bytes that differ between graphs whose nodes are numbered differently.
+func (g *Graph) AppendShape(shape []byte) []byte {
+	for _, n := range g.nodes {
+		shape = binary.LittleEndian.AppendUint64(append(shape, byte(n.f.Kind())), math.Float64bits(n.bias))
+		for i, source := range n.sources {
+			shape = binary.LittleEndian.AppendUint64(binary.AppendUvarint(shape, uint64(source)), math.Float64bits(n.weights[i]))
+		}
+	}
+	for _, v := range g.outputs {
+		shape = binary.AppendUvarint(shape, uint64(v))
+	}
+	return shape
+}

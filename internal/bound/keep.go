@@ -103,7 +103,8 @@ func (b *Bounder) compact() (*system, []int) {
 		}
 	}
 	s := newSystem(d, nodes, counts)
-	reach := append(b.newReach[:0], b.reach[:1+d]...)
+	reach := resize(&b.newReach, 1+d)
+	copy(reach, b.reach)
 	next := 0
 	for k, l := range old.levels {
 		if counts[k] == 0 {

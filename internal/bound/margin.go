@@ -144,7 +144,8 @@ func (b *Bounder) upper(sum []Term, level float64, steps int) float64 {
 // whether any moved.
 func (b *Bounder) turnLines(coefficients []float64, stride float64) (moved bool) {
 	c, s := &b.cell, b.cell.system
-	values := append(b.objective.values[:0], b.lp.Point()...)
+	values := resize(&b.objective.values, len(c.lo))
+	copy(values, b.lp.Point())
 	for _, l := range s.levels[:len(s.levels)-1] {
 		for i := range l.count {
 			u := l.first + i

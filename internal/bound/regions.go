@@ -114,7 +114,7 @@ func (w *walk) constant(value float64) dyadicForm {
 }
 
 func (f dyadicForm) add(weight float64, other dyadicForm) dyadicForm {
-	factor, term := big.NewFloat(weight), dyadic(0)
+	factor, term := big.NewFloat(weight), dyadic()
 	for j := range other {
 		if other[j].Sign() != 0 {
 			f[j].Add(&f[j], term.Mul(factor, &other[j]))
@@ -232,7 +232,7 @@ func (w *walk) require(z dyadicForm, at float64, above, strict bool) bool {
 		sign = 1
 	}
 	form := w.constant(-sign*at).add(sign, z)
-	least, most, term := dyadic(0).Set(&form[0]), dyadic(0).Set(&form[0]), dyadic(0)
+	least, most, term := dyadic().Set(&form[0]), dyadic().Set(&form[0]), dyadic()
 	varies := false
 	for i, lo := range w.lo {
 		a, hi := &form[1+i], w.hi[i]

@@ -38,24 +38,24 @@ func (v Value) above(other Value, strict bool) bool {
 	return v.Lo > other.Hi || v.Lo == other.Hi && !strict
 }
 
-// dyadic returns a number whose sums and products are never rounded.
-func dyadic(v float64) *big.Float { return new(big.Float).SetPrec(big.MaxPrec).SetFloat64(v) }
+// dyadic returns a 0 whose sums and products are never rounded.
+func dyadic() *big.Float { return new(big.Float).SetPrec(big.MaxPrec) }
 
 // Replay returns the outputs at a rational point. It holds each value times the point's common
 // denominator, so that no step divides.
 func (g *Graph) Replay(point []*big.Rat) []Value {
 	whole, denominator := lp.Whole(point)
-	one := dyadic(0).SetInt(denominator)
+	one := dyadic().SetInt(denominator)
 	scaled, enclosure := make([]*big.Float, len(g.nodes)), make([]exact.Interval, len(g.nodes))
 	rational := func(v *big.Float) *big.Rat {
 		r, _ := v.Rat(nil)
 		return r.Quo(r, new(big.Rat).SetInt(denominator))
 	}
-	weight, term := new(big.Float), dyadic(0)
+	weight, term := new(big.Float), dyadic()
 	times := func(w float64, v *big.Float) *big.Float { return term.Mul(weight.SetFloat64(w), v) }
 	for v := range g.nodes {
 		n := &g.nodes[v]
-		z := dyadic(0).Set(times(n.bias, one))
+		z := dyadic().Set(times(n.bias, one))
 		for i, source := range n.sources {
 			if scaled[source] == nil {
 				z = nil
@@ -87,7 +87,7 @@ func (g *Graph) Replay(point []*big.Rat) []Value {
 		case scaled[v] != nil:
 			enclosure[v] = exact.FromRat(rational(scaled[v]))
 		case enclosure[v].IsPoint():
-			scaled[v] = dyadic(0).Set(times(enclosure[v].Lo, one))
+			scaled[v] = dyadic().Set(times(enclosure[v].Lo, one))
 		}
 	}
 	outputs := make([]Value, len(g.outputs))

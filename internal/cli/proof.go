@@ -88,11 +88,11 @@ func (a *app) reportProof(result prove.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	show := func(report prove.Report, print func() error) error {
+	show := func(report prove.Report, whole func() error) error {
 		if report.Part != nil {
 			return a.reportShard(report.Part, nil)
 		}
-		return print()
+		return whole()
 	}
 	switch r := result.(type) {
 	case *prove.RangeResult:

@@ -146,8 +146,9 @@ func (a *app) reportVerify(r *prove.VerifyResult) error {
 		Empty          bool           `json:"empty"`
 		Counterexample *witnessResult `json:"counterexample,omitempty"`
 		Float32        any            `json:"holds_in_float32,omitempty"`
+		Property       string         `json:"property"`
 		proofScope
-	}{competitionAnswer(r), r.Verdict.String(), r.Empty, newWitnessResult(r.Schema, r.Counterexample), nil, newProofScope(r.Report)}
+	}{competitionAnswer(r), r.Verdict.String(), r.Empty, newWitnessResult(r.Schema, r.Counterexample), nil, r.Property, newProofScope(r.Report)}
 	if r.Counterexample != nil {
 		result.Float32 = r.Float32
 	}

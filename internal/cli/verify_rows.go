@@ -128,6 +128,7 @@ type rowsResult struct {
 	Rows           []rowVerdict `json:"rows"`
 	Model          string       `json:"model"`
 	Radius         []string     `json:"radius"`
+	Box            []string     `json:"box,omitempty"`
 	CoversRounding bool         `json:"covers_rounding"`
 }
 
@@ -226,7 +227,7 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 		return err
 	}
 	defer cancel()
-	result := rowsResult{Model: c.model.Hash(), Radius: f.rows.radii}
+	result := rowsResult{Model: c.model.Hash(), Radius: f.rows.radii, Box: f.boxes.sides}
 	if result.Rows, err = c.checkAll(ctx, slices.Collect(slices.Chunk(values, len(c.schema.Inputs))), f.limits.threads, a.progress()); err != nil {
 		return err
 	}
