@@ -148,7 +148,7 @@ type columnInfo struct {
 
 // openTable keeps a table. The target defaults to its last column that is no id or date.
 func (s *Server) openTable(d *dataset, target string) *tableInfo {
-	info := &tableInfo{ID: s.keepTable(d), File: d.file, Rows: d.Len(), Synthetic: d.synthetic, Notes: slices.Concat([]string{}, d.Warnings, d.Notes)}
+	info := &tableInfo{ID: s.keepTable(d), File: d.file, Rows: d.Len(), Synthetic: d.synthetic, Notes: append([]string{}, slices.Concat(d.Warnings, d.Notes)...)}
 	for _, c := range d.Columns {
 		info.Columns = append(info.Columns, columnInfo{c.Name, len(c.Levels), c.Hint != table.HintNone})
 		if c.Hint == table.HintNone {

@@ -73,7 +73,13 @@ func (s *Server) openExample(_ context.Context, request exampleRequest) (result 
 		result.Model = s.keepModel(&heldModel{Model: model, title: e.Title})
 	}
 	if e.table != nil {
-		result.Table = s.openSynthetic(e.table(), e.ID+".csv")
+		t := e.table()
+		for _, c := range t.Columns {
+			for i, v := range c.Values {
+				c.Values[i] = math.Round(1000*v) / 1000 // as if measured
+			}
+		}
+		result.Table = s.openSynthetic(t, e.ID+".csv")
 	}
 	return result, nil
 }

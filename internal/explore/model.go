@@ -133,12 +133,15 @@ func classesOf(model *plica.Model) []string {
 	return figure.ClassNames(model)
 }
 
-// activationsOf names each family in a layer once.
+// activationsOf names each family in a layer once. Identity units beside others only pass values on, and are left out.
 func activationsOf(l plica.Layer) (names []string) {
 	for unit := range l.Outputs() {
 		if name := activation.Func(l.Activation(unit)).Kind().String(); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
+	}
+	if len(names) > 1 {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == plica.Identity.String() })
 	}
 	return names
 }

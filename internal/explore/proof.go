@@ -128,10 +128,17 @@ func (c *scene) proveTrend(ctx context.Context, box plica.Box, trend prove.Trend
 	if len(r.Schema.Outputs) > 1 {
 		p.Command = append(p.Command, "--output", output)
 	}
+	if r.Verdict != prove.Proved {
+		p.Statement = "The claim that " + p.Statement
+	}
 	switch {
 	case r.Verdict == prove.Refuted:
+		digits := numeral.ShownDigits
+		if numeral.Plain(r.From.Outputs[trend.Output], digits) == numeral.Plain(r.To.Outputs[trend.Output], digits) {
+			digits = -1
+		}
 		for i, w := range []*prove.Witness{r.From, r.To} {
-			p.Witnesses = append(p.Witnesses, newWitness([]string{"from", "to"}[i], numeral.Plain(w.Outputs[trend.Output], -1), w.Row))
+			p.Witnesses = append(p.Witnesses, newWitness([]string{"from", "to"}[i], numeral.Plain(w.Outputs[trend.Output], digits), w.Row))
 		}
 		if p.Remarks = append(p.Remarks, fmt.Sprintf("It %s between these two rows.", against)); r.From.Rounded {
 			p.Remarks = append(p.Remarks, "That was confirmed at a point that is no float64; the nearest one is shown.")

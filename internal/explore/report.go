@@ -2,13 +2,7 @@ package explore
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"html"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -118,9 +112,11 @@ func (c *scene) varyingInputs() (inputs []int) {
 func (c *scene) along(s *slice) (_ *scene, err error) {
 	other := *c
 	if other.slice = s; s.Through == nil && len(s.Axes) > 0 {
-		other.frame, err = newFrame(c.Model, s, nil)
+		if other.frame, err = newFrame(c.Model, s, nil); err != nil {
+			return nil, err
+		}
 	}
-	return &other, err
+	return &other, nil
 }
 
 // reportProofs bounds the first outputs, and tries each trend of the one on show. A proof that ends
@@ -147,31 +143,4 @@ func (c *scene) reportProofs(ctx context.Context, limit time.Duration) ([]*proof
 		p.Command, proofs = nil, append(proofs, p)
 	}
 	return slices.Concat(proofs[trends:], proofs[:trends]), nil
-}
-
-// inlinePage puts the style, the modules and the answers into the page. A data URL has no folder to
-// resolve "./chart.js" against, so the modules import one another by bare names.
-func inlinePage(title string, r report) ([]byte, error) {
-	assets, modules := map[string]string{}, map[string]string{}
-	names, err := fs.Glob(embedded, "web/*")
-	for _, name := range names {
-		data, _ := embedded.ReadFile(name) // Glob has found it.
-		if name = path.Base(name); path.Ext(name) == ".js" {
-			source := strings.ReplaceAll(string(data), ` from "./`, ` from "plica/`)
-			modules["plica/"+name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(source))
-		}
-		assets[name] = string(data)
-	}
-	// Marshal escapes "<", so no name can close its script.
-	imports, errImports := json.Marshal(map[string]any{"imports": modules})
-	answers, errAnswers := json.Marshal(r)
-	const policy = `default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:`
-	return []byte(strings.NewReplacer(
-		"<title>plica explorer</title>", fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%s"><title>%s</title>`, policy, html.EscapeString(title)),
-		`<link rel="stylesheet" href="frame.css">`, "<style>"+assets["frame.css"]+"</style>",
-		`<link rel="stylesheet" href="controls.css">`, "<style>"+assets["controls.css"]+"</style>",
-		`<script type="module" src="main.js"></script>`, fmt.Sprintf(`<script type="importmap">%s</script>
-<script type="application/json" id="report">%s</script>
-<script type="module">import "plica/main.js";</script>`, imports, answers),
-	).Replace(assets["index.html"])), errors.Join(err, errImports, errAnswers)
 }

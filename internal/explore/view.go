@@ -1,11 +1,14 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/plica-nn/plica"
@@ -96,15 +99,18 @@ func (s *Server) scene(subject subject) (c *scene, err error) {
 	if c.frame, err = newFrame(c.Model, c.slice, whole); err != nil {
 		return nil, err
 	}
-	switch link := c.Schema().Link; {
-	case c.frame.exact != nil:
+	if c.frame.exact != nil {
 		c.link = c.frame.exact.Link()
-	case link != plica.LinkNone:
-		c.link = link.String()
-	case c.Logits() != c.Model:
-		c.link = plica.LinkSigmoid.String()
 	}
 	return c, nil
+}
+
+// linkAfterLogits names what a sampled plot leaves out. Regions also stop short of any other smooth last layer.
+func linkAfterLogits(model *plica.Model) string {
+	if model.Logits() == model {
+		return ""
+	}
+	return cmp.Or(model.Schema().Link, plica.LinkSigmoid).String()
 }
 
 func (s *Server) view(ctx context.Context, request viewRequest) (*view, error) {
@@ -130,11 +136,8 @@ func (s *Server) view(ctx context.Context, request viewRequest) (*view, error) {
 	return c.view(ctx, patientLimit)
 }
 
-func (c *scene) view(ctx context.Context, limit time.Duration) (v *view, err error) {
-	v = &view{Slice: c.slice, Axes: []axisInfo{}, Diagram: diagramOf(c.Model), Parts: []partView{}, Notes: []string{}, Commands: c.recipes()}
-	if v.Model, err = describeModel(c.heldModel, c.link); err != nil {
-		return nil, err
-	}
+func (c *scene) view(ctx context.Context, limit time.Duration) (*view, error) {
+	v := &view{Slice: c.slice, Axes: []axisInfo{}, Diagram: diagramOf(c.Model), Parts: []partView{}, Notes: []string{}, Commands: c.recipes()}
 	box, err := c.slice.box(c.Schema(), true)
 	if err != nil {
 		return nil, err
@@ -148,6 +151,9 @@ func (c *scene) view(ctx context.Context, limit time.Duration) (v *view, err err
 	if c.frame == nil {
 		v.Notes = append(v.Notes, "No input is a number that varies, so there is nothing to plot.")
 	} else if err := c.plot(ctx, v, limit); err != nil {
+		return nil, err
+	}
+	if v.Model, err = describeModel(c.heldModel, c.link); err != nil {
 		return nil, err
 	}
 	c.addRows(ctx, v)
@@ -178,7 +184,7 @@ func (c *scene) plot(ctx context.Context, v *view, limit time.Duration) (err err
 			return err
 		}
 	}
-	v.Regions = nil
+	v.Regions, c.link = nil, linkAfterLogits(c.Model)
 	if err := bySampling(ctx, v); err != nil {
 		return err
 	}
@@ -189,7 +195,8 @@ func (c *scene) plot(ctx context.Context, v *view, limit time.Duration) (err err
 func shortCount(count *big.Int) string {
 	const mostDigits = 12
 	if text := count.String(); len(text) > mostDigits {
-		return fmt.Sprintf("10^%d", len(text))
+		superscripts := []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")
+		return "10" + strings.Map(func(digit rune) rune { return superscripts[digit-'0'] }, strconv.Itoa(len(text)))
 	}
 	return count.String()
 }

@@ -53,7 +53,7 @@ func (c *scene) exactPlane(ctx context.Context, v *view) error {
 		plane.Surface.close()
 		v.Regions.add(r, c.slice.Output)
 	})
-	if err != nil || v.Model.Classes == nil {
+	if err != nil || classesOf(c.Model) == nil {
 		return err
 	}
 	decision, err := c.frame.exact.Decision(ctx, nil)
@@ -110,7 +110,7 @@ func (c *scene) sampledPlane(ctx context.Context, v *view) error {
 		return err
 	}
 	v.Plane = &planeView{Surface: gridMesh(steps, points, column(values, c.Network().Outputs(), c.slice.Output))}
-	if v.Model.Classes != nil {
+	if classesOf(c.Model) != nil {
 		v.Plane.Areas, err = c.sampledAreas(ctx)
 	}
 	return err

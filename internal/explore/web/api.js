@@ -9,11 +9,16 @@ function bytesOf(base64) {
 }
 
 /** Reads the server's JSON, in which long arrays are packed. @param {string} text */
-export function parse(text) {
+function parse(text) {
   return JSON.parse(text, (_, value) => {
     if (typeof value?.f64 === "string") return new Float64Array(bytesOf(value.f64).buffer);
     return typeof value?.i32 === "string" ? new Int32Array(bytesOf(value.i32).buffer) : value;
   });
+}
+
+/** Reads the answers that are built into a report. @param {string} base64 */
+export async function unpack(base64) {
+  return parse(await new Response(new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("gzip"))).text());
 }
 
 /** @param {unknown} error */

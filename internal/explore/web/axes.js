@@ -43,12 +43,12 @@ export class Axes {
     this.up = up;
     this.top = top;
     this.bottom = sheet.height - 38;
-    this.upTicks = ticks(up, Math.max(3, (this.bottom - top) / 60));
+    this.upTicks = ticks(up, Math.max(3.5, (this.bottom - top) / 50));
     const widest = Math.max(0, ...this.upTicks.map(({ text }) => this.pen.measureText(text).width));
     // Whole steps keep the plot from shifting with each new label.
     this.left = 26 + Math.max(24, Math.ceil(widest / 12) * 12);
     this.right = sheet.width - 12;
-    this.acrossTicks = ticks(across, Math.max(2, (this.right - this.left) / 85));
+    this.acrossTicks = ticks(across, Math.max(2.5, (this.right - this.left) / 85));
   }
 
   /** @param {number} value */

@@ -119,12 +119,13 @@ function rowCharts({ parts, model, axes: plotted }) {
 export function drawCharts() {
   const { view } = session;
   if (!view) return;
-  const charts = [...historyCharts(view), ...(view.line ? lineCharts(view, view.line) : []), ...rowCharts(view)];
+  const ofLine = view.line ? lineCharts(view, view.line) : [], ofFit = [...historyCharts(view), ...rowCharts(view)];
+  const rows = (session.history.length > 0 ? [ofFit, ofLine] : [ofLine, ofFit]).filter((row) => row.length > 0), charts = rows.flat();
   byId("stage").classList.toggle("has-charts", charts.length > 0);
   byId("charts").hidden = charts.length === 0;
-  fillFor(byId("charts"), charts.map(({ title }) => title), () => charts.map(({ id, title }) => box("card",
+  fillFor(byId("charts"), charts.map(({ title }) => title), () => rows.map((row) => box("charts", ...row.map(({ id, title }) => box("card",
     box("caption", h("h2", {}, title), h("div", { id: `legend-${id}`, className: "legend" })),
-    h("canvas", { id: `chart-${id}`, role: "img", ariaLabel: title }))));
+    h("canvas", { id: `chart-${id}`, role: "img", ariaLabel: title }))))));
   for (const { id, legend } of charts) fill(byId(`legend-${id}`), ...(legend ?? []));
   for (const { id, draw } of charts) draw(blank(/** @type {HTMLCanvasElement} */ (byId(`chart-${id}`))));
 }

@@ -21,7 +21,7 @@ export function drawDiagram({ diagram, regions }) {
   const gap = clamp(220 / tallest, 14, 40), radius = clamp(Math.min(gap * 0.36, 60 / last), 3, 9), height = Math.max(tallest * gap, 70);
   const left = roomForNames(diagram[0]) + radius, right = WIDTH - roomForNames(diagram[last]) - radius;
   const x = (/** @type {number} */ k) => left + ((right - left) * k) / last;
-  const y = (/** @type {number} */ k, /** @type {number} */ unit) => height / 2 + 2 + gap * (unit - (diagram[k].digits.length - 1) / 2);
+  const y = (/** @type {number} */ k, /** @type {number} */ unit) => height / 2 + 2 + Math.min(44, height / diagram[k].digits.length) * (unit - (diagram[k].digits.length - 1) / 2);
   /** @type {SVGElement[]} */
   const edges = [];
   /** @type {SVGElement[]} */
@@ -48,13 +48,14 @@ export function drawDiagram({ diagram, regions }) {
       nodes.push(svg("text", place, shortened(name, MOST_LETTERS), svg("title", {}, name)));
     });
     const caption = (/** @type {number} */ line, /** @type {string} */ text) => svg("text", { x: x(k), y: height + 4 + 12 * line, "text-anchor": "middle" }, text);
-    nodes.push(caption(1, width > digits.length && last < 5 ? `${digits.length} of ${width}` : String(width)));
-    if (last < 6 && activation !== "identity") nodes.push(caption(2, shortened(activation, last < 4 ? 13 : 7)));
+    nodes.push(caption(1, String(width)));
+    if ((right - left) / last > 24 && activation !== "identity") nodes.push(caption(2, shortened(activation, Math.floor((right - left) / last / 5.6))));
     if (k > 0 && diagram[k - 1].layer !== layer - 1) nodes.push(svg("text", { x: (x(k - 1) + x(k)) / 2, y: height / 2, "text-anchor": "middle" }, "⋯"));
   });
   byId("diagram").setAttribute("viewBox", `0 0 ${WIDTH} ${height + 34}`);
   fill(byId("diagram"), ...edges, ...nodes);
-  fill(byId("diagram-legend"), key("line", seriesColor(0), "positive"), key("dashed", seriesColor(1), "negative"), regions && key("dot", colors.lit, "active"));
+  fill(byId("diagram-legend"), key("line", seriesColor(0), "positive"), key("dashed", seriesColor(1), "negative"), regions && key("dot", colors.lit, "active"),
+    diagram.some(({ width, digits }) => width > digits.length) && `Only the first ${tallest} units of a layer are drawn.`);
 }
 
 /** @param {Uint8Array | null} pattern */

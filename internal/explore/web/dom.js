@@ -118,7 +118,8 @@ export function numberInput(id, value, [min, max, step], change) {
 
 /** @param {string} text */
 export function commandLine(text) {
-  const code = h("code", {}, text);
+  // A line may break between words, but not within --flag.
+  const code = h("code", {}, ...text.split(/( )/).map((word) => (word.startsWith("-") ? h("span", {}, word) : word)));
   const copy = button("", "Copy", async () => {
     getSelection()?.selectAllChildren(code);
     copy.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "Selected");

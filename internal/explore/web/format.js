@@ -27,7 +27,7 @@ export function shortened(text, most) {
 export function affineFormula(map, names) {
   const terms = Array.from(map, (factor, k) => ({ factor, name: names[k] })).filter(({ factor }) => factor !== 0);
   const text = terms.map(({ factor, name }, i) => {
-    const sign = i > 0 ? (factor < 0 ? " − " : " + ") : factor < 0 ? "−" : "";
+    const sign = i > 0 ? (factor < 0 ? " −\u00a0" : " +\u00a0") : factor < 0 ? "−" : "";
     return sign + shown(Math.abs(factor)) + (name === undefined ? "" : `·${name}`);
   });
   return text.join("") || "0";

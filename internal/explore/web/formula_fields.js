@@ -7,11 +7,13 @@ import { box, field, fillFor, h, textInput } from "./dom.js";
 /** @param {string} id @param {string} text @param {Sides} initial @param {() => unknown} changed */
 export function formulaFields(id, text, initial, changed) {
   let sides = new Map(Object.entries(initial));
+  let variables = [...sides.keys()];
   const input = textInput(id, text, () => read().then((formula) => formula && changed()), { className: "formula" });
   const ranges = box("stack"), problem = h("p", { id: `${id}-problem`, className: "problem", role: "alert" });
 
   /** @param {string[]} names */
   function listRanges(names) {
+    variables = names;
     for (const name of names) if (!sides.has(name)) sides.set(name, { lo: "-1", hi: "1" });
     fillFor(ranges, names.map((name) => [name, sides.get(name)]), () => [...sides].filter(([name]) => names.includes(name)).map(([name, side]) => {
       /** @param {"lo" | "hi"} end @param {string} word */
@@ -28,7 +30,7 @@ export function formulaFields(id, text, initial, changed) {
     try {
       if (formula !== checked) listRanges(/** @type {string[]} */ (await call("variables", { text: formula })));
       [checked, problem.textContent, input.ariaInvalid] = [formula, "", "false"];
-      return { text: formula, sides: Object.fromEntries(sides) };
+      return { text: formula, sides: Object.fromEntries([...sides].filter(([name]) => variables.includes(name))) };
     } catch (error) {
       [checked, problem.textContent, input.ariaInvalid] = ["\n", messageOf(error), "true"];
       return null;

@@ -1,4 +1,4 @@
-import { call, parse } from "./api.js";
+import { call, unpack } from "./api.js";
 import { lessonsPanel } from "./lessons.js";
 import { approximatePanel } from "./panel_approximate.js";
 import { exportPanel, showExports } from "./panel_export.js";
@@ -31,6 +31,6 @@ async function explore() {
 const report = document.getElementById("report");
 followTheme();
 startStage(!report);
-if (report) showReport(parse(report.textContent ?? ""));
+if (report) showReport(await unpack(report.textContent ?? ""));
 else await explore().catch(complain);
 document.body.dataset.ready = "true";

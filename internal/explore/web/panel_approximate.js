@@ -33,7 +33,8 @@ const building = coalesced(async (signal) => {
     const where = JSON.stringify(typed), slice = where === plottedBox && intended().approximation ? intended().slice : null;
     const band = aim === "units" || !result.complete ? (result.bound ?? 0) : tolerance;
     [problem.textContent, plottedBox] = ["", where];
-    if (await show({ model: { id: result.model }, table: null, split: "", slice, approximation: { ...result, formula: typed.text, band } })) useTable(null);
+    const ranges = Object.entries(typed.sides).map(([name, { lo, hi }]) => `${name} from ${lo} to ${hi}`).join(" and ");
+    if (await show({ model: { id: result.model }, table: null, split: "", slice, approximation: { ...result, formula: typed.text, ranges, band } })) useTable(null);
   } catch (error) {
     if (!isAbort(error)) problem.textContent = messageOf(error);
   }
@@ -94,7 +95,7 @@ function showOutcome() {
   const method = METHODS.find(([value]) => value === result.method)?.[1] ?? result.method;
   const where = Array.from(result.at, (value, k) => `${names[k]} = ${shown(value)}`).join(", ");
   fill(outcome, resultCard(result.bound === null ? "unknown" : "proved", `|network − formula| ≤ ${result.proved}`,
-    hint(`everywhere in the ranges, with ${counted(result.units, "unit")} (${method}).`),
+    hint(`for every ${result.ranges}, with ${counted(result.units, "unit")} (${method}).`),
     where && hint(`The error reaches ${result.attained} at ${where}.`),
     noteList([...(result.complete ? [] : ["The search stopped short of its aim. The bound holds all the same."]), ...result.warnings])));
 }

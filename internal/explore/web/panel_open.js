@@ -5,15 +5,19 @@ import { closeLesson } from "./lessons.js";
 import { trainOn, useTable } from "./panel_train.js";
 import { complain, session, showModel } from "./session.js";
 import { showTab } from "./tabs.js";
+/** @import { Preset } from "./panel_train.js" */
 /** @import { Beginning, Opened } from "./types.js" */
 
-/** A table by itself is trained on. @param {Opened} opened */
-export async function showOpened({ model, table }) {
+/** Settings with which an example shows what it is for. @type {Record<string, Preset>} */
+const PRESETS = { wave: { optimizer: "lm", epochs: 200, holdout: 0.3 }, ten: { fromShown: true, holdout: 0, optimizer: "lbfgs" } };
+
+/** A table by itself is trained on. @param {Opened} opened @param {Preset} [preset] */
+export async function showOpened({ model, table }, preset) {
   if (model) {
-    if (await showModel(model, table)) useTable(table);
+    if (await showModel(model, table)) useTable(table, preset);
   } else if (table) {
     showTab("train");
-    await trainOn(table);
+    await trainOn(table, preset);
   }
 }
 
@@ -104,7 +108,7 @@ export function openPanel({ examples, activations, mostUploadBytes }) {
   const choices = examples.map(({ id, title, blurb }) => {
     const choice = button(`example-${id}`, title, () => {
       closeLesson();
-      return fetchExample(id).then(showOpened).catch(complain);
+      return fetchExample(id).then((opened) => showOpened(opened, PRESETS[id])).catch(complain);
     });
     choice.append(h("span", {}, blurb));
     return choice;

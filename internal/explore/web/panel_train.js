@@ -57,11 +57,17 @@ async function begin(playing) {
   await run.go(playing);
 }
 
-/** A new setting starts the training again. @param {Partial<typeof settings>} change */
-function set(change) {
+/** A new setting starts the training again. A typed one leaves the form alone, since the focus is on its way to another field.
+ * @param {Partial<typeof settings>} change */
+async function enter(change) {
   settings = { ...settings, ...change };
+  if (run || !settings.fromShown) await begin(run?.playing ?? false);
+}
+
+/** @param {Partial<typeof settings>} change */
+function set(change) {
+  void enter(change);
   buildForm();
-  if (run || !settings.fromShown) return begin(run?.playing ?? false);
 }
 
 /** @param {TableInfo} shown */
@@ -108,9 +114,9 @@ function columnFields(shown) {
 function networkFields() {
   const { hidden, fromShown } = settings;
   const depths = named(Array.from({ length: 9 }, (_, depth) => String(depth)));
-  const deepen = (/** @type {string} */ depth) => set({ hidden: Array.from({ length: Number(depth) }, (_, k) => hidden[k] ?? hidden.at(-1) ?? 16) });
+  const deepen = (/** @type {string} */ depth) => set({ hidden: Array.from({ length: Number(depth) }, (_, k) => settings.hidden[k] ?? settings.hidden.at(-1) ?? 16) });
   const widths = hidden.map((width, k) =>
-    Object.assign(numberInput(`train-width-${k}`, width, [1, 256, 1], (value) => set({ hidden: hidden.with(k, value) })), { ariaLabel: `Width of layer ${k + 1}` }));
+    Object.assign(numberInput(`train-width-${k}`, width, [1, 256, 1], (value) => enter({ hidden: settings.hidden.with(k, value) })), { ariaLabel: `Width of layer ${k + 1}` }));
   function toggleFrom() {
     origin = null;
     return set({ fromShown: !fromShown });
@@ -127,14 +133,14 @@ function networkFields() {
 
 function optimizerFields() {
   const hasRate = !["lbfgs", "lm"].includes(settings.optimizer);
-  const rate = textInput("train-rate", settings.rate ? String(settings.rate) : "", (text) => set({ rate: typed(text) > 0 ? typed(text) : 0 }),
+  const rate = textInput("train-rate", settings.rate ? String(settings.rate) : "", (text) => enter({ rate: typed(text) > 0 ? typed(text) : 0 }),
     { placeholder: hasRate ? "automatic" : "none", disabled: !hasRate });
   return [h("h3", {}, "Optimiser"), box("pairs",
     field("Method", select("train-optimizer", OPTIMIZERS, settings.optimizer, (optimizer) => set({ optimizer, rate: 0 }))),
     field("Rate", rate),
-    field("Epochs", numberInput("train-epochs", settings.epochs, [1, 100_000, 1], (epochs) => set({ epochs }))),
+    field("Epochs", numberInput("train-epochs", settings.epochs, [1, 100_000, 1], (epochs) => enter({ epochs }))),
     field("Held out", select("train-holdout", [["0", "none"], ["0.1", "10%"], ["0.2", "20%"], ["0.3", "30%"], ["0.5", "50%"]], settings.holdout, (share) => set({ holdout: Number(share) }))),
-    field("Seed", numberInput("train-seed", settings.seed, [0, 999_999, 1], (seed) => set({ seed }))))];
+    field("Seed", numberInput("train-seed", settings.seed, [0, 999_999, 1], (seed) => enter({ seed }))))];
 }
 
 function buildForm() {

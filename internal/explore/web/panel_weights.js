@@ -29,9 +29,9 @@ const setWeight = (place, value) => edit((model) => ({ ...model, edits: { ...mod
 /** @param {number} place @param {string} name @param {string} unit @param {number} reach */
 function weightRow(place, name, unit, reach) {
   const ariaLabel = `${unit}, ${name}`;
-  const slider = h("input", { id: `weight-${place}`, type: "range", min: String(-reach), max: String(reach), step: plain(reach / 200), ariaLabel });
+  const slider = h("input", { id: `weight-${place}`, type: "range", min: String(-reach), max: String(reach), step: "any", ariaLabel });
   const entry = textInput(`weight-${place}-value`, "", (text) => (Number.isFinite(typed(text)) ? setWeight(place, typed(text)) : showValues(true)), { ariaLabel });
-  slider.addEventListener("input", () => setWeight(place, slider.valueAsNumber));
+  slider.addEventListener("input", () => setWeight(place, Number(slider.valueAsNumber.toFixed(Math.max(0, 2 - Math.floor(Math.log10(reach)))))));
   controls.set(place, { slider, entry });
   return box("weight", h("span", { title: name }, name), slider, entry);
 }
@@ -69,6 +69,7 @@ function layerLists(model) {
 function showValues(evenFocused = false) {
   const values = session.view?.model.values ?? [];
   for (const [place, { slider, entry }] of controls) {
+    if (Math.abs(values[place]) > Number(slider.max)) [slider.min, slider.max] = [-2, 2].map((factor) => plain(factor * Math.abs(values[place]), 1));
     if (slider !== document.activeElement) slider.valueAsNumber = values[place];
     if (entry !== document.activeElement || evenFocused) entry.value = plain(values[place]);
   }

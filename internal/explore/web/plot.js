@@ -1,7 +1,7 @@
 // The main plot: which picture it shows, and how it is panned, zoomed, turned and pointed at.
 import { blank, dot } from "./axes.js";
 import { lightUnits } from "./diagram.js";
-import { button, byId, fill, fillFor, segments } from "./dom.js";
+import { button, byId, check, fill, fillFor, h, segments } from "./dom.js";
 import { clamp, plain } from "./format.js";
 import { drawLine } from "./plot_line.js";
 import { drawMap } from "./plot_map.js";
@@ -38,7 +38,7 @@ const overlay = /** @type {HTMLCanvasElement} */ (byId("overlay"));
 
 /** @type {Look} */
 const look = { window: [], heights: null, camera: { ...HOME }, marks: [], band: 0 };
-const choice = { mode: "map", coloring: "" };
+const choice = { mode: "map", coloring: "", showsRows: true };
 /** @type {Drawn | null} */
 let drawn = null;
 /** @type {Shading | null} */
@@ -53,9 +53,16 @@ export function setMode(mode, coloring = "") {
   updatePlot();
 }
 
+function toggleRows() {
+  [choice.showsRows, look.heights] = [!choice.showsRows, null];
+  updatePlot();
+}
+
+const plottedView = () => session.view && (choice.showsRows ? session.view : { ...session.view, parts: [] });
+
 /** Takes in a new view, theme or set of witnesses. */
 export function updatePlot() {
-  const { view, setting } = session;
+  const view = plottedView(), { setting } = session, hasRows = Boolean(session.view?.parts.length);
   if (!view) return;
   const framing = JSON.stringify([session.opened, view.axes, view.slice.output]);
   if (framing !== framedFor) resetWindow(view);
@@ -64,10 +71,11 @@ export function updatePlot() {
   const coloring = (colorings.find(([name]) => name === choice.coloring) ?? colorings[0])?.[0] ?? "";
   shading = view.plane && shadingOf(view, view.plane, coloring);
   [look.marks, look.band] = [marksOn(view), setting.approximation?.band ?? 0];
-  fillFor(byId("modes"), [colorings, coloring, choice.mode], () => (colorings.length === 0 ? [] : [
+  fillFor(byId("modes"), [colorings, coloring, choice.mode, hasRows], () => [
+    hasRows && check("Rows", h("input", { id: "show-rows", type: "checkbox", checked: choice.showsRows, onchange: toggleRows })),
     colorings.length > 1 && segments("color", "Colour by", colorings, coloring, (name) => setMode(choice.mode, name)),
-    segments("mode", "View", [["map", "Map"], ["surface", "3D"]], choice.mode, (mode) => setMode(mode, choice.coloring)),
-  ]));
+    colorings.length > 0 && segments("mode", "View", [["map", "Map"], ["surface", "3D"]], choice.mode, (mode) => setMode(mode, choice.coloring)),
+  ]);
   area.ariaLabel = `Plot of ${view.model.outputs[view.slice.output]} against ${view.axes.map((axis) => axis.name).join(" and ")}`;
   draw();
   fill(byId("legend"), ...(drawn?.legend ?? []));
@@ -89,7 +97,7 @@ function resetWindow(view) {
 function draw() {
   cancelAnimationFrame(frameRequest);
   frameRequest = 0;
-  const { view } = session, sheet = blank(picture);
+  const view = plottedView(), sheet = blank(picture);
   if (!view || sheet.width < 100) drawn = null;
   else if (view.plane && shading) drawn = (choice.mode === "map" ? drawMap : drawSurface)(sheet, view, view.plane, shading, look);
   else drawn = view.line && drawLine(sheet, view, view.line, look);

@@ -114,7 +114,7 @@ export function drawLine(sheet, view, line, look) {
     if (x >= look.window[0][0] && x <= look.window[0][1]) flag(sheet, axes.x(x), axes.y(heightAt(xs, chosen.ys, x)), text, i);
   });
 
-  const legend = curves.map(({ output }, k) => key("line", seriesColor(k), model.outputs[output]));
+  const legend = curves.map(({ output }, k) => key("line", seriesColor(k), line.formula.length > 0 ? "network" : model.outputs[output]));
   if (marksJoints) legend.push(key("ring", seriesColor(0), "joint"));
   if (line.formula.length > 0) legend.push(key("dashed", seriesColor(1), "formula"), key("patch", `${seriesColor(1)}44`, "error band"));
   for (const { name } of view.parts) {

@@ -34,7 +34,7 @@ export function showReadout(view, pick, pattern) {
   const advice = regions ? "Point at a region to see its formula, and to light the units that are active there."
     : view.smooth ? "A smooth activation has no linear regions, so this plot is sampled. Point at it to read a value."
     : "Point at the plot to read a value.";
-  fillFor(card, pick ? null : advice, () => [h("h2", {}, regions ? "Region" : "Value"), hint(advice)]);
+  fillFor(card, pick ? null : advice, () => [h("h2", {}, regions ? "Region" : "Value"), hint(advice), hint("Drag to pan or turn. Click, then scroll to zoom.")]);
   if (!pick) return;
   if (!regions || !pattern) {
     const centre = view.plane ? centreOf(view, pick.piece) : [...(pick.point ?? []), pick.value ?? NaN];

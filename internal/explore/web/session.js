@@ -9,7 +9,7 @@ import { button, byId, fill, h } from "./dom.js";
  * @property {TableInfo | null} table
  * @property {string} split the id of the table as a fit has split it
  * @property {Slice | null} slice null for the default
- * @property {(Approximation & {formula: string, band: number}) | null} approximation
+ * @property {(Approximation & {formula: string, ranges: string, band: number}) | null} approximation
  * @property {boolean} hurried
  *
  * @typedef {{epoch: number, losses: number[], regions: number}} Moment

@@ -76,7 +76,8 @@ export function drawWalls(raster, corners, walls, density, shownRegions) {
  * @param {number} x @param {number} y @param {number} radius @param {string} color */
 export function drawRow(pen, view, part, x, y, radius, color) {
   if (view.model.classes) rowDot(pen, x, y, radius, color, part === HELD_OUT);
-  else dot(pen, x, y, radius, color, colors.ink, part === HELD_OUT ? 2 : 0.7);
+  else if (part === HELD_OUT) dot(pen, x, y, radius, color, colors.ink, 1.5);
+  else dot(pen, x, y, radius, color, `${colors.ink}88`, 0.7);
 }
 
 /** @param {View} view */

@@ -38,7 +38,7 @@ function ends(id, name, side, find) {
 }
 
 /** @param {View} view @param {number} i */
-function inputRow({ model, slice, ranges }, i) {
+function inputRow({ model, slice }, i) {
   const { name, levels } = model.inputs[i], side = slice.sides[i];
   const pin = (/** @type {number} */ value) => Number.isFinite(value) && showSlice((s) => { s.sides[i].pin = value; });
   if (levels) {
@@ -47,8 +47,8 @@ function inputRow({ model, slice, ranges }, i) {
   }
   const row = box("range", ...ends(`side-${i}`, name, side, (s) => s.sides[i]));
   if (slice.axes.includes(i)) return row;
-  const [lo, hi] = ranges[i], label = `${name}, held at`;
-  const slider = h("input", { id: `pin-${i}`, type: "range", min: String(lo), max: String(hi), step: "any", ariaLabel: label });
+  const label = `${name}, held at`;
+  const slider = h("input", { id: `pin-${i}`, type: "range", step: "any", ariaLabel: label });
   slider.addEventListener("input", () => pin(Number(plain(slider.valueAsNumber, 8))));
   row.append(slider, textInput(`pin-${i}-value`, "", (text) => pin(typed(text)), { ariaLabel: label }));
   return row;
@@ -59,7 +59,7 @@ function rangeRows(view) {
   const { slice, model } = view, { through } = slice;
   if (through) {
     const rows = through.map((row, k) => field(["Origin", "s = 1", "t = 1"][k],
-      numberInput(`through-${k}`, row, [1, session.setting.table?.rows ?? 1, 1], (value) => showSlice((s) => { s.through = through.with(k, value); }))));
+      numberInput(`through-${k}`, row, [1, session.setting.table?.rows ?? 1, 1], (value) => showSlice((s) => { s.through = (s.through ?? through).with(k, value); }))));
     return [h("h2", {}, "Plane through rows"), box("stack", box("row even", ...rows),
       ...["s", "t"].map((name, k) => box("range", ...ends(`span-${k}`, name, slice.span[k], (s) => s.span[k]))))];
   }
@@ -77,8 +77,9 @@ function put(id, value) {
   if (control && (control !== document.activeElement || control.tagName === "SELECT")) control.value = value;
 }
 
-/** Puts the slice's values in the controls, which also undoes an entry that was refused. @param {Slice} slice */
-function showValues({ sides, span, through }) {
+/** Puts the slice's values in the controls, which also undoes an entry that was refused. @param {View} view */
+function showValues({ slice: { sides, span, through }, ranges }) {
+  ranges.forEach(([min, max], i) => Object.assign(document.getElementById(`pin-${i}`) ?? {}, { min, max }));
   for (const [prefix, list] of Object.entries({ side: sides, span })) {
     list.forEach(({ lo, hi }, i) => [put(`${prefix}-${i}-lo`, lo), put(`${prefix}-${i}-hi`, hi)]);
   }
@@ -93,9 +94,9 @@ export function startSliceControls() {
     if (!view) return;
     if (view === last) redraws++; // A change was refused, so its menu has to go back.
     last = view;
-    const { model, slice, ranges, parts } = view, shape = [model.inputs, slice.axes, slice.through];
+    const { model, slice, parts } = view, shape = [model.inputs, slice.axes, Boolean(slice.through)];
     fillFor(byId("axes"), [shape, model.outputs, slice.output, parts.length > 0, redraws], () => axisMenus(view));
-    fillFor(byId("ranges"), [shape, ranges], () => rangeRows(view));
-    showValues(slice);
+    fillFor(byId("ranges"), shape, () => rangeRows(view));
+    showValues(view);
   });
 }

@@ -30,7 +30,7 @@ function notesOf({ notes, parts, model, axes }) {
   const all = [...notes], rows = parts.reduce((sum, part) => sum + part.rows, 0);
   const dots = parts.reduce((sum, part) => sum + part.targets.length, 0), scored = parts.reduce((sum, part) => sum + (part.score?.rows ?? 0), 0);
   const remarks = [
-    rows > 0 && axes.length > 0 && model.inputs.length > axes.length && "Rows are drawn wherever their other inputs lie.",
+    rows > 0 && axes.length > 0 && model.inputs.length > axes.length && "Each row is drawn whatever its other inputs are.",
     dots < rows && `${grouped(dots)} of ${grouped(rows)} rows are drawn.`,
     scored > 0 && scored < rows && `${grouped(scored)} are scored.`,
   ].filter(Boolean);
