@@ -64,7 +64,8 @@ func (r *rowReader) next() (row, error) {
 		for _, held := range r.held {
 			r.noteLevel(held)
 		}
-		r.released, r.held = append(r.held, next), nil
+		r.held = append(r.held, next)
+		r.released, r.held = r.held, nil
 	}
 	next := r.released[0]
 	r.released = r.released[1:]

@@ -45,7 +45,8 @@ func (s *scanner) splitPlain() bool {
 			cells, start = append(cells, line[start:at]), at+1
 		}
 	}
-	s.cells, s.size, s.pos = append(cells, line[start:]), len(line), s.pos+end+1
+	cells = append(cells, line[start:])
+	s.cells, s.size, s.pos = cells, len(line), s.pos+end+1
 	s.line, s.nextLine = s.nextLine, s.nextLine+1
 	return true
 }

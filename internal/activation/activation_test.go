@@ -153,7 +153,7 @@ func TestTraitsAgreeWithTheValues(t *testing.T) {
 
 func TestSpellings(t *testing.T) {
 	for text, want := range map[string]string{
-		" ReLU ": "relu", "leaky_relu": "leaky_relu:0.01", "prelu": "prelu:0.25", "elu": "elu:1", "swish": "swish:1",
+		" ReLU ": "relu", "leaky_relu": "leaky_relu:0.01", "prelu": "prelu:0.25", "elu": "elu:1", "swish": "swish:1", //nolint:gocritic // The spaces are the test.
 		"clip": "clip:-1:1", "clip:0": "clip:0:1", "clip:-Inf:+Inf": "clip:-inf:inf", "elu:1E21": "elu:1e+21",
 	} {
 		if got := parse(t, text).String(); got != want {

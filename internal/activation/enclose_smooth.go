@@ -9,16 +9,16 @@ import (
 // shape is a function that is monotonic between known turning points, so that its range over an
 // interval is spanned by the ends and the turning points inside.
 type shape struct {
-	at          func(z exact.Interval) exact.Interval // narrow if z is
-	left, right exact.Interval                        // the limits at −∞ and +∞
-	turns       []turn
+	at    func(z exact.Interval) exact.Interval // narrow if z is
+	right exact.Interval                        // the limit at +∞; at −∞ each shape tends to 0
+	turns []turn
 }
 
 type turn struct{ place, value exact.Interval }
 
 // newShape takes each turning point to within four last places.
-func newShape(at func(exact.Interval) exact.Interval, left, right float64, turns ...float64) *shape {
-	s := &shape{at: at, left: exact.Point(left), right: exact.Point(right)}
+func newShape(at func(exact.Interval) exact.Interval, right float64, turns ...float64) *shape {
+	s := &shape{at: at, right: exact.Point(right)}
 	for _, near := range turns {
 		place := exact.Around(near, 8*exact.Unit*math.Abs(near))
 		s.turns = append(s.turns, turn{place, at(place)})
@@ -30,7 +30,7 @@ func (s *shape) over(z exact.Interval) exact.Interval {
 	if z.IsPoint() {
 		return s.at(z)
 	}
-	left, right := s.left, s.right
+	left, right := exact.Point(0), s.right
 	if !math.IsInf(z.Lo, 0) {
 		left = s.at(exact.Point(z.Lo))
 	}
@@ -51,15 +51,15 @@ var (
 	geluScale = exact.Near(GELUScale)
 
 	logisticShapes = [...]*shape{
-		1: newShape(func(z exact.Interval) exact.Interval { return logisticJet(z)[1] }, 0, 0, 0),
-		2: newShape(func(z exact.Interval) exact.Interval { return logisticJet(z)[2] }, 0, 0, -1.3169578969248168, 1.3169578969248168),
+		1: newShape(func(z exact.Interval) exact.Interval { return logisticJet(z)[1] }, 0, 0),
+		2: newShape(func(z exact.Interval) exact.Interval { return logisticJet(z)[2] }, 0, -1.3169578969248168, 1.3169578969248168),
 	}
 	softplusShape = newShape(func(z exact.Interval) exact.Interval {
 		return above(z, 0).Add(exact.Log1p(exact.Exp(z.Abs().Neg())))
-	}, 0, unbounded)
+	}, unbounded)
 	hardswishShape = newShape(func(z exact.Interval) exact.Interval {
 		return z.Mul(z.Shift(3)).Div(exact.Point(6))
-	}, 0, unbounded, -1.5)
+	}, unbounded, -1.5)
 
 	siluShapes     = gatedShapes(logisticJet, -1.2784645427610737, 2.3993572805154675, 3.435840993535111)
 	geluShapes     = gatedShapes(normalJet, -0.7517915246935645, math.Sqrt2, 2)
@@ -83,9 +83,9 @@ func gatedShapes(gate func(exact.Interval) jet, dip, steepest, mostConcave float
 		}
 	}
 	return [3]*shape{
-		newShape(derivative(0), 0, unbounded, dip),
-		newShape(derivative(1), 0, 1, -steepest, steepest),
-		newShape(derivative(2), 0, 0, -mostConcave, 0, mostConcave),
+		newShape(derivative(0), unbounded, dip),
+		newShape(derivative(1), 1, -steepest, steepest),
+		newShape(derivative(2), 0, -mostConcave, 0, mostConcave),
 	}
 }
 

@@ -53,7 +53,7 @@ func checkShape(rows, cols int) error {
 
 func checkFinite(row, col int, v float64) error {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
-		return fmt.Errorf("A[%d][%d] is %v, but weights must be finite", row, col, v)
+		return fmt.Errorf("A[%d][%d] is %v, but weights must be finite", row, col, v) //nolint:staticcheck // A is the matrix.
 	}
 	return nil
 }
