@@ -203,6 +203,7 @@ func activationGroups(l layer.Layer) (groups []activationGroup) {
 
 // render runs one template. Numbers are spelled by the language's own function.
 func render(name string, p *program, number func(float64) string, funcs template.FuncMap) ([]byte, error) {
+	language, _, _ := strings.Cut(name, "_")
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"number":   number,
 		"numbers":  func(values []float64) string { return wrapped(values, number) },
@@ -211,7 +212,7 @@ func render(name string, p *program, number func(float64) string, funcs template
 			return slices.ContainsFunc(names, func(name string) bool { return p.Uses[name] })
 		},
 		"remark": remark,
-	}).Funcs(funcs).ParseFS(templateFiles, name[:strings.Index(name, "_")]+"_*.tmpl")
+	}).Funcs(funcs).ParseFS(templateFiles, language+"_*.tmpl")
 	if err != nil {
 		return nil, err
 	}

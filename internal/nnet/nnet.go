@@ -22,7 +22,7 @@ func Read(data []byte) (*plica.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{rest: text}
+	r := &reader{rest: bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))}
 	widths, err := r.widths()
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ type reader struct {
 }
 
 func (r *reader) errorf(format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", r.line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("line %d: %s", max(r.line, 1), fmt.Sprintf(format, args...))
 }
 
 // next returns the next line that is neither blank nor a comment, or nil.
@@ -69,7 +69,7 @@ func (r *reader) next() []byte {
 		line, r.rest, _ = bytes.Cut(r.rest, []byte("\n"))
 		r.line++
 		line, _, _ = bytes.Cut(line, []byte("//"))
-		if line = bytes.Trim(line, ", \t\r"); len(line) > 0 {
+		if line = bytes.Trim(line, ", \t"); len(line) > 0 {
 			return line
 		}
 	}

@@ -27,6 +27,7 @@ func TestReadsInTheUsersUnits(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":              sample,
 		"from Windows":       "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n\r\n"),
+		"bare returns":       strings.ReplaceAll(sample, "\n", "\r"),
 		"no trailing commas": strings.ReplaceAll(strings.ReplaceAll(sample, ",\n", "\n"), ",", ", "),
 	} {
 		model, err := Read([]byte(text))

@@ -193,7 +193,7 @@ func (m *machine) run(s *scope, n *node) (results []*tensor, err error) {
 			return nil, err
 		}
 	}
-	m.algebra.node = n
+	m.node = n
 	if results, err = c.dispatch(); err == nil {
 		m.finished++
 		return results, nil

@@ -79,8 +79,16 @@ func (w *writer) nodeInto(output, op string, inputs []string, attributes ...mess
 
 func (w *writer) node(op string, inputs ...string) string { return w.nodeInto(w.name(op), op, inputs) }
 
-func (w *writer) nodeWith(op, attribute string, value int64, inputs ...string) string {
-	return w.nodeInto(w.name(op), op, inputs, message(nil).text(1, attribute).integer(3, value).integer(20, attributeInteger))
+func integerAttribute(name string, value int64) message {
+	return message(nil).text(1, name).integer(3, value).integer(20, attributeInteger)
+}
+
+func (w *writer) columns(x, indices string) string {
+	return w.nodeInto(w.name("Gather"), "Gather", []string{x, indices}, integerAttribute("axis", 1))
+}
+
+func (w *writer) toFloat(x string) string {
+	return w.nodeInto(w.name("Cast"), "Cast", []string{x}, integerAttribute("to", int64(typeFloat32)))
 }
 
 func (w *writer) nodeWithAlpha(op string, alpha float64, x string) string {
@@ -171,8 +179,8 @@ func (w *writer) encode(x string, inputs []plica.Input, clamp bool) string {
 		return x
 	}
 	indices := w.initializer("source", typeInt32, sources, len(levels))
-	matches := w.node("Equal", w.nodeWith("Gather", "axis", 1, raw, indices), w.vector("level", levels))
-	return w.choose(isLevel, w.nodeWith("Cast", "to", int64(typeFloat32), matches), w.nodeWith("Gather", "axis", 1, x, indices))
+	matches := w.node("Equal", w.columns(raw, indices), w.vector("level", levels))
+	return w.choose(isLevel, w.toFloat(matches), w.columns(x, indices))
 }
 
 func (w *writer) decode(y string, schema plica.Schema) string {
@@ -188,7 +196,8 @@ func (w *writer) decode(y string, schema plica.Schema) string {
 // layer applies each kind of activation to the whole layer, and keeps it for the units that have it.
 func (w *writer) layer(x string, l layer.Layer) string {
 	a, funcs := l.A(), l.Funcs()
-	z := w.nodeWith("Gemm", "transB", 1, x, w.floats("A", a.Values(), a.Rows(), a.Cols()), w.vector("b", l.B()))
+	operands := []string{x, w.floats("A", a.Values(), a.Rows(), a.Cols()), w.vector("b", l.B())}
+	z := w.nodeInto(w.name("Gemm"), "Gemm", operands, integerAttribute("transB", 1))
 	y, done := z, map[activation.Kind]bool{activation.Identity: true}
 	for _, run := range l.Runs() {
 		kind := run.Func.Kind()
@@ -236,7 +245,7 @@ func (w *writer) activate(z string, funcs []activation.Func) string {
 		}
 		return w.node("Where", w.node("Greater", z, w.scalar(0)), z, w.node("Mul", w.node("Elu", z), w.vector("alpha", p)))
 	case activation.Heaviside:
-		return w.nodeWith("Cast", "to", int64(typeFloat32), w.node("GreaterOrEqual", z, w.scalar(0)))
+		return w.toFloat(w.node("GreaterOrEqual", z, w.scalar(0)))
 	case activation.GELU:
 		return halfOfOnePlus(w.node("Erf", w.node("Div", z, w.scalar(math.Sqrt2))))
 	case activation.GELUTanh:

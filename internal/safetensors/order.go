@@ -11,6 +11,7 @@ import (
 // module is the tensors that share a name, but for its last part.
 type module struct {
 	name         string
+	place        int
 	weight, bias *tensor
 	transposed   bool // whether the weight is inputs × outputs, as Flax and Keras keep it
 }
@@ -35,7 +36,7 @@ func modulesOf(tensors []*tensor) ([]*module, error) {
 		cut := strings.LastIndexAny(t.name, "./")
 		name := t.name[:max(cut, 0)]
 		if byName[name] == nil {
-			byName[name] = &module{name: name}
+			byName[name] = &module{name: name, place: placeOf(name)}
 			modules = append(modules, byName[name])
 		}
 		switch m, role := byName[name], t.name[cut+1:]; {
@@ -96,7 +97,7 @@ func inRunningOrder(modules []*module) ([]*module, error) {
 		return nil, fmt.Errorf("the shapes of the layers %q do not fit together as one chain", patterns)
 	}
 	if len(orders) > 1 {
-		orders = chains(nil, series, func(before, after *module) bool { return feeds(before, after) && before.place() <= after.place() })
+		orders = chains(nil, series, func(before, after *module) bool { return feeds(before, after) && before.place <= after.place })
 	}
 	if len(orders) == 1 {
 		return slices.Concat(orders[0]...), nil
@@ -115,9 +116,15 @@ var (
 	comesLast  = regexp.MustCompile(`(?i)(^|[^a-z])(out|output|last|final|head|classifier|decoder)([^a-z]|$)`)
 )
 
-// place is below 0 if the name puts a module at the start of the chain, and above 0 if at the end.
-func (m *module) place() int {
-	return len(comesLast.FindAllString(m.name, -1)) - len(comesFirst.FindAllString(m.name, -1))
+// placeOf is −1 if a name puts its module at the start of the chain, 1 if at the end, and otherwise 0.
+func placeOf(name string) (place int) {
+	if comesFirst.MatchString(name) {
+		place--
+	}
+	if comesLast.MatchString(name) {
+		place++
+	}
+	return place
 }
 
 // chains returns up to two orders in which the rest can follow what is placed.
