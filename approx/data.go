@@ -142,7 +142,7 @@ func (s settings) throughData(ctx context.Context, data spline.Data, tol float64
 			return d, nil
 		}
 	}
-	return draft{}, errors.New("the tolerance leaves too little room for the rounding of float64; raise it a little")
+	return draft{}, errors.New("the tolerance leaves too little room for the rounding of float64; raise it")
 }
 
 // distanceFrom bounds a network's distance from samples, and if they are joined from the lines between.

@@ -143,7 +143,7 @@ func (s settings) method(variables int) (Method, error) {
 		return "", fmt.Errorf("a fit has at most %d units, not %d", MaxFitUnits, s.Units)
 	case method == Optimal && !isStep && !isHinge(s.act):
 		return "", fmt.Errorf("--method optimal needs an activation that can make a hinge or a step, which %v cannot", s.act)
-	case method == Knots && !(piecewise && isHinge(s.act)):
+	case method == Knots && (!piecewise || !isHinge(s.act)):
 		return "", fmt.Errorf("--method knots is for relu, leaky_relu, prelu and clip, not %v", s.act)
 	case method == Steps && !isStep:
 		return "", fmt.Errorf("--method steps is for sigmoid, tanh, clip and heaviside, not %v", s.act)

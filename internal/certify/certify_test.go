@@ -26,8 +26,8 @@ func program(text string, variables ...string) *formula.Program {
 	return formula.Compile(f.Outputs, f.Variables)
 }
 
-func within(gap float64, threads int) Goal {
-	return Goal{Enough: func(b Bound) bool { return b.Proved-b.Attained <= gap }, Threads: threads}
+func within(gap float64) Goal {
+	return Goal{Enough: func(b Bound) bool { return b.Proved-b.Attained <= gap }, Threads: 1}
 }
 
 func TestKnownDistances(t *testing.T) {
@@ -47,7 +47,7 @@ func TestKnownDistances(t *testing.T) {
 	} {
 		model := must(plica.ReadJSON(strings.NewReader(c.model)))
 		p := Problem{Model: model, Formula: program(c.formula, []string{"x", "y"}[:len(c.box)]...), Box: c.box}
-		if b := must(Distance(t.Context(), p, within(gap, 1))); b.Attained > c.want || b.Proved < c.want || b.Proved-b.Attained > gap {
+		if b := must(Distance(t.Context(), p, within(gap))); b.Attained > c.want || b.Proved < c.want || b.Proved-b.Attained > gap {
 			t.Errorf("%s: %+v, want %v", c.formula, b, c.want)
 		}
 	}
@@ -92,9 +92,9 @@ func TestLineAgainstThePlainPass(t *testing.T) {
 			t.Fatal("the two models take the same path")
 		}
 		p := Problem{Model: fast, Formula: program("5*exp(-30*(x-0.2)^2)"), Box: plica.Box{{Min: -1, Max: 1}}}
-		a := must(Distance(t.Context(), p, within(gap, 1)))
+		a := must(Distance(t.Context(), p, within(gap)))
 		p.Model = plain
-		if b := must(Distance(t.Context(), p, within(gap, 1))); a.Attained > b.Proved || b.Attained > a.Proved || a.Proved-a.Attained > gap {
+		if b := must(Distance(t.Context(), p, within(gap))); a.Attained > b.Proved || b.Attained > a.Proved || a.Proved-a.Attained > gap {
 			t.Errorf("%s: %+v against %+v", spelling, a, b)
 		}
 		xs, seen := []float64{-1, -0.2, 0.25, 0.29, 0.3, 0.31, 0.35, 2}, 0
@@ -113,7 +113,7 @@ func TestLineAgainstThePlainPass(t *testing.T) {
 func TestAStoppedSearchIsSound(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	b := must(Distance(ctx, Problem{Formula: program("3*exp(-1e9*(x-0.3)^2)"), Box: plica.Box{{Min: 0, Max: 1}}}, within(0, 1)))
+	b := must(Distance(ctx, Problem{Formula: program("3*exp(-1e9*(x-0.3)^2)"), Box: plica.Box{{Min: 0, Max: 1}}}, within(0)))
 	if b.Proved < 3 || b.Cells != 1 {
 		t.Errorf("got %+v", b)
 	}

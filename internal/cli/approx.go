@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ with the bound that it does have.`,
 	flags.IntVar(&f.options.Units, "units", 0, "the least error from `N` hidden units, in place of --tol")
 	flags.StringVar(&f.activation, "activation", "", "the hidden units' activation (default: relu, or sigmoid for steps)")
 	flags.StringVar(&f.method, "method", "", "optimal, compile, fit, knots or steps (default: as above)")
-	flags.IntVar(&f.precision, "precision", 64, "32 makes the bound cover the rounding of the exported C too")
+	flags.IntVar(&f.precision, "precision", 0, "32 makes the bound cover float32 rounding too (default: 32 for .c, .onnx and .safetensors, else 64)")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "chooses the units that a fit tries")
 	flags.StringVar(&f.plot, "plot", "", "draw the function, the network and the error in this .svg, .png or .pdf `FILE`")
 	flags.StringVar(&f.compare, "compare", "", "draw each method's error against width in this .svg, .png or .pdf `FILE`")
@@ -97,6 +98,11 @@ with the bound that it does have.`,
 // check settles the options, and refuses early what would fail after the work.
 func (f *approxFlags) check(cmd *cobra.Command) error {
 	changed := cmd.Flags().Changed
+	// The bound has to hold for the weights as they are saved.
+	savesFloat32 := slices.Contains([]string{".c", ".onnx", ".safetensors"}, strings.ToLower(filepath.Ext(f.output)))
+	if !changed("precision") {
+		f.precision = map[bool]int{true: 32, false: 64}[savesFloat32]
+	}
 	switch {
 	case changed("tol") == changed("units"):
 		return usageError(cmd, errors.New("give either --tol or --units"))
@@ -104,6 +110,8 @@ func (f *approxFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--units must be at least 1, not %d", f.options.Units)
 	case f.precision != 32 && f.precision != 64:
 		return fmt.Errorf("--precision must be 32 or 64, not %d", f.precision)
+	case f.precision == 64 && savesFloat32:
+		return fmt.Errorf("%s would round the weights to float32, so the bound would not hold; use --precision 32, or write .json or .go", f.output)
 	case f.path == "" && (f.x != "" || f.y != ""):
 		return errors.New("--x and --y choose columns of --data; a formula's variables are named by --box")
 	case f.path != "" && (changed("box") || f.compare != ""):

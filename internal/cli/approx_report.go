@@ -38,7 +38,7 @@ func (a *app) reportApprox(f *approxFlags, r approxResult) error {
 			where = "at every row"
 		}
 		if r.CoversRounding {
-			covers = fmt.Sprintf("covered; it takes %s of the bound", numeral.Plain(float64(r.Rounding), 2))
+			covers = fmt.Sprintf("covered as in the exported C; it takes %s of the bound", numeral.Plain(float64(r.Rounding), 2))
 		}
 		a.printf("%s: %s\n", f.output, r.networkCounts)
 		a.printTable([][]string{

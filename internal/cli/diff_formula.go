@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +43,8 @@ func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, model *plica.Model,
 	r := &prove.DiffResult{
 		Report: prove.Report{
 			Model: model.Hash(), Schema: model.Schema(), Box: box,
-			Complete: c.Complete, Interrupted: ctx.Err() != nil, Cells: c.Cells,
+			CoversMissing: !slices.ContainsFunc(model.Schema().Inputs, func(in plica.Input) bool { return in.HasFill }),
+			Complete:      c.Complete, Interrupted: ctx.Err() != nil, Cells: c.Cells,
 		},
 		Other: text, Difference: prove.Bound{Proved: c.Proved, Attained: c.Attained, At: c.At}, Output: c.Output, Limit: math.Inf(1),
 	}

@@ -173,7 +173,7 @@ func (a *app) printScope(r prove.Report) {
 	if len(uncovered) > 0 {
 		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(uncovered))
 	} else if !r.CoversMissing {
-		a.printf("The models fill missing numbers differently, so those are not covered.\n")
+		a.printf("The two sides treat missing numbers differently, so those are not covered.\n")
 	}
 }
 

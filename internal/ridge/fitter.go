@@ -174,7 +174,8 @@ func (f *Fitter) training() (s samples, places []int) {
 
 // penaltyFor returns the cost of an output weight's square, against those of the residuals.
 func (f *Fitter) penaltyFor(training samples, goal float64) float64 {
-	return float64(len(training.y)) * math.Pow(f.thrift*goal/f.scale, 2)
+	share := f.thrift * goal / f.scale
+	return float64(len(training.y)) * share * share
 }
 
 // descend takes Levenberg–Marquardt steps. With level, it weighs each residual by its size so far,

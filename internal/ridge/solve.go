@@ -17,7 +17,7 @@ func (f *Fitter) factorize(training samples, penalty float64) (r triangle) {
 	// A column has a further row for each unit's penalty.
 	columns := [][]float64{append(slices.Repeat([]float64{1}, rows), make([]float64, n)...)}
 	for k, u := range f.current.Units {
-		column := append(f.newCandidate(u, training).values, make([]float64, n)...)
+		column := slices.Concat(f.newCandidate(u, training).values, make([]float64, n))
 		column[rows+k] = math.Sqrt(penalty)
 		columns = append(columns, column)
 	}
