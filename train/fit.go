@@ -92,7 +92,7 @@ func (f *fitter[T]) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if r.Curve = judged[0].curve; scores && r.Stop != Interrupted {
-		if r.HeldOut, err = f.scoreHeldOut(context.WithoutCancel(ctx), judged, len(folds)); err == nil && !f.Linear {
+		if r.HeldOut, err = f.scoreHeldOut(context.WithoutCancel(ctx), judged, len(folds)); err == nil && !f.Linear && (f.Task != Autoencode || f.From == nil) {
 			r.Baseline, err = f.baseline(ctx, folds)
 		}
 	}

@@ -80,14 +80,18 @@ func solveNormal(gram, right mat.Matrix) (*mat.Dense, error) {
 	return solution, nil
 }
 
-// baseline scores a linear model, or for classes a logistic one, on the folds.
+// baseline scores a linear model, or for classes a logistic one, on the folds. An autoencoder's has
+// a code of the same width, and so learns the principal components.
 func (f *fitter[T]) baseline(ctx context.Context, folds []fold) (*Score, error) {
 	const mostRows, mostForClosedForm = 20_000, 1000
 	options := Options{Task: f.Task, Linear: true, Loss: Squared, Optimizer: LeastSquares, Threads: f.Threads, Validation: f.Validation}
 	p := *f.plan
 	p.Options = &options
 	simple := &fitter[T]{plan: &p, data: f.data}
-	if f.Loss == CrossEntropy || f.data.Features() > mostForClosedForm {
+	if hidden := f.hidden(); f.Task == Autoencode && len(hidden) > 0 {
+		options.Linear, options.Hidden = false, []int{slices.Min(hidden)}
+	}
+	if f.Loss == CrossEntropy || f.data.Features() > mostForClosedForm || !options.Linear {
 		if f.Loss == CrossEntropy {
 			options.Loss = CrossEntropy
 		}

@@ -127,8 +127,12 @@ func (p *plan) chooseRows() error {
 	if len(p.rows) < fewest {
 		return errorf(p.table, "too few rows: fitting needs %d with a target, and there are %d", fewest, len(p.rows))
 	}
+	why := "no target"
+	if p.Weight != "" {
+		why += " or a weight of 0"
+	}
 	if left := p.table.Len() - len(p.rows); left > 0 {
-		p.warn("%d of %d rows are left out, since they have no target or a weight of 0", left, p.table.Len())
+		p.warn("%d of %d rows are left out, since they have %s", left, p.table.Len(), why)
 	}
 	return nil
 }

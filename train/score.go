@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -18,6 +19,7 @@ type Score struct {
 	Outputs []OutputScore
 
 	// The rest is set for a classifier. Confusion counts the rows by true class and then by predicted class.
+	// LogLoss is NaN for threshold neurons, which give no probabilities.
 	Classes           []string
 	Accuracy, LogLoss float64
 	Confusion         [][]int
@@ -96,6 +98,9 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 		return err
 	}
 	logits := s.Classes != nil && (schema.Link == plica.LinkSoftmax || schema.Link == plica.LinkLogSoftmax)
+	if layers := model.Network().Layers(); schema.Link == plica.LinkNone && slices.ContainsFunc(layers, isThreshold) {
+		s.LogLoss = math.NaN()
+	}
 	if logits { // A probability could underflow.
 		model = model.Logits()
 	}
@@ -124,6 +129,10 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 	})
 	s.Warnings = append(s.Warnings, matcher.Warnings()...)
 	return err
+}
+
+func isThreshold(l plica.Layer) bool {
+	return activation.Func(l.Activation(0)).Kind() == activation.Heaviside
 }
 
 func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {

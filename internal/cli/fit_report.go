@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +31,7 @@ type fitResult struct {
 	Baseline     *scoreResult    `json:"baseline,omitempty"`
 	Training     *scoreResult    `json:"training"`
 	Separation   *separation     `json:"separation,omitempty"`
+	Formulas     []linearFormula `json:"formulas,omitempty"`
 }
 
 type fitColumn struct {
@@ -54,6 +57,7 @@ func fitResultOf(r *train.Result, path string) fitResult {
 		Optimizer: r.Optimizer, Ensemble: r.Ensemble, Epochs: r.Epochs, Rate: r.Rate, Decay: r.Decay, Noise: r.Noise,
 		Stop: r.Stop, Complete: r.Stop != train.Interrupted,
 		HeldOut: scoreResultOf(r.HeldOut), Baseline: scoreResultOf(r.Baseline), Training: scoreResultOf(r.Training),
+		Formulas: linearFormulas(r.Model),
 	}
 	for _, c := range r.Columns {
 		out.Columns = append(out.Columns, fitColumn(c))
@@ -73,9 +77,17 @@ func fitResultOf(r *train.Result, path string) fitResult {
 func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 	a.printColumns(r)
 	a.printf("\n")
-	a.printScores([]namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}, {"training", r.Training}})
+	scores := []namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}, {"training", r.Training}}
+	if r.Task == train.Autoencode {
+		a.printReconstruction(scores)
+	} else {
+		a.printScores(scores)
+	}
 	if r.Separation != nil {
 		a.printSeparation(r, t)
+	}
+	for _, formula := range linearFormulas(r.Model) {
+		a.printFormula(formula)
 	}
 	widths := make([]string, 0, r.Model.Network().Depth()+1)
 	for _, width := range r.Model.Network().Architecture() {
@@ -94,6 +106,26 @@ func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 		train.Converged: ", converged", train.Early: ", stopped early", train.Interrupted: "\nPartial: training was interrupted, and this is the best model so far",
 	}
 	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", path, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
+}
+
+// printReconstruction sums an autoencoder's scores up, since it has an output for each column.
+func (a *app) printReconstruction(scores []namedScore) {
+	rows := [][]string{{"", "rows", "mean R²", "least R²", "in"}}
+	for _, s := range scores {
+		if s.Score == nil {
+			continue
+		}
+		varied := slices.DeleteFunc(slices.Clone(s.Outputs), func(o train.OutputScore) bool { return math.IsNaN(o.R2) })
+		if len(varied) == 0 {
+			continue
+		}
+		mean, worst := 0.0, slices.MinFunc(varied, func(x, y train.OutputScore) int { return cmp.Compare(x.R2, y.R2) })
+		for _, o := range varied {
+			mean += o.R2 / float64(len(varied))
+		}
+		rows = append(rows, []string{s.name, strconv.Itoa(s.Rows), fmt.Sprintf("%.4f", mean), fmt.Sprintf("%.4f", worst.R2), worst.Name})
+	}
+	a.printTable(rows)
 }
 
 func (a *app) printColumns(r *train.Result) {
@@ -147,15 +179,8 @@ func (a *app) printSeparation(r *train.Result, t *table.Table) {
 	} else {
 		a.printf("\nThe perceptron did not separate the classes.\n")
 	}
-	var names, terms []string
-	for _, in := range schema.Inputs {
-		for _, level := range in.Levels {
-			names = append(names, fmt.Sprintf("[%s=%s]", in.Name, level))
-		}
-		if in.Levels == nil {
-			names = append(names, in.Name)
-		}
-	}
+	var terms []string
+	names := featureNames(schema)
 	switch {
 	case !s.Decided:
 		a.printf("Whether a line or plane can is unknown.\n")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -23,6 +24,8 @@ func (a *app) printf(format string, args ...any) {
 // printTable writes rows with their columns lined up.
 func (a *app) printTable(rows [][]string) { a.printf("%s", aligned(rows)) }
 
+var trailingSpaces = regexp.MustCompile(` +\n`)
+
 func aligned(rows [][]string) string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -30,7 +33,7 @@ func aligned(rows [][]string) string {
 		_, _ = fmt.Fprintln(w, strings.Join(row, "\t")) // A Builder never fails.
 	}
 	_ = w.Flush()
-	return text.String()
+	return trailingSpaces.ReplaceAllString(text.String(), "\n")
 }
 
 // report prints result as JSON under --json, and otherwise calls text.

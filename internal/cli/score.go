@@ -145,6 +145,9 @@ func (a *app) printScores(scores []namedScore) {
 		for _, s := range scores {
 			rows = append(rows, []string{s.name, strconv.Itoa(s.Rows), fmt.Sprintf("%.2f%%", 100*s.Accuracy), fourDigits(s.LogLoss)})
 		}
+		for i := 0; i < len(rows) && math.IsNaN(scores[0].LogLoss); i++ {
+			rows[i] = rows[i][:3]
+		}
 	}
 	outputs := scores[0].Outputs
 	for i, out := range outputs[:min(len(outputs), mostOutputs)] {

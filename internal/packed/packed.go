@@ -100,7 +100,7 @@ func (n *Network[T]) Work() int { return n.work }
 // TileRows returns the most rows that Forward takes at once.
 func (n *Network[T]) TileRows() int {
 	if n.widest > 1<<14 { // A full tile would not stay in any cache.
-		return kernel.Lanes[T]()
+		return 4 * kernel.Lanes[T]()
 	}
 	return 64
 }
