@@ -48,7 +48,7 @@ With one free input you also get the joints and slopes, and -o draws a model of 
 For more, take a line or a plane with --vary, --through, or --box NAME=VALUE.`,
 		Example: `  plica regions net.onnx --box -1:1
   plica regions net.json --box all --list regions.jsonl
-  plica regions pump.json --vary rpm,flow_lpm --data pump.csv -o plane.png
+  plica regions pump.json --vary rpm,pressure_pa --data pump.csv -o plane.png
   plica regions net.json --through 0,0,0 --through 1,2,1 -o line.svg
   plica regions net.json --at 0.5,2,1
   plica regions --inputs 2 --hidden 3`,
