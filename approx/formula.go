@@ -19,8 +19,9 @@ type Formula struct {
 // Parse reads a formula such as "sin(x)*exp(-y^2)", or "u = r*cos(t); v = r*sin(t)" for several outputs.
 //
 // It knows + - * / ^, pi and e, and the functions abs, min, max, pow, sqrt, exp, log, log2, log10, erf,
-// sin, cos, tan, sinh, cosh, tanh, asin, acos, atan, asinh, acosh and atanh. A number means itself, and
-// not the nearest float64. The text may have 10,000 characters and 200 open brackets.
+// sin, cos, tan, sec, csc, cot, their hyperbolic forms such as sinh, and the inverses such as asin and
+// asinh. A number means itself, and not the nearest float64. The text may have 10,000 characters and
+// 200 open brackets.
 //
 // If variables are given, they are the formula's inputs in that order, and any other name is an error.
 // Otherwise the inputs are the names that it uses, in alphabetical order.

@@ -76,7 +76,7 @@ func (s Section) errorPanel(bound float64) *plot.Plot {
 
 // ErrorByWidth draws each method's error against its units, on logarithmic axes. It leaves out zeros.
 func ErrorByWidth(series ...Series) *Figure {
-	p := NewPlot("", "hidden units", "proved largest error")
+	p := NewPlot("The proved largest error of each method", "hidden units", "error")
 	p.Add(GridLines())
 	drawn := false
 	for i, s := range series {

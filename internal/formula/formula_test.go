@@ -29,6 +29,8 @@ func TestReadsAsAMathematicianDoes(t *testing.T) {
 		"sin(x)": math.Sin(x), "cos(x)": math.Cos(x), "tan(x)": math.Tan(x), "asin(x)": math.Asin(x), "acos(x)": math.Acos(x),
 		"sinh(x)": math.Sinh(x), "cosh(x)": math.Cosh(x), "tanh(x)": math.Tanh(x), "asinh(x)": math.Asinh(x), "acosh(x+1)": math.Acosh(x + 1),
 		"atanh(x)": math.Atanh(x), "erf(x)": math.Erf(x), "sqrt(x)": math.Sqrt(x), "exp(x)": math.Exp(x),
+		"sec(x)": 1 / math.Cos(x), "csc(x)": 1 / math.Sin(x), "cot(x)": 1 / math.Tan(x), "sech(x)": 1 / math.Cosh(x), "csch(x)": 1 / math.Sinh(x),
+		"coth(x)": 1 / math.Tanh(x), "asec(sec(x))": x, "acsc(csc(x))": x, "arccot(cot(x))": x, "asech(sech(x))": x, "acsch(csch(x))": x, "acoth(coth(x))": x,
 	} {
 		_, p := mustParse(t, text, "x")
 		values, trouble := p.Enclose([]exact.Interval{exact.Point(x)})

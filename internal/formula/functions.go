@@ -52,11 +52,6 @@ var functions = map[string]*Function{
 	"acosh": {Domain: exact.Interval{Lo: 1, Hi: math.Inf(1)}, value: math.Acosh, model: taylor.Acosh, needs: "acosh needs a number from 1 up"},
 }
 
-// Other names for the functions.
-var aliases = map[string]string{
-	"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh",
-}
-
 const dividesByZero = "it divides by zero"
 
 func total(value func(float64) float64, model taylor.Function) *Function {

@@ -248,7 +248,7 @@ func (r *reader) name(node *ast.IdentifierNode) (*Expr, error) {
 		return r.intern(identity{text: "pi"}, &Expr{Value: exact.Pi(), Nearest: math.Pi}), nil
 	case name == "e":
 		return r.intern(identity{text: "e"}, &Expr{Value: exact.E(), Nearest: math.E}), nil
-	case functions[name] != nil:
+	case functions[name] != nil: // A derived one may name a variable, as sec often does.
 		return nil, r.errorAt(at, "%s is a function, so write %s(…)", name, name)
 	case r.closed:
 		known := append(slices.Sorted(maps.Keys(r.variables)), "pi", "e")
@@ -257,45 +257,6 @@ func (r *reader) name(node *ast.IdentifierNode) (*Expr, error) {
 		r.variables[name] = &Expr{Op: Variable, Name: name}
 	}
 	return r.variables[node.Value], nil
-}
-
-var logarithmBases = map[string]int64{"log2": 2, "log10": 10}
-
-func (r *reader) call(node ast.Node, name string, arguments []ast.Node) (*Expr, error) {
-	at := node.Location().From
-	operands, err := r.convertAll(arguments...)
-	if err != nil {
-		return nil, err
-	}
-	if alias, ok := aliases[name]; ok {
-		name = alias
-	}
-	switch op, isExtreme := map[string]Op{"min": Min, "max": Max}[name]; {
-	case isExtreme && len(operands) >= 2:
-		e := operands[0]
-		for _, operand := range operands[1:] {
-			e = r.binary(node, op, e, operand)
-		}
-		return e, nil
-	case isExtreme:
-		return nil, r.errorAt(at, "%s takes two or more arguments", name)
-	case name == "pow" && len(operands) == 2:
-		return r.binary(node, Pow, operands[0], operands[1]), nil
-	case name == "pow":
-		return nil, r.errorAt(at, "pow takes two arguments")
-	case r.variables[name] != nil && functions[name] == nil || name == "pi" || name == "e":
-		return nil, r.errorAt(at, "%s is not a function; write a product as %s*(…)", name, name)
-	case functions[name] == nil && logarithmBases[name] == 0:
-		known := append(slices.Collect(maps.Keys(functions)), "log2", "log10", "max", "min", "pow")
-		slices.Sort(known)
-		return nil, r.errorAt(at, "unknown function %q; choose from %s", name, strings.Join(known, ", "))
-	case len(operands) != 1:
-		return nil, r.errorAt(at, "%s takes one argument, not %d", name, len(operands))
-	case functions[name] == nil:
-		log, base := functions["log"], r.rational(big.NewRat(logarithmBases[name], 1))
-		return r.binary(node, Div, r.unary(node, log, operands[0]), r.unary(node, log, base)), nil
-	}
-	return r.unary(node, functions[name], operands[0]), nil
 }
 
 func (r *reader) rational(value *big.Rat) *Expr {

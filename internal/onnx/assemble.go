@@ -3,6 +3,7 @@ package onnx
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
@@ -86,11 +87,7 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 		return layer.Layer{}, err
 	}
 	if 4*stored > len(units)*inputs {
-		a := make([]float64, len(units)*inputs)
-		for i, u := range units {
-			b[i] = u.addTo(a[i*inputs:][:inputs], depth)
-		}
-		return layer.FromDense(inputs, a, b, funcs...)
+		return layer.FromDense(inputs, denseWeights(units, depth, inputs, b), b, funcs...)
 	}
 	row, entries := make([]float64, inputs), make([]layer.Entry, 0, stored)
 	for i, u := range units {
@@ -102,10 +99,11 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 				}
 			}
 		}
-		if b[i] = u.addTo(row, depth); u.depth < depth {
+		if b[i] = u.addLinks(row, depth); u.depth < depth {
 			collect(link{from: u})
 			continue
 		}
+		b[i], _ = u.addDots(row, b[i], 0, math.MaxInt)
 		collect(u.links...)
 		for _, d := range u.dots {
 			collect(d.links...)
@@ -114,20 +112,49 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 	return layer.FromEntries(inputs, entries, b, funcs...)
 }
 
-// addTo adds the weights that u has in the layer of the given depth to a row, and returns its bias there.
-func (u *unit) addTo(row []float64, depth int) (bias float64) {
+// denseWeights returns the units' matrix, and sets their biases. It reads a strip of columns at a time,
+// since a MatMul stores a unit's weights far apart and its neighbours' beside them.
+func denseWeights(units []*unit, depth, inputs int, biases []float64) []float64 {
+	const strip, band = 128, 64
+	a := make([]float64, len(units)*inputs)
+	for i, u := range units {
+		biases[i] = u.addLinks(a[i*inputs:][:inputs], depth)
+	}
+	for first := 0; first < len(units); first += band {
+		for from, more := 0, true; more; from += strip {
+			more = false
+			for i := first; i < min(first+band, len(units)); i++ {
+				if u := units[i]; u.depth >= depth {
+					var unread bool
+					biases[i], unread = u.addDots(a[i*inputs:][:inputs], biases[i], from, from+strip)
+					more = more || unread
+				}
+			}
+		}
+	}
+	return a
+}
+
+// addLinks adds to a row the single weights that u has in the layer of the given depth, and returns its own bias there.
+func (u *unit) addLinks(row []float64, depth int) (bias float64) {
 	if u.depth < depth {
 		row[u.place] = 1
 		return 0
 	}
-	bias = u.bias
 	for _, k := range u.links {
 		row[k.from.place] += k.scale
 	}
+	return u.bias
+}
+
+// addDots adds a range of terms of each of u's dot products to a row and a bias, and reports whether more terms follow.
+func (u *unit) addDots(row []float64, bias float64, from, to int) (_ float64, more bool) {
 	for _, d := range u.dots {
-		for j, k := range d.links {
-			weight := float64(d.factor * d.weights(d.first+j*d.stride))
-			if k.shift != 0 {
+		more = more || to < len(d.links)
+		weights, factor, place, stride := d.weights, d.factor, d.first+from*d.stride, d.stride
+		for _, k := range d.links[min(from, len(d.links)):min(to, len(d.links))] {
+			weight := float64(factor * weights(place))
+			if place += stride; k.shift != 0 {
 				bias += float64(weight * k.shift)
 			}
 			if k.from != nil {
@@ -135,5 +162,5 @@ func (u *unit) addTo(row []float64, depth int) (bias float64) {
 			}
 		}
 	}
-	return bias
+	return bias, more
 }

@@ -150,6 +150,25 @@ func TestComputesWhatTheGraphDoes(t *testing.T) {
 	}
 }
 
+// The layer is larger than the tiles in which it is read, and no multiple of them.
+func TestWideMatMul(t *testing.T) {
+	const inputs, units = 300, 70
+	var weights strings.Builder
+	x, want := make([]float64, inputs), make([]float64, units)
+	for j := range inputs {
+		x[j] = float64(j%7 - 3)
+		for i := range units {
+			weight := float64((j*31+i*17)%13 - 6)
+			want[i] += weight * (max(x[j], 0) + 2)
+			fmt.Fprint(&weights, " ", weight)
+		}
+	}
+	model := mustRead(t, sketch(18, "in x N,300; h = Relu x; a = Add h 2; y = MatMul a W; out y; float W 300,70"+weights.String()))
+	if got := modeltest.Predict(t, model, x...); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestScalingStaysOutOfTheWeights(t *testing.T) {
 	model := mustRead(t, sketch(18, aroundGraph+"in x N,2; float m 2 1000 3; c = Sub x m; s = Div c 8; z = Gemm s W 1; u = Mul z 12.5; y = Add u 40"))
 	want := modeltest.Model(t, plica.Schema{

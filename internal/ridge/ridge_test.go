@@ -114,3 +114,16 @@ func TestShrinkDropsTheNeedlessUnit(t *testing.T) {
 		t.Errorf("it kept %v", f.current.Units)
 	}
 }
+
+func TestSlopesFromValues(t *testing.T) {
+	z := []float64{-30, -2, -0.1, 0, 0.7, 5, 30}
+	for _, kind := range []activation.Kind{activation.Tanh, activation.Sigmoid, activation.GELU} {
+		f, h, got, want := kind.Func(), make([]float64, len(z)), make([]float64, len(z)), make([]float64, len(z))
+		for i, v := range z {
+			h[i], want[i] = f.Value(v), f.Slope(v)
+		}
+		if fillSlopes(got, z, h, f); !floats.EqualApprox(got, want, 1e-14) {
+			t.Errorf("%v: got %v, want %v", f, got, want)
+		}
+	}
+}
