@@ -191,7 +191,8 @@ func (p *plan) quantileRamps() []device.Ramp {
 	sample := p.sample()
 	for number, in := range slices.DeleteFunc(slices.Clone(p.schema.Inputs), func(in plica.Input) bool { return in.Levels != nil }) {
 		c, _ := p.table.Column(in.Name)
-		values := sortedNumbers(c, sample)
+		values := presentNumbers(c, sample)
+		slices.Sort(values)
 		for i, v := range values {
 			values[i] = float64(float32((v - in.Offset) * in.Scale))
 		}

@@ -3,7 +3,6 @@ package train
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/table"
@@ -67,8 +66,8 @@ func nearSingle(v, scale float64) float64 {
 func (p *plan) describeNumber(c *table.Column, sample []int32) (plica.Input, error) {
 	s := summarize(c, p.rows)
 	in := plica.Input{Name: c.Name, Scale: 1, Min: s.least, Max: s.most, HasRange: true, Fill: s.mean, HasFill: true}
-	if values := sortedNumbers(c, sample); len(values) > 0 {
-		in.Fill = values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+	if values := presentNumbers(c, sample); len(values) > 0 {
+		in.Fill = median(values)
 	}
 	if !p.Unscaled {
 		in.Offset, in.Scale = s.centre(), nearSingle(1/s.spread(), 1/s.spread())
@@ -97,14 +96,13 @@ func someOf(rows []int32, n int) []int32 {
 	return some
 }
 
-func sortedNumbers(c *table.Column, rows []int32) []float64 {
+func presentNumbers(c *table.Column, rows []int32) []float64 {
 	values := make([]float64, 0, len(rows))
 	for _, row := range rows {
 		if v := c.Values[row]; !math.IsNaN(v) {
 			values = append(values, v)
 		}
 	}
-	slices.Sort(values)
 	return values
 }
 
