@@ -249,7 +249,11 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 	if err := a.saveModel(f.output, r.Model); err != nil {
 		return err
 	}
-	if err := a.report(fitResultOf(r, f.output), func() { a.printFit(r, t, f.output) }); err != nil {
+	result := fitResultOf(r, f.output)
+	if a.json {
+		result.Model = r.Model.Hash()
+	}
+	if err := a.report(result, func() { a.printFit(r, t, f.output) }); err != nil {
 		return err
 	}
 	if err := f.draw(a, r); err != nil || r.Stop != train.Interrupted {

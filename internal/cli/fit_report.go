@@ -14,6 +14,7 @@ import (
 )
 
 type fitResult struct {
+	File         string          `json:"file"`
 	Model        string          `json:"model"`
 	Task         train.Task      `json:"task"`
 	Rows         int             `json:"rows"`
@@ -53,7 +54,7 @@ type separation struct {
 
 func fitResultOf(r *train.Result, path string) fitResult {
 	out := fitResult{
-		Model: path, Task: r.Task, Rows: r.Rows, Architecture: r.Model.Network().Architecture(),
+		File: path, Task: r.Task, Rows: r.Rows, Architecture: r.Model.Network().Architecture(),
 		Optimizer: r.Optimizer, Ensemble: r.Ensemble, Epochs: r.Epochs, Rate: r.Rate, Decay: r.Decay, Noise: r.Noise,
 		Stop: r.Stop, Complete: r.Stop != train.Interrupted,
 		HeldOut: scoreResultOf(r.HeldOut), Baseline: scoreResultOf(r.Baseline), Training: scoreResultOf(r.Training),
