@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/numeral"
-	"github.com/plica-nn/plica/region"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -18,6 +16,7 @@ type slice struct {
 	Axes  []int  `json:"axes"`  // the inputs that vary
 	Sides []side `json:"sides"` // one for each input
 	// Through, if it is set, takes the place of Axes: three rows of the table, counted from 1.
+	// If it is empty, the server chooses them.
 	Through []int  `json:"through"`
 	Span    []side `json:"span"` // of s and t on the plane through them
 	Output  int    `json:"output"`
@@ -141,78 +140,4 @@ func levelName(in plica.Input, level float64) string {
 		return "(missing)"
 	}
 	return in.Levels[int(level)]
-}
-
-// frame is a slice, worked out for a model.
-type frame struct {
-	// The embedded domain gives the coordinates. It is that of a stand-in with the same inputs, so
-	// that a smooth model has one too.
-	*region.Domain
-	axes    []region.Axis
-	exact   *region.Domain // nil if the model is not piecewise linear
-	through [][]float64
-}
-
-func newFrame(model *plica.Model, s *slice, whole *table.Table) (*frame, error) {
-	f, net := &frame{}, model.Network()
-	restrict, err := f.restriction(model, s, whole)
-	if err != nil {
-		return nil, err
-	}
-	standIn, err := zeroModel(model)
-	if err != nil {
-		return nil, err
-	}
-	if f.Domain, err = restrict(standIn); err != nil {
-		return nil, err
-	}
-	if f.axes = f.Axes(); s.Through == nil && len(f.axes) != len(s.Axes) || s.Through != nil && len(f.axes) != 2 {
-		return nil, errors.New("the two ends of an axis must differ")
-	}
-	if !hasSmoothUnit(net.Layers()[:net.Depth()-1]) {
-		f.exact, err = restrict(model)
-	}
-	return f, err
-}
-
-func (f *frame) restriction(model *plica.Model, s *slice, whole *table.Table) (func(*plica.Model) (*region.Domain, error), error) {
-	if s.Through == nil {
-		box, err := s.box(model.Schema(), false)
-		return func(m *plica.Model) (*region.Domain, error) { return region.Over(m, box) }, err
-	}
-	if whole == nil {
-		return nil, errors.New("a plane through rows needs a table")
-	}
-	for _, n := range s.Through {
-		if err := within("a row", n, 1, whole.Len()); err != nil {
-			return nil, err
-		}
-		row, err := table.NewMatcher(model).AppendRows(nil, whole, n-1, n)
-		if err != nil {
-			return nil, err
-		}
-		f.through = append(f.through, row)
-	}
-	alongS, errS := s.Span[0].parse("s")
-	alongT, errT := s.Span[1].parse("t")
-	return func(m *plica.Model) (*region.Domain, error) { return region.Through(m, f.through, alongS, alongT) }, cmp.Or(errS, errT)
-}
-
-// zeroModel reads what the model reads, and gives 0.
-func zeroModel(model *plica.Model) (*plica.Model, error) {
-	l, err := plica.NewSparseLayer(model.Network().Inputs(), nil, []float64{0})
-	if err != nil {
-		return nil, err
-	}
-	net, err := plica.NewNetwork(l)
-	if err != nil {
-		return nil, err
-	}
-	return plica.NewModel(net, plica.Schema{Inputs: model.Schema().Inputs})
-}
-
-// along returns the place that lies the share i/steps of the way along an axis.
-func (f *frame) along(axis, i, steps int) float64 {
-	a := f.axes[axis]
-	return min(a.Max, a.Min+(a.Max-a.Min)*float64(i)/float64(steps))
 }

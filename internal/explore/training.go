@@ -5,8 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -152,7 +152,7 @@ func (r *run) watch(p train.Progress) {
 }
 
 func (r *run) frame(model *plica.Model, epoch float64, made command) progress {
-	id := r.server.keepModel(&heldModel{Model: model, title: fmt.Sprintf("Trained on %s", r.data.file), made: made})
+	id := r.server.keepModel(&heldModel{Model: model, title: "Trained on " + filepath.Base(r.data.file), made: made})
 	if r.frames = append(r.frames, id); len(r.frames) > keptFrames {
 		r.server.models.drop(r.frames[0])
 		r.frames = r.frames[1:]

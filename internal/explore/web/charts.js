@@ -29,9 +29,10 @@ function historyCharts(view) {
   if (history.length === 0) return [];
   /** @type {Scale} */
   const across = { label: "epoch", range: [0, Math.max(10, ...epochs)], whole: true };
-  /** @param {Axes} axes @param {number[]} values @param {number} k */
+  /** A frame whose regions came too late has no count, and is bridged. @param {Axes} axes @param {number[]} values @param {number} k */
   function trace(axes, values, k) {
-    axes.curve(epochs, values, seriesColor(k), 1.8, k === 1 ? [5, 3] : []);
+    const isKnown = (/** @type {number} */ _, /** @type {number} */ i) => !Number.isNaN(values[i]);
+    axes.curve(epochs.filter(isKnown), values.filter(isKnown), seriesColor(k), 1.8, k === 1 ? [5, 3] : []);
     if (values.length < 4) values.forEach((value, i) => rowDot(axes.pen, axes.x(epochs[i]), axes.y(value), 3, seriesColor(k), k === 1));
   }
   const losses = view.parts.map((_, k) => history.map((moment) => moment.losses[k]));

@@ -17,6 +17,9 @@ export const grouped = (count) => count.toLocaleString("en-US");
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** "name = value", which stays on one line. @param {string} name @param {string} value */
+export const equation = (name, value) => `${name}\u00a0=\u00a0${value}`;
+
 /** @param {string} text @param {number} most */
 export function shortened(text, most) {
   const letters = [...text];

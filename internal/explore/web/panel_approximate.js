@@ -1,6 +1,6 @@
 import { call, coalesced, isAbort, messageOf } from "./api.js";
 import { box, button, field, fill, h, hint, named, noteList, resultCard, segments, select } from "./dom.js";
-import { counted, plain, shown } from "./format.js";
+import { counted, equation, plain, shown } from "./format.js";
 import { formulaFields } from "./formula_fields.js";
 import { useTable } from "./panel_train.js";
 import { intended, on, session, show, takeOver } from "./session.js";
@@ -65,7 +65,7 @@ export function approximate(text, sides, preset) {
 function aimSlider() {
   const byUnits = settings.aim === "units", value = h("output");
   const scale = byUnits ? { min: "1", max: "64", step: "1", value: String(settings.units) } : { min: "-5", max: "1", step: "0.02", value: String(Math.log10(settings.tolerance)) };
-  const slider = h("input", { id: "aim", type: "range", ...scale });
+  const slider = h("input", { id: "aim", type: "range", ariaLabel: byUnits ? "Width" : "Largest error", ...scale });
   const describe = () => (value.textContent = slider.ariaValueText = byUnits ? counted(settings.units, "unit") : `ε = ${shown(settings.tolerance)}`);
   slider.addEventListener("input", () => {
     if (byUnits) settings.units = slider.valueAsNumber;
@@ -74,12 +74,12 @@ function aimSlider() {
     void build();
   });
   describe();
-  return h("label", { className: "field" }, value, slider);
+  return box("field", value, slider);
 }
 
 function buildControls() {
   fill(controls,
-    segments("aim-for", "Aim for", [["tolerance", "An error"], ["units", "A width"]], settings.aim, (aim) => set({ aim })),
+    box("field", h("span", {}, "Aim for"), segments("aim-for", "Aim for", [["tolerance", "An error"], ["units", "A width"]], settings.aim, (aim) => set({ aim }))),
     aimSlider(),
     box("pairs",
       field("Activation", select("approximate-activation", named(activations), settings.activation, (activation) => set({ activation }))),
@@ -93,8 +93,8 @@ function showOutcome() {
     return;
   }
   const method = METHODS.find(([value]) => value === result.method)?.[1] ?? result.method;
-  const where = Array.from(result.at, (value, k) => `${names[k]} = ${shown(value)}`).join(", ");
-  fill(outcome, resultCard(result.bound === null ? "unknown" : "proved", `|network − formula| ≤ ${result.proved}`,
+  const where = Array.from(result.at, (value, k) => equation(names[k], shown(value))).join(", ");
+  fill(outcome, resultCard(result.bound === null ? "unknown" : "proved", `|network − formula| ≤\u00a0${result.proved}`,
     hint(`for every ${result.ranges}, with ${counted(result.units, "unit")} (${method}).`),
     where && hint(`The error reaches ${result.attained} at ${where}.`),
     noteList([...(result.complete ? [] : ["The search stopped short of its aim. The bound holds all the same."]), ...result.warnings])));

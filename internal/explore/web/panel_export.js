@@ -45,7 +45,7 @@ function build({ model, regions, commands }) {
       fileButton("model.h", "C header"), fileButton("model.go", "Go"), fileButton("model.safetensors", "safetensors")),
     warnings,
     h("h3", {}, "Figures"), regions && figureRow("regions", "Regions"), figureRow("network", "Network"),
-    box("pairs", button("save-plot", "The plot as shown", savePicture), fileButton("report.html", "Report to send")),
+    box("pairs", button("save-plot", "Plot as shown", savePicture), fileButton("report.html", "Report to send")),
     h("h3", {}, "On the command line"),
     !model.fromFile && !isMade && hint("Save plica JSON first: these read it as model.json."),
     table?.synthetic && fileButton("table.csv", `Save ${table.file}`),

@@ -127,7 +127,7 @@ function networkFields() {
       field("Hidden layers", select("train-depth", depths, hidden.length, deepen)),
       field("Activation", Object.assign(select("train-activation", named(activations), settings.activation, (activation) => set({ activation })), { disabled: hidden.length === 0 }))),
     !fromShown && hidden.length > 0 && box("field", h("span", {}, "Widths"), box("widths", ...widths)),
-    check("Go on from the model on show", h("input", { id: "train-from", type: "checkbox", checked: fromShown, onchange: toggleFrom })),
+    check("Start from the plotted model", h("input", { id: "train-from", type: "checkbox", checked: fromShown, onchange: toggleFrom })),
   ];
 }
 

@@ -62,7 +62,7 @@ const plottedView = () => session.view && (choice.showsRows ? session.view : { .
 
 /** Takes in a new view, theme or set of witnesses. */
 export function updatePlot() {
-  const view = plottedView(), { setting } = session, hasRows = Boolean(session.view?.parts.length);
+  const view = plottedView(), { setting } = session;
   if (!view) return;
   const framing = JSON.stringify([session.opened, view.axes, view.slice.output]);
   if (framing !== framedFor) resetWindow(view);
@@ -71,8 +71,7 @@ export function updatePlot() {
   const coloring = (colorings.find(([name]) => name === choice.coloring) ?? colorings[0])?.[0] ?? "";
   shading = view.plane && shadingOf(view, view.plane, coloring);
   [look.marks, look.band] = [marksOn(view), setting.approximation?.band ?? 0];
-  fillFor(byId("modes"), [colorings, coloring, choice.mode, hasRows], () => [
-    hasRows && check("Rows", h("input", { id: "show-rows", type: "checkbox", checked: choice.showsRows, onchange: toggleRows })),
+  fillFor(byId("modes"), [colorings, coloring, choice.mode], () => [
     colorings.length > 1 && segments("color", "Colour by", colorings, coloring, (name) => setMode(choice.mode, name)),
     colorings.length > 0 && segments("mode", "View", [["map", "Map"], ["surface", "3D"]], choice.mode, (mode) => setMode(mode, choice.coloring)),
   ]);
@@ -101,8 +100,9 @@ function draw() {
   if (!view || sheet.width < 100) drawn = null;
   else if (view.plane && shading) drawn = (choice.mode === "map" ? drawMap : drawSurface)(sheet, view, view.plane, shading, look);
   else drawn = view.line && drawLine(sheet, view, view.line, look);
-  const offersRanges = moved && canAsk && Boolean(drawn?.axes);
-  fillFor(byId("zoom"), offersRanges, () => [
+  const offersRanges = moved && canAsk && Boolean(drawn?.axes), hasRows = Boolean(session.view?.parts.length);
+  fillFor(byId("zoom"), [offersRanges, hasRows], () => [
+    hasRows && check("Rows", h("input", { id: "show-rows", type: "checkbox", checked: choice.showsRows, onchange: toggleRows })),
     offersRanges && button("adopt-window", "Use as ranges", adoptWindow, "quiet"),
     Object.assign(button("zoom-out", "−", () => zoomBy(1 / 1.5), "quiet"), { ariaLabel: "Zoom out" }),
     Object.assign(button("zoom-in", "+", () => zoomBy(1.5), "quiet"), { ariaLabel: "Zoom in" }),

@@ -75,6 +75,8 @@ export function drawWalls(raster, corners, walls, density, shownRegions) {
 /** @param {CanvasRenderingContext2D} pen @param {View} view @param {string} part
  * @param {number} x @param {number} y @param {number} radius @param {string} color */
 export function drawRow(pen, view, part, x, y, radius, color) {
+  // A well-fitted row has the colour of the ground, so each of a few gets a halo.
+  if (radius > 5) dot(pen, x, y, radius + 3, colors.card, colors.ink, 1.2);
   if (view.model.classes) rowDot(pen, x, y, radius, color, part === HELD_OUT);
   else if (part === HELD_OUT) dot(pen, x, y, radius, color, colors.ink, 1.5);
   else dot(pen, x, y, radius, color, `${colors.ink}88`, 0.7);
@@ -92,13 +94,18 @@ export function rowKeys({ parts, model }) {
 /** @param {CanvasRenderingContext2D} pen @param {Mesh} mesh @param {number} polygon
  * @param {(x: number, y: number, value: number) => number[]} place */
 export function outline(pen, { corners, ends }, polygon, place) {
-  pen.beginPath();
+  const path = new Path2D();
   for (let i = ends[polygon - 1] ?? 0; i < ends[polygon]; i++) {
     const [x, y] = place(corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]);
-    pen.lineTo(x, y);
+    path.lineTo(x, y);
   }
-  pen.closePath();
-  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [`${colors.lit}66`, colors.ink, 2];
-  pen.fill();
-  pen.stroke();
+  path.closePath();
+  // Only a rim is lit, since the colour within means something.
+  pen.save();
+  pen.clip(path);
+  [pen.strokeStyle, pen.lineWidth] = [colors.lit, 9];
+  pen.stroke(path);
+  pen.restore();
+  [pen.strokeStyle, pen.lineWidth] = [colors.ink, 1.6];
+  pen.stroke(path);
 }

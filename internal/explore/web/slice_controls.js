@@ -10,7 +10,7 @@ const MOST_LISTED = 40, THROUGH = "rows", NONE = "none";
 /** @param {string} across @param {string} up */
 function chooseAxes(across, up) {
   return showSlice((slice) => {
-    slice.through = across === THROUGH ? [1, 2, 3] : null;
+    slice.through = across === THROUGH ? [] : null;
     if (!slice.through) slice.axes = [...new Set(up === NONE ? [across] : [across, up])].map(Number).toSorted((a, b) => a - b);
   });
 }
