@@ -3,7 +3,6 @@ package onnx
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
@@ -89,6 +88,7 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 	if 4*stored > len(units)*inputs {
 		return layer.FromDense(inputs, denseWeights(units, depth, inputs, b), b, funcs...)
 	}
+	var buffer [strip]float64
 	row, entries := make([]float64, inputs), make([]layer.Entry, 0, stored)
 	for i, u := range units {
 		collect := func(links ...link) {
@@ -103,7 +103,9 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 			collect(link{from: u})
 			continue
 		}
-		b[i], _ = u.addDots(row, b[i], 0, math.MaxInt)
+		for from, more := 0, true; more; from += strip {
+			more = u.addDots(row, &b[i], from, &buffer)
+		}
 		collect(u.links...)
 		for _, d := range u.dots {
 			collect(d.links...)
@@ -112,22 +114,28 @@ func (l *lowering) layer(units []*unit, depth, inputs int) (layer.Layer, error) 
 	return layer.FromEntries(inputs, entries, b, funcs...)
 }
 
-// denseWeights returns the units' matrix, and sets their biases. It reads a strip of columns at a time,
-// since a MatMul stores a unit's weights far apart and its neighbours' beside them.
+// A dense matrix is read in tiles of so many inputs and units, since a MatMul stores a unit's weights
+// far apart, and its neighbours' beside them.
+const strip, band = 256, 32
+
+// denseWeights returns the units' matrix, and sets their biases.
 func denseWeights(units []*unit, depth, inputs int, biases []float64) []float64 {
-	const strip, band = 128, 64
+	var buffer [strip]float64
 	a := make([]float64, len(units)*inputs)
-	for i, u := range units {
-		biases[i] = u.addLinks(a[i*inputs:][:inputs], depth)
-	}
 	for first := 0; first < len(units); first += band {
+		last := min(first+band, len(units))
+		for i := first; i < last; i++ {
+			row := a[i*inputs:][:inputs]
+			if units[i].depth >= depth && units[i].dots != nil {
+				clear(row) // A fresh page that is read before it is written faults twice.
+			}
+			biases[i] = units[i].addLinks(row, depth)
+		}
 		for from, more := 0, true; more; from += strip {
 			more = false
-			for i := first; i < min(first+band, len(units)); i++ {
-				if u := units[i]; u.depth >= depth {
-					var unread bool
-					biases[i], unread = u.addDots(a[i*inputs:][:inputs], biases[i], from, from+strip)
-					more = more || unread
+			for i := first; i < last; i++ {
+				if u := units[i]; u.depth >= depth && u.addDots(a[i*inputs:][:inputs], &biases[i], from, &buffer) {
+					more = true
 				}
 			}
 		}
@@ -147,20 +155,28 @@ func (u *unit) addLinks(row []float64, depth int) (bias float64) {
 	return u.bias
 }
 
-// addDots adds a range of terms of each of u's dot products to a row and a bias, and reports whether more terms follow.
-func (u *unit) addDots(row []float64, bias float64, from, to int) (_ float64, more bool) {
+// addDots adds a strip of each of u's dot products to a row and a bias, and reports whether more follow.
+func (u *unit) addDots(row []float64, bias *float64, from int, buffer *[strip]float64) (more bool) {
 	for _, d := range u.dots {
-		more = more || to < len(d.links)
-		weights, factor, place, stride := d.weights, d.factor, d.first+from*d.stride, d.stride
-		for _, k := range d.links[min(from, len(d.links)):min(to, len(d.links))] {
-			weight := float64(factor * weights(place))
-			if place += stride; k.shift != 0 {
-				bias += float64(weight * k.shift)
+		links := d.links[min(from, len(d.links)):min(from+strip, len(d.links))]
+		weights, first, factor := buffer[:len(links)], d.first+from*d.stride, d.factor
+		if d.packed.Data != nil {
+			d.packed.Read(weights, first, d.stride)
+		} else {
+			for j := range weights {
+				weights[j] = d.weights(first + j*d.stride)
+			}
+		}
+		for j := range links {
+			k, weight := &links[j], float64(factor*weights[j])
+			if k.shift != 0 {
+				*bias += float64(weight * k.shift)
 			}
 			if k.from != nil {
 				row[k.from.place] += float64(weight * k.scale)
 			}
 		}
+		more = more || from+strip < len(d.links)
 	}
-	return bias, more
+	return more
 }

@@ -71,6 +71,9 @@ func (s *source) load(t *stored) (*tensor, error) {
 	case err != nil:
 	case t.dtype != typeString:
 		value.number, err = t.numbers(count)
+		if format, ok := floatFormats[t.dtype]; ok {
+			value.packed.Format, value.packed.Data = format, t.raw
+		}
 	case len(t.strings) != count:
 		err = fmt.Errorf("its shape %v needs %d strings, but it has %d", t.sizes, count, len(t.strings))
 	}

@@ -118,7 +118,7 @@ func (c *call) contract(whole shape, a, b operand, alpha float64) (*tensor, erro
 			return constant(alpha * sum), nil
 		}
 		if vectors[start] == nil {
-			vector := &group{terms: make([]term, length), weights: weights.number, stride: weightStride}
+			vector := &group{terms: make([]term, length), weights: weights.number, packed: weights.packed, stride: weightStride}
 			for j := range vector.terms {
 				vector.terms[j] = values.terms[start+j*valueStride]
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/plica-nn/plica/internal/floats"
 )
 
 // anyRows stands in for the size of a free axis. It is a prime that no real axis has, so that
@@ -152,6 +154,7 @@ type tensor struct {
 	terms  []term
 	number func(int) float64
 	texts  []string
+	packed floats.Array // the same numbers, if they stand in the file in this order
 
 	name     string   // of a stored tensor
 	views    int      // how many lazy steps lie between number and its data
@@ -202,6 +205,7 @@ func (t *tensor) checkFinite() error {
 	if t.number == nil {
 		return errors.New("its weights are not numbers")
 	}
+	t.finite = t.finite || t.packed.Data != nil && t.packed.Finite()
 	for i, n := 0, t.shape.count(); i < n && !t.finite; i++ {
 		if v := t.number(i); v-v != 0 {
 			return fmt.Errorf("element %d of the tensor %q is %v, but weights must be finite", i, t.name, v)

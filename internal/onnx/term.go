@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/floats"
 )
 
 // term is (core + pre)·scale + post, or the constant post if it has no core. The two shifts stay
@@ -59,9 +60,10 @@ type expr struct {
 type group struct {
 	terms   []term
 	weights func(int) float64
-	summed  bool     // whether every weight is 1
-	stride  int      // from one of a dot's weights to the next
-	labels  []string // of an ArgMax, once they are looked up
+	packed  floats.Array // the same weights, if they stand in the file
+	summed  bool         // whether every weight is 1
+	stride  int          // from one of a dot's weights to the next
+	labels  []string     // of an ArgMax, once they are looked up
 
 	// These are made on first use, so that a softmax that is spelled out costs in proportion to its size.
 	places          map[term]int

@@ -82,17 +82,3 @@ func TestWeightBeyondFloat32(t *testing.T) {
 		t.Error(err)
 	}
 }
-
-func BenchmarkRead40MB(b *testing.B) {
-	const width = 1826
-	rows := slices.Repeat([][]float64{slices.Repeat([]float64{0.5}, width)}, width)
-	l := modeltest.Layer(b, rows, rows[0], "relu")
-	data := mustWrite(b, modeltest.Model(b, plica.Schema{}, l, l, l), false)
-	b.SetBytes(int64(len(data)))
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := Read(data, nil); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
