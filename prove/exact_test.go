@@ -89,6 +89,24 @@ func TestRangeAgainstEnumeration(t *testing.T) {
 	})
 }
 
+// So many units are open here that the search starts by halving inputs.
+func TestWideLayersAgainstEnumeration(t *testing.T) {
+	forFamilies(t, continuous[:2], 3, func(t *testing.T, random *rand.Rand, f family) {
+		model, box := f.network(random, 1, 12, 40, 1).Model(), cube(1, -3, 3)
+		pieces, options := solidPieces(t, box, model), &prove.Options{Gap: 1e-9, Slopes: true}
+		values := must(prove.Range(t.Context(), model, box, options)).Outputs[0]
+		slopes := must(prove.Lipschitz(t.Context(), model, box, prove.Norm2, options)).Slopes[0].Extent
+		for _, sign := range []float64{-1, 1} {
+			var steepest *big.Rat
+			for _, p := range pieces {
+				steepest = greater(steepest, affine(0, sign, p.outputs[0])[1])
+			}
+			checkBound(t, "range", ends(values)[sign], supremum(t, pieces, func(p piece) form { return affine(0, sign, p.outputs[0]) }), 1e-9)
+			checkBound(t, "slope", ends(slopes)[sign], steepest, 1e-9)
+		}
+	})
+}
+
 func TestRangeOnUnboundedBoxes(t *testing.T) {
 	forFamilies(t, piecewise, 6, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)

@@ -236,14 +236,6 @@ func (b *Bounder) narrowUnit(u int, upper, lower []float64) bool {
 	return z.Lo <= z.Hi
 }
 
-func evaluate(form, x []float64) float64 {
-	sum := form[0]
-	for i, a := range form[1:][:len(x)] {
-		sum += a * x[i]
-	}
-	return sum
-}
-
 // relax sets a unit's lines, and reports whether they are of a usable size.
 func (b *Bounder) relax(u int) bool {
 	s := b.cell.system

@@ -43,19 +43,29 @@ func (t *Tracer) Values(x []float64) []float64 {
 	return t.outputs
 }
 
-// dot keeps four sums, since one would wait for each addition.
-func (n *node) dot(value []float64) float64 {
-	var a, b, c, d float64
-	sources, weights := n.sources, n.weights
-	for len(sources) >= 4 && len(weights) >= 4 {
-		a += weights[0] * value[sources[0]]
-		b += weights[1] * value[sources[1]]
-		c += weights[2] * value[sources[2]]
-		d += weights[3] * value[sources[3]]
-		sources, weights = sources[4:], weights[4:]
+// dot returns the sum of a node's terms. Its sources rise, so without a gap they are one run.
+func (n *node) dot(value []float64) (sum float64) {
+	if count := len(n.sources); count > 0 && int(n.sources[count-1]-n.sources[0]) == count-1 {
+		return dot(n.weights, value[n.sources[0]:][:count])
 	}
-	for i, source := range sources {
-		a += weights[i] * value[source]
+	for i, source := range n.sources {
+		sum += n.weights[i] * value[source]
+	}
+	return sum
+}
+
+// evaluate returns an affine form at a point.
+func evaluate(form, x []float64) float64 { return form[0] + dot(form[1:], x) }
+
+// dot keeps four sums, since one would wait for each addition.
+func dot(weights, x []float64) float64 {
+	var a, b, c, d float64
+	for len(weights) >= 4 && len(x) >= 4 {
+		a, b, c, d = a+weights[0]*x[0], b+weights[1]*x[1], c+weights[2]*x[2], d+weights[3]*x[3]
+		weights, x = weights[4:], x[4:]
+	}
+	for i, v := range x {
+		a += weights[i] * v
 	}
 	return (a + b) + (c + d)
 }

@@ -17,11 +17,13 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 		return b.chooseBlindly(hint)
 	}
 	u, influence := b.blamedUnit()
-	number, level := 0.0, -1
+	number, widest, level := 0.0, -1, -1
 	for i, weight := range influence {
 		switch {
 		case c.choice[i] < 0:
-			number = max(number, weight*(c.hi[i]-c.lo[i]))
+			if share := weight * (c.hi[i] - c.lo[i]); share > number {
+				number, widest = share, i
+			}
 		case c.lo[i] < c.hi[i] && (level < 0 || weight > influence[level]):
 			level = i
 		}
@@ -32,6 +34,11 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 	}
 	if u < 0 || c.depth > maxDepth {
 		return sides, false
+	}
+	if widest >= 0 && c.isCrowded() && !c.system.readsOneInput(u) {
+		if at := c.lo[widest]/2 + c.hi[widest]/2; c.lo[widest] < at && at < c.hi[widest] {
+			return order(Split{Node: widest, At: at}, hint[widest]), true
+		}
 	}
 	n, z := &b.g.nodes[c.system.nodes[u]], c.ranges[u]
 	split := Split{Node: int(c.system.nodes[u]), At: n.cutPoint(z)}
@@ -46,6 +53,31 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 		sides[i].Thin = n.pieces != nil && (c.slopes || b.g.jumps) && room < 0x1p12*c.system.slack[u]
 	}
 	return sides, true
+}
+
+// isCrowded reports whether so many units are open that halving an input, which narrows them all and
+// adds no cut, does more than settling one. Halving costs a power of the inputs where all the units
+// follow one ridge, so it is only for the top of the tree.
+func (c *Cell) isCrowded() bool {
+	const mostInputs, unitsPerInput, halvingsPerInput = 8, 16, 3
+	free, units := c.freeInputs(), 0
+	for _, v := range c.system.nodes {
+		if c.phase[v] == open {
+			units++
+		}
+	}
+	return free <= mostInputs && units > unitsPerInput*free && c.depth < halvingsPerInput*free
+}
+
+// readsOneInput reports whether splitting a unit splits an input, and at a better place than halving.
+func (s *system) readsOneInput(u int) bool {
+	l, read := s.levelOf(u), 0
+	for _, entry := range l.row(u - l.first)[1:] {
+		if entry != 0 {
+			read++
+		}
+	}
+	return l.first == 0 && read <= 1
 }
 
 func order(s Split, hint float64) [2]Split {
