@@ -23,7 +23,7 @@ or refute it with two rows that show it. With --decreasing, the output must neve
 
 Exit status: 0 proved, 1 refuted, 3 undecided.`,
 		Example: `  plica monotone pump.json --increasing rpm
-  plica monotone penguins.json --decreasing bill_length_mm --output p_Adelie`,
+  plica monotone penguins.json --decreasing bill_length_mm --of p_Adelie`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(increasing)+len(decreasing) != 1 {
@@ -48,7 +48,7 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 	f.register(cmd)
 	cmd.Flags().StringArrayVar(&increasing, "increasing", nil, "the output never falls as the input `NAME` rises")
 	cmd.Flags().StringArrayVar(&decreasing, "decreasing", nil, "the output never rises as the input `NAME` rises")
-	cmd.Flags().StringVar(&output, "output", "", "the `NAME` of the output or the class, if there are several")
+	cmd.Flags().StringVar(&output, "of", "", "the `OUTPUT` or class that the claim is about, if there are several")
 	return cmd
 }
 
@@ -63,7 +63,7 @@ func chooseOutput(model *plica.Model, name string) (int, error) {
 	case name == "" && len(names) == 1:
 		return 0, nil
 	case name == "":
-		return 0, fmt.Errorf("the model has %d outputs: choose one with --output from %s", len(names), displayNames(names))
+		return 0, fmt.Errorf("the model has %d outputs: choose one with --of from %s", len(names), displayNames(names))
 	}
 	k, err := findName("output", names, name)
 	if class, errClass := findName("class", schema.Classes, name); err != nil && errClass == nil {
