@@ -282,6 +282,7 @@ func TestRefusals(t *testing.T) {
 		{"x", unit, approx.Options{}, "above 0"},
 		{"x", unit, approx.Options{Tolerance: math.NaN()}, "above 0"},
 		{"x", unit, approx.Options{Tolerance: 1, Units: 1}, "not both"},
+		{"sin(1e7*x)", unit, approx.Options{Tolerance: 1e-3}, "more than 100000 units"},
 		{"x", unit, approx.Options{Units: approx.MaxUnits + 1}, "from 1 to"},
 		{"x; x^2", unit, approx.Options{Units: 1}, "one for each output"},
 		{"x", unit, approx.Options{Units: 1, Method: "best"}, "unknown method"},

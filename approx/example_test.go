@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"strings"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/table"
 )
 
 func ExampleBuild() {
@@ -31,6 +33,20 @@ func ExampleFunc() {
 	}
 	fmt.Println(r.Model.Network().Depth(), r.Bound <= 0.01)
 	// Output: 2 true
+}
+
+func ExampleTable() {
+	// A synthetic calibration.
+	t, err := table.Read(strings.NewReader("volts,celsius\n0,0\n1,10.1\n2,20\n3,22\n4,24\n"), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	r, err := approx.Table(context.Background(), t, "volts", "celsius", approx.Options{Tolerance: 0.2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Units, "pieces")
+	// Output: 2 pieces
 }
 
 func ExampleCertify() {

@@ -110,7 +110,7 @@ func (j *job) newFitter(ctx context.Context, tol float64) (*ridge.Fitter, error)
 	// A narrow feature needs samples of its own, which in one variable a trace finds.
 	var features []plica.Knot // with the distance to the next sample in Y
 	if d == 1 && tol > 0 {
-		data, _, err := j.trace(ctx, max(tol, 1e-4*j.span))
+		data, _, err := j.trace(ctx, max(tol, 1e-4*j.span), math.Inf(1))
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@ package approx
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -87,8 +86,7 @@ func sampleFunc(ctx context.Context, f func(float64) float64, lipschitz, lo, hi,
 			// The function's own rounding is forgiven here, and charged to the bound.
 			rise := exact.Point(y).Shift(-last.Min).Mag()
 			if rise > allowed*(1+1e-6)+0x1p-48*(math.Abs(y)+lipschitz*math.Abs(x)) {
-				return nil, 0, errors.New("the Lipschitz constant is too small: " +
-					fmt.Sprintf("between %v and %v the function has a slope of %.6g", last.X, x, rise/(x-last.X)))
+				return nil, 0, fmt.Errorf("the Lipschitz constant is too small: between %v and %v the function has a slope of %.6g", last.X, x, rise/(x-last.X))
 			}
 			between = max(between, allowed/2, rise/2)
 		}

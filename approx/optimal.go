@@ -3,6 +3,7 @@ package approx
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/spline"
@@ -50,7 +51,7 @@ func (j *job) proveSplines(knots [][]plica.Knot, slack, tol float64) (draft, err
 // optimal builds the spline with the fewest pieces within tol, and of those the closest. It gives up
 // past most units.
 func (j *job) optimal(ctx context.Context, tol float64, most int) (draft, error) {
-	data, traced, err := j.trace(ctx, traceShare*tol)
+	data, traced, err := j.trace(ctx, traceShare*tol, tol)
 	if err != nil {
 		return draft{}, err
 	}
@@ -100,7 +101,7 @@ func (j *job) optimalOfWidth(ctx context.Context) (draft, error) {
 	// How finely to sample depends on the error, which is only known from the samples.
 	guess := max(j.span, 1/largest) / float64(j.Units) / float64(j.Units)
 	for attempt := 0; ; attempt++ {
-		data, traced, err := j.trace(ctx, 4*traceShare*guess)
+		data, traced, err := j.trace(ctx, 4*traceShare*guess, math.Inf(1))
 		if err != nil {
 			return draft{}, err
 		}

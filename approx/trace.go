@@ -28,11 +28,12 @@ type stretch struct {
 }
 
 // trace samples each output of a function of one variable, so densely that straight lines between the
-// samples are within about accuracy. It returns how near they are.
-func (j *job) trace(ctx context.Context, accuracy float64) (data []spline.Data, distance float64, err error) {
+// samples are within about accuracy. It returns how near they are. It gives up early if a spline within
+// tol, which may be infinite, would need far more units than the limit.
+func (j *job) trace(ctx context.Context, accuracy, tol float64) (data []spline.Data, distance float64, err error) {
 	for _, output := range j.outputs {
 		program := formula.Compile([]*formula.Expr{output}, j.inputs)
-		stretches, err := j.stretches(ctx, program, accuracy/4)
+		stretches, err := j.stretches(ctx, program, accuracy/4, tol)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -67,10 +68,10 @@ func (j *job) trace(ctx context.Context, accuracy float64) (data []spline.Data, 
 }
 
 // stretches cuts the box by enclosures and not by samples, so that no spike can hide.
-func (j *job) stretches(ctx context.Context, program *formula.Program, accuracy float64) ([]stretch, error) {
+func (j *job) stretches(ctx context.Context, program *formula.Program, accuracy, tol float64) ([]stretch, error) {
 	var stretches []stretch
 	var slots []taylor.Model
-	w := oneVariable.NewWork()
+	w, pieces := oneVariable.NewWork(), 0.0
 	enclose := func(x taylor.Model) taylor.Model {
 		var outputs []taylor.Model
 		outputs, slots, _ = program.Models(w, []taylor.Model{x}, slots)
@@ -98,6 +99,10 @@ func (j *job) stretches(ctx context.Context, program *formula.Program, accuracy 
 		}
 		if !(m.Range.Mag() <= largest) {
 			return nil, fmt.Errorf("the formula passes the limit of %v near %.6g", largest, middle)
+		}
+		// A piece may be on both sides of the function, and so errs half as much as a chord.
+		if pieces += math.Sqrt(s.bend / (2 * tol)); pieces > 2*MaxUnits {
+			return nil, errTooManyUnits
 		}
 		stretches = append(stretches, s)
 	}

@@ -80,9 +80,9 @@ rounding can move each output anywhere in the box. --box changes the box that th
 	models.register(cmd)
 	boxes.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&output, "output", "o", "", "the file to write")
-	flags.StringVar(&options.Name, "name", "", "the function's name in C and Go, and the prefix of all others (default: from the file's name)")
-	flags.StringVar(&options.Package, "package", "", "the Go package (default: from the file's name)")
+	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write; its extension chooses the format")
+	flags.StringVar(&options.Name, "name", "", "the function's `NAME` in C and Go, and the prefix of all others (default: from the file's name)")
+	flags.StringVar(&options.Package, "package", "", "the Go package's `NAME` (default: from the file's name)")
 	flags.BoolVar(&options.Clamp, "clamp", false, "hold each number to the box, in C, Go and ONNX")
 	flags.BoolVar(&options.SelfTest, "selftest", false, "add a C function that checks the compiled code against the model")
 	return cmd

@@ -1,4 +1,3 @@
-// Package nnet reads the .nnet text format, in which the ACAS Xu networks were published.
 package nnet
 
 import (

@@ -1,4 +1,3 @@
-// Package safetensors reads and writes the state dict of a chain of linear layers.
 package safetensors
 
 import (

@@ -10,12 +10,3 @@
 // [Load] and [Save] work on files, and [Decode] and [Encode] on bytes.
 // What is no multilayer perceptron is refused, never approximated.
 package modelfile
-
-import (
-	"path/filepath"
-	"strings"
-)
-
-func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
-
-func stem(name string) string { return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) }

@@ -1,0 +1,2 @@
+// Package safetensors reads and writes the state dict of a chain of linear layers.
+package safetensors
