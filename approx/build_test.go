@@ -184,7 +184,7 @@ func TestRandomFormulasKeepTheirBounds(t *testing.T) {
 		}
 		// A compiled network's bound comes from its parts, so a search of the whole is a second opinion.
 		ctx, cancel := context.WithCancel(t.Context())
-		c := must(approx.Certify(ctx, r.Model, f, box, approx.CertifyOptions{Threads: 1, Progress: func(c approx.Certificate) {
+		c := must(approx.Certify(ctx, r.Model, f, box, &approx.CertifyOptions{Threads: 1, Progress: func(c approx.Certificate) {
 			if c.Cells > 300 {
 				cancel()
 			}

@@ -19,8 +19,8 @@ import (
 
 // CertifyOptions says when [Certify] may stop. The zero value asks for a gap of a thousandth of the error.
 type CertifyOptions struct {
-	// The search ends once Proved is within Gap of Attained, or within RelativeGap times Attained.
-	Gap, RelativeGap float64
+	// The search ends once Proved is within Gap of Attained, or within GapShare times Attained.
+	Gap, GapShare float64
 	// Within, if it is set, takes the place of the gaps: the search ends once Proved is at most this,
 	// or Attained is above it.
 	Within *float64
@@ -46,16 +46,17 @@ type Certificate struct {
 
 // Certify bounds the difference between any model and a formula on a bounded box, which has a side for
 // each of the model's inputs. If ctx ends, or a million cells wait to be split, the certificate is
-// sound but not Complete. Missing numbers are not covered.
+// sound but not Complete. Missing numbers are not covered. The options may be nil.
 //
 // A variable is the model's input of that name, or its input N if it is called xN. If there is just one
 // of each, they match whatever their names. Outputs are matched by name if the model has all of the
 // formula's, and otherwise in order.
-func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box, options CertifyOptions) (*Certificate, error) {
+func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box, opts *CertifyOptions) (*Certificate, error) {
+	options := *cmp.Or(opts, &CertifyOptions{})
 	if err := box.Check(model); err != nil {
 		return nil, err
 	}
-	if !(options.Gap >= 0 && options.RelativeGap >= 0 && (options.Within == nil || *options.Within >= 0)) {
+	if !(options.Gap >= 0 && options.GapShare >= 0 && (options.Within == nil || *options.Within >= 0)) {
 		return nil, errors.New("--gap and --within must not be negative")
 	}
 	p, names, err := bind(model, f, box)
@@ -68,14 +69,14 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 	if err != nil {
 		return nil, err
 	}
-	if options.Gap == 0 && options.RelativeGap == 0 {
-		options.RelativeGap = 1e-3
+	if options.Gap == 0 && options.GapShare == 0 {
+		options.GapShare = 1e-3
 	}
 	decided := func(b certify.Bound) bool {
 		if options.Within != nil {
 			return b.Proved <= *options.Within || b.Attained > *options.Within
 		}
-		return b.Proved-b.Attained <= max(options.Gap, options.RelativeGap*b.Attained, b.Noise)
+		return b.Proved-b.Attained <= max(options.Gap, options.GapShare*b.Attained, b.Noise)
 	}
 	report := func(b certify.Bound) Certificate {
 		return Certificate{Proved: b.Proved, Attained: b.Attained, At: asRow(model, b.At), Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}

@@ -34,7 +34,7 @@ func TestCertifyMatchesNames(t *testing.T) {
 	} {
 		box := model.Box()
 		box[1].Levels = c.levels
-		got := must(approx.Certify(t.Context(), model, must(approx.Parse(c.text)), box, approx.CertifyOptions{Gap: 1e-9}))
+		got := must(approx.Certify(t.Context(), model, must(approx.Parse(c.text)), box, &approx.CertifyOptions{Gap: 1e-9}))
 		if !got.Complete || got.Attained > c.want || got.Proved < c.want || got.Proved > c.want+1e-9 || got.Output != c.output {
 			t.Errorf("%s gave %+v, want %v", c.text, got, c.want)
 		}
@@ -45,7 +45,7 @@ func TestCertifyMatchesNames(t *testing.T) {
 	for text, want := range map[string]string{
 		"sum = c": `"c" is not an input`, "sum = fluid": "a category", "sum = a + x0": "the same input", "a": "2 outputs", "sum = log(a)": "near a = 0",
 	} {
-		if _, err := approx.Certify(t.Context(), model, must(approx.Parse(text)), model.Box(), approx.CertifyOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := approx.Certify(t.Context(), model, must(approx.Parse(text)), model.Box(), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}
 	}
@@ -56,13 +56,13 @@ func TestCertifyDecides(t *testing.T) {
 	const truth = 1.0 / 256
 	model, f := must(plica.NewSquare(3)).Model(), must(approx.Parse("t^2"))
 	for _, limit := range []float64{0.999999 * truth, 1.000001 * truth} {
-		c := must(approx.Certify(t.Context(), model, f, boxOf(0, 1), approx.CertifyOptions{Within: &limit}))
+		c := must(approx.Certify(t.Context(), model, f, boxOf(0, 1), &approx.CertifyOptions{Within: &limit}))
 		if !c.Complete || (c.Proved <= limit) != (limit > truth) || (c.Attained > limit) != (limit < truth) {
 			t.Errorf("within %v gave %+v", limit, c)
 		}
 	}
 	// Rounding leaves a tie open, and the search must still end.
-	if c := must(approx.Certify(t.Context(), model, f, boxOf(0, 1), approx.CertifyOptions{Within: new(float64(truth))})); c.Attained > truth || c.Proved < truth {
+	if c := must(approx.Certify(t.Context(), model, f, boxOf(0, 1), &approx.CertifyOptions{Within: new(float64(truth))})); c.Attained > truth || c.Proved < truth {
 		t.Errorf("a tie gave %+v", c)
 	}
 }

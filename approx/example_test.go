@@ -58,7 +58,7 @@ func ExampleCertify() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	c, err := approx.Certify(context.Background(), net.Model(), f, plica.Box{{Min: 0, Max: 1}}, approx.CertifyOptions{Gap: 1e-9})
+	c, err := approx.Certify(context.Background(), net.Model(), f, plica.Box{{Min: 0, Max: 1}}, &approx.CertifyOptions{Gap: 1e-9})
 	if err != nil {
 		log.Fatal(err)
 	}

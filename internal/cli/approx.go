@@ -184,7 +184,7 @@ func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error
 	if err := a.saveModel(f.output, r.Model); err != nil {
 		return err
 	}
-	result := newApproxResult(r, f.options)
+	result := newApproxResult(f.output, r, f.options)
 	if f.compare != "" {
 		result.Comparison = a.compareMethods(ctx, target, f.options, r.Units)
 	}

@@ -10,6 +10,7 @@ import (
 )
 
 type approxResult struct {
+	File   string        `json:"file"`
 	Model  string        `json:"model"`
 	Method approx.Method `json:"method"`
 	Units  int           `json:"units"`
@@ -23,9 +24,9 @@ type approxResult struct {
 	Comparison     []methodCurve `json:"comparison,omitempty"`
 }
 
-func newApproxResult(r *approx.Result, options approx.Options) approxResult {
+func newApproxResult(path string, r *approx.Result, options approx.Options) approxResult {
 	return approxResult{
-		Model: r.Model.Hash(), Method: r.Method, Units: r.Units, networkCounts: countNetwork(r.Model.Network()),
+		File: path, Model: r.Model.Hash(), Method: r.Method, Units: r.Units, networkCounts: countNetwork(r.Model.Network()),
 		Bound: number(r.Bound), Attained: number(r.Attained), At: namedRow(r.Model.Schema().Inputs, r.At),
 		CoversRounding: options.Float32, Rounding: number(r.Rounding), Complete: r.Complete,
 	}
@@ -40,7 +41,7 @@ func (a *app) reportApprox(f *approxFlags, r approxResult) error {
 		if r.CoversRounding {
 			covers = fmt.Sprintf("covered as in the exported C; it takes %s of the bound", numeral.Plain(float64(r.Rounding), 2))
 		}
-		a.printf("%s: %s\n", f.output, r.networkCounts)
+		a.printf("%s: %s\n", r.File, r.networkCounts)
 		a.printTable([][]string{
 			{"units", fmt.Sprintf("%d, by the method %s", r.Units, r.Method)},
 			{"proved error", "≤ " + numeral.Outward(float64(r.Bound), 1) + " " + where},

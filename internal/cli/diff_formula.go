@@ -27,8 +27,8 @@ func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, model *plica.Model,
 	}
 	defer cancel()
 	bar := a.progress()
-	c, err := approx.Certify(ctx, model, formula, box, approx.CertifyOptions{
-		Gap: f.gap.absolute, RelativeGap: f.gap.share, Within: limit, Threads: f.limits.threads,
+	c, err := approx.Certify(ctx, model, formula, box, &approx.CertifyOptions{
+		Gap: f.gap.absolute, GapShare: f.gap.share, Within: limit, Threads: f.limits.threads,
 		Progress: func(c approx.Certificate) {
 			bar.update(c.Attained/max(c.Proved, math.SmallestNonzeroFloat64), "from %.3g to %.3g; Ctrl-C reports the bounds so far", c.Attained, c.Proved)
 		},
