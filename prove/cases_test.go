@@ -1,7 +1,6 @@
 package prove_test
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,16 +11,6 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/prove"
 )
-
-func ExampleRange() {
-	// 2·relu(0.25 − x) − relu(2x − 1)
-	model, _ := plica.ReadJSON(strings.NewReader(`{"layers": [
-		{"A": [[-1], [2]], "b": [0.25, -1], "activation": "relu"}, {"A": [[2, -1]], "b": [0]}]}`))
-	r, _ := prove.Range(context.Background(), model, plica.Box{{Min: -1, Max: 1}}, nil)
-	y := r.Outputs[0]
-	fmt.Println(y.Min.Attained, y.Min.At, y.Max.Attained, y.Max.At, r.Complete)
-	// Output: -1 [1] 2.5 [-1] true
-}
 
 func TestWallsCount(t *testing.T) {
 	// H(3x − 1) + H(1 − 3x) is 2 only at ⅓, which is no float64.

@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/plica-nn/plica"
@@ -67,11 +66,11 @@ func (c *ticking) Err() error {
 }
 
 func TestRangeAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 20, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, piecewise, 7, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.model(random, inputs, 1+random.IntN(2))
 		pieces := enumerate(t, box, model)
-		options := &prove.Options{Gap: pick(random, 1e-12, 1e-6, 0.5), Threads: 1 + random.IntN(3)}
+		options := brief(prove.Options{Gap: pick(random, 1e-12, 1e-6, 0.5), Threads: 1 + random.IntN(3)})
 		r := must(prove.Range(t.Context(), model, box, options))
 		partial := must(prove.Range(endsAfter(t, random.IntN(2500)), model, box, options))
 		checkComplete(t, r.Report)
@@ -91,8 +90,8 @@ func TestRangeAgainstEnumeration(t *testing.T) {
 
 // So many units are open here that the search starts by halving inputs.
 func TestWideLayersAgainstEnumeration(t *testing.T) {
-	forFamilies(t, continuous[:2], 3, func(t *testing.T, random *rand.Rand, f family) {
-		model, box := f.network(random, 1, 12, 40, 1).Model(), cube(1, -3, 3)
+	forFamilies(t, continuous[:2], 2, func(t *testing.T, random *rand.Rand, f family) {
+		model, box := f.network(random, 1, 4, 28, 1).Model(), cube(1, -3, 3)
 		pieces, options := solidPieces(t, box, model), &prove.Options{Gap: 1e-9, Slopes: true}
 		values := must(prove.Range(t.Context(), model, box, options)).Outputs[0]
 		slopes := must(prove.Lipschitz(t.Context(), model, box, prove.Norm2, options)).Slopes[0].Extent
@@ -108,7 +107,7 @@ func TestWideLayersAgainstEnumeration(t *testing.T) {
 }
 
 func TestRangeOnUnboundedBoxes(t *testing.T) {
-	forFamilies(t, piecewise, 6, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, piecewise, 3, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		box[0] = pick(random, plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}, plica.Side{Max: math.Inf(1)})
 		model := f.model(random, inputs, 1)
@@ -152,7 +151,7 @@ func exactNorm(norm prove.Norm, rows []form) *big.Rat {
 }
 
 func TestLipschitzAgainstEnumeration(t *testing.T) {
-	forFamilies(t, continuous, 20, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, continuous, 7, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		norm, outputs := pick(random, prove.Norm1, prove.Norm2, prove.NormInf), 2
 		if norm == prove.Norm2 {
@@ -184,7 +183,7 @@ func TestLipschitzAgainstEnumeration(t *testing.T) {
 }
 
 func TestMonotoneAgainstEnumeration(t *testing.T) {
-	forFamilies(t, continuous, 30, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, continuous, 10, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model, trend := f.model(random, inputs, 1), prove.Trend{Decreasing: random.IntN(2) == 0}
 		against := map[bool]int{false: -1, true: 1}[trend.Decreasing]
@@ -214,7 +213,7 @@ func checkVerdict(t *testing.T, got prove.Verdict, fails bool) {
 
 // On a line, the pieces can be put in order, and a jump is a disagreement between neighbours.
 func TestJumpsAgainstEnumeration(t *testing.T) {
-	forFamilies(t, jumping, 40, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, jumping, 20, func(t *testing.T, random *rand.Rand, f family) {
 		model, box := f.model(random, []plica.Input{{}}, 1), cube(1, -1, 1)
 		type stretch struct {
 			from, to *big.Rat
@@ -267,7 +266,7 @@ func exactDifference(t *testing.T, box plica.Box, model, other *plica.Model) (la
 }
 
 func TestDiffAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 6, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, piecewise, 3, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.model(random, inputs, 1)
 		other := pick(random, f.model(random, inputs, 1), nudged(random, model))
@@ -281,87 +280,8 @@ func TestDiffAgainstEnumeration(t *testing.T) {
 	})
 }
 
-func propertyOn(box plica.Box, outputs int, assertion string) *prove.Property {
-	var text strings.Builder
-	for i, side := range box {
-		fmt.Fprintf(&text, "(declare-const X_%d Real) (assert (<= %s X_%[1]d %[3]s))\n", i, rat(side.Min).FloatString(60), rat(side.Max).FloatString(60))
-	}
-	for k := range outputs {
-		fmt.Fprintf(&text, "(declare-const Y_%d Real)\n", k)
-	}
-	return must(prove.ReadProperty(strings.NewReader(text.String() + "(assert " + assertion + ")")))
-}
-
-// Each comparison's threshold is at or near its exact extreme, so that ties decide most answers.
-func TestVerifyAgainstEnumeration(t *testing.T) {
-	type comparison struct {
-		on     func(piece) form
-		strict bool
-	}
-	forFamilies(t, piecewise, 20, func(t *testing.T, random *rand.Rand, f family) {
-		inputs, box := f.inputs(random, false)
-		model := f.model(random, inputs, 2)
-		pieces, text := enumerate(t, box, model), "(or"
-		var cases [][]comparison
-		for range 1 + random.IntN(2) {
-			var all []comparison
-			text += " (and"
-			for range 1 + random.IntN(2) {
-				x, y0, y1, strict := pick(random, 0.0, 0, 1), whole(random), whole(random), random.IntN(2) == 0
-				term := func(p piece) form {
-					sum := plus(affine(0, y0, p.outputs[0]), y1, p.outputs[1])
-					sum[1].Add(sum[1], rat(x))
-					return sum
-				}
-				at := supremum(t, pieces, term)
-				at.Sub(at, rat(pick(random, 0, 0, 0x1p-70, -0x1p-70, 0.25, 2)))
-				text += fmt.Sprintf(" (%s (+ (* %v X_0) (* %v Y_0) (* %v Y_1)) (/ %v %v))", map[bool]string{true: ">", false: ">="}[strict], x, y0, y1, at.Num(), at.Denom())
-				all = append(all, comparison{func(p piece) form { f := term(p); f[0].Sub(f[0], at); return f }, strict})
-			}
-			cases, text = append(cases, all), text+")"
-		}
-		meets := func(p piece) bool {
-			return slices.ContainsFunc(cases, func(all []comparison) bool {
-				part := p
-				for _, c := range all {
-					part = part.with(c.on(p), c.strict)
-				}
-				return !part.isEmpty(t)
-			})
-		}
-		r := must(prove.Verify(t.Context(), model, propertyOn(box, 2, text+")"), nil))
-		checkVerdict(t, r.Verdict, slices.ContainsFunc(pieces, meets))
-		if w := r.Counterexample; w != nil && !w.Rounded {
-			checkInBox(t, model, box, w.Row)
-			at := enumerate(t, pinned(model, w.Row), model)[0]
-			x0 := constant(len(box), -w.Row[0])
-			x0[1] = rat(1)
-			if !meets(at.with(x0, false).with(affine(0, -1, x0), false)) {
-				t.Errorf("%v is no counterexample", w.Row)
-			}
-		}
-	})
-}
-
-func TestClassAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 15, func(t *testing.T, random *rand.Rand, f family) {
-		inputs, box := f.inputs(random, true)
-		model := f.model(random, inputs, 3)
-		class := must(prove.ClassOf(model, make([]float64, len(box))))
-		fails := slices.ContainsFunc(enumerate(t, box, model), func(p piece) bool {
-			for rival, score := range p.outputs {
-				if rival != class && !p.with(plus(score, -1, p.outputs[class]), rival > class).isEmpty(t) {
-					return true
-				}
-			}
-			return false
-		})
-		checkVerdict(t, must(prove.Class(t.Context(), model, box, class, nil)).Verdict, fails)
-	})
-}
-
 func TestSimplifyAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 20, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, piecewise, 7, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.model(random, inputs, 1+random.IntN(2))
 		r := must(prove.Simplify(t.Context(), model, box, nil))

@@ -29,10 +29,12 @@ func wire(b *bound.Builder, model *plica.Model, inputs []int) wiring {
 		at += in.Width()
 	}
 	w := wiring{Builder: b, link: schema.Link, layers: [][]int{nodes}}
+	var terms []bound.Term
 	for _, l := range model.Network().Layers() {
 		units := make([]int, l.Outputs())
 		for i := range units {
-			units[i] = b.Unit(layer.Layer(l).Func(i), l.Bias(i), rowTerms(l, i, nodes)...)
+			terms = appendRow(terms[:0], l, i, nodes)
+			units[i] = b.Unit(layer.Layer(l).Func(i), l.Bias(i), terms...)
 		}
 		w.layers, nodes = append(w.layers, units), units
 	}
@@ -44,7 +46,8 @@ func wire(b *bound.Builder, model *plica.Model, inputs []int) wiring {
 
 func times(weight float64, node int) bound.Term { return bound.Term{Node: node, Weight: weight} }
 
-func rowTerms(l plica.Layer, unit int, sources []int) (terms []bound.Term) {
+// appendRow appends the terms of a unit's row.
+func appendRow(terms []bound.Term, l plica.Layer, unit int, sources []int) []bound.Term {
 	for j, weight := range l.Row(unit) {
 		terms = append(terms, times(weight, sources[j]))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/exact"
 	"github.com/plica-nn/plica/internal/search"
 )
 
@@ -45,6 +46,8 @@ type problem struct {
 	space   *space
 	measure measure
 	goals   []goal
+	// intervals hold the graph's outputs on the space, in a problem of values.
+	intervals []exact.Interval
 
 	rootOnce sync.Once
 	root     *bound.Cell
@@ -110,7 +113,12 @@ func (p *plan) addExtent() int {
 
 // addValues adds goals that are values of a graph's outputs.
 func (p *plan) addValues(g *bound.Graph, s *space, goals ...goal) *problem {
-	intervals := g.Intervals(s.Domain)
+	var intervals []exact.Interval
+	if last := len(p.problems) - 1; last >= 0 && p.problems[last].Graph() == g && p.problems[last].space == s {
+		intervals = p.problems[last].intervals
+	} else {
+		intervals = g.Intervals(s.Domain)
+	}
 	for i := range goals {
 		goal := &goals[i]
 		goal.ceiling = math.Inf(1)
@@ -118,7 +126,7 @@ func (p *plan) addValues(g *bound.Graph, s *space, goals ...goal) *problem {
 			goal.ceiling = min(goal.ceiling, goal.outer.Upper(intervals[k].Scale(goal.sign).Hi))
 		}
 	}
-	p.problems = append(p.problems, &problem{Problem: bound.NewProblem(g, s.Domain, false), space: s, measure: values{}, goals: goals})
+	p.problems = append(p.problems, &problem{Problem: bound.NewProblem(g, s.Domain, false), space: s, measure: values{}, goals: goals, intervals: intervals})
 	return p.problems[len(p.problems)-1]
 }
 
@@ -206,7 +214,7 @@ func (p *plan) openingVisits() int {
 	for _, problem := range p.problems {
 		weights = max(weights, problem.Graph().Weights)
 	}
-	return 2_000_000 / (weights + 1000)
+	return cmp.Or(p.opening, 2_000_000/(weights+1000))
 }
 
 // layout is a digest of what a saved cell's numbers refer to. A version of plica that numbers them

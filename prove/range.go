@@ -38,9 +38,13 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
 	for _, output := range w.outputs() {
 		first := p.addExtent()
+		graphs := map[int]*bound.Graph{} // The two ends nearly always share theirs.
 		for k, direction := range []float64{-1, 1} {
 			outer, sign, inner := w.Peel(w.Sum(0, times(direction, output)), false)
-			p.addValues(w.Graph(inner), s, goal{target: first + k, outputs: []int{0}, sign: sign, outer: outer})
+			if graphs[inner] == nil {
+				graphs[inner] = w.Graph(inner)
+			}
+			p.addValues(graphs[inner], s, goal{target: first + k, outputs: []int{0}, sign: sign, outer: outer})
 		}
 	}
 	f, err := p.run(ctx)

@@ -28,6 +28,8 @@ type Options struct {
 	CheckpointEvery time.Duration
 	// Progress, if it is set, is called a few times a second. It must be quick.
 	Progress func(Progress)
+
+	opening int // the visits of the opening, if a test shortens it
 }
 
 // Progress is where a search stands.

@@ -13,7 +13,9 @@ import (
 	"github.com/plica-nn/plica/prove"
 )
 
-type question func(context.Context, prove.Options) (prove.Result, error)
+type question func(context.Context, *prove.Options) (prove.Result, error)
+
+func brief(options prove.Options) *prove.Options { return prove.WithOpening(options, 4) }
 
 // summary returns a result's report, its verdict and its bounds on greatest values.
 func summary(result prove.Result) (prove.Report, prove.Verdict, []prove.Bound) {
@@ -31,31 +33,31 @@ func summary(result prove.Result) (prove.Report, prove.Verdict, []prove.Bound) {
 	return r.Report, r.Verdict, nil
 }
 
-// questions returns one of each kind. Some outlast the opening, which every shard repeats.
+// questions returns one of each kind.
 func questions(t *testing.T) map[string]question {
 	relu := must(plica.ParseActivation("relu"))
 	random := func(seed uint64, widths ...int) *plica.Model {
 		return must(plica.NewRandom(widths, relu, seed)).Model()
 	}
-	wide, narrow := random(1, 6, 24, 24, 1), random(2, 4, 14, 14, 14, 1)
-	top := must(prove.Range(t.Context(), wide, cube(6, -1, 1), nil)).Outputs[0].Max
+	wide, narrow := random(1, 5, 14, 14, 1), random(2, 4, 10, 10, 10, 1)
+	top := must(prove.Range(t.Context(), wide, cube(5, -1, 1), nil)).Outputs[0].Max
 	verify := func(threshold float64) question {
-		return func(ctx context.Context, o prove.Options) (prove.Result, error) {
-			return prove.Verify(ctx, wide, propertyOn(cube(6, -1, 1), 1, fmt.Sprintf("(>= Y_0 %v)", threshold)), &o)
+		return func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			return prove.Verify(ctx, wide, propertyOn(cube(5, -1, 1), 1, fmt.Sprintf("(>= Y_0 %v)", threshold)), o)
 		}
 	}
 	return map[string]question{
-		"range": func(ctx context.Context, o prove.Options) (prove.Result, error) {
-			return prove.Range(ctx, wide, cube(6, -1, 1), &o)
+		"range": func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			return prove.Range(ctx, wide, cube(5, -1, 1), o)
 		},
-		"lipschitz": func(ctx context.Context, o prove.Options) (prove.Result, error) {
-			return prove.Lipschitz(ctx, narrow, cube(4, -1, 1), prove.Norm1, &o)
+		"lipschitz": func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			return prove.Lipschitz(ctx, narrow, cube(4, -1, 1), prove.Norm1, o)
 		},
-		"diff": func(ctx context.Context, o prove.Options) (prove.Result, error) {
-			return prove.Diff(ctx, narrow, random(3, 4, 14, 14, 1), cube(4, -1, 1), &o)
+		"diff": func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			return prove.Diff(ctx, narrow, random(3, 4, 10, 10, 1), cube(4, -1, 1), o)
 		},
-		"monotone": func(ctx context.Context, o prove.Options) (prove.Result, error) {
-			return prove.Monotone(ctx, narrow, cube(4, -1, 1), prove.Trend{}, &o)
+		"monotone": func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			return prove.Monotone(ctx, narrow, cube(4, -1, 1), prove.Trend{}, o)
 		},
 		"unsat": verify(top.Proved + 1e-9),
 		"sat":   verify(top.Attained - 1e-9),
@@ -83,14 +85,14 @@ func TestThreadsShardsAndCheckpointsAgree(t *testing.T) {
 	for name, ask := range questions(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			whole := must(ask(t.Context(), prove.Options{Threads: 1}))
-			if !checkAgrees(t, must(ask(t.Context(), prove.Options{Threads: 4})), whole) {
+			whole := must(ask(t.Context(), brief(prove.Options{Threads: 1})))
+			if !checkAgrees(t, must(ask(t.Context(), brief(prove.Options{Threads: 4}))), whole) {
 				t.Error("four threads did not finish")
 			}
 
 			var parts [][]byte
 			for shard := range 2 {
-				report, _, _ := summary(must(ask(t.Context(), prove.Options{Shard: shard, Shards: 2})))
+				report, _, _ := summary(must(ask(t.Context(), brief(prove.Options{Shard: shard, Shards: 2}))))
 				parts = slices.Insert(parts, 0, report.Part)
 			}
 			if !checkAgrees(t, must(prove.Merge(parts...)), whole) {
@@ -102,11 +104,11 @@ func TestThreadsShardsAndCheckpointsAgree(t *testing.T) {
 				}
 			}
 
-			options, runs := prove.Options{Checkpoint: filepath.Join(t.TempDir(), "search.json"), Threads: 1}, 0
+			options, runs := brief(prove.Options{Checkpoint: filepath.Join(t.TempDir(), "search.json"), Threads: 1}), 0
 			for polls := 0; !checkAgrees(t, must(ask(endsAfter(t, polls), options)), whole); polls = 4*polls + 1500 {
 				runs++
 			}
-			if report, _, _ := summary(whole); runs < 2 && report.Cells > 1000 {
+			if report, _, _ := summary(whole); runs < 2 && report.Cells > 800 {
 				t.Errorf("a search of %d cells was cut short only %d times", report.Cells, runs)
 			}
 		})

@@ -87,7 +87,7 @@ func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*activati
 	var arguments []int
 	for k, l := range layers[:len(layers)-1] {
 		for i := range l.Outputs() {
-			arguments = append(arguments, w.Sum(l.Bias(i), rowTerms(l, i, w.layers[k])...))
+			arguments = append(arguments, w.Sum(l.Bias(i), appendRow(nil, l, i, w.layers[k])...))
 		}
 	}
 	g := w.Graph(arguments...)

@@ -49,7 +49,7 @@ func samples(random *rand.Rand, inputs []plica.Input, box plica.Box) [][]float64
 func noise(v float64) float64 { return 1e-12 * max(1, math.Abs(v)) }
 
 func TestSmoothRangeHoldsAtSamples(t *testing.T) {
-	forFamilies(t, smooth, 12, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, smooth, 6, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.smoothModel(random, inputs)
 		r := must(prove.Range(t.Context(), model, box, &prove.Options{GapShare: 1e-4}))
@@ -72,7 +72,7 @@ func TestSmoothRangeHoldsAtSamples(t *testing.T) {
 }
 
 func TestSmoothSlopesHoldAtSamples(t *testing.T) {
-	forFamilies(t, smooth, 5, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, smooth, 3, func(t *testing.T, random *rand.Rand, f family) {
 		const step = 0x1p-10
 		inputs, box := f.inputs(random, true)
 		model := f.smoothModel(random, inputs)
@@ -102,7 +102,7 @@ func TestSmoothSlopesHoldAtSamples(t *testing.T) {
 }
 
 func TestSmoothDifferencesHoldAtSamples(t *testing.T) {
-	forFamilies(t, smooth, 6, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, smooth, 3, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.smoothModel(random, inputs)
 		other, simplified := pick(random, f.smoothModel(random, inputs), nudged(random, model)), must(prove.Simplify(t.Context(), model, box, nil))

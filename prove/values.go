@@ -125,6 +125,9 @@ func (values) replay(w *worker, g *goal, point []*big.Rat) {
 func (v values) tighten(w *worker, claims []claim) {
 	b, worst := &w.bounder, math.Inf(-1)
 	for i := range claims {
+		if i > 0 && w.ctx.Err() != nil {
+			return
+		}
 		c, g := &claims[i], w.goalOf(claims[i])
 		aim := w.aim(g)
 		var inner float64

@@ -21,6 +21,7 @@ type measure interface {
 	// offer records a point as a witness, if it is certainly a better one.
 	offer(w *worker, g *goal, x []float64)
 	// tighten lowers the claims' bounds on the entered cell, and offers the points that it meets.
+	// It may stop early once the context has ended.
 	tighten(w *worker, claims []claim)
 	// onRegion bounds a goal on a linear region, and offers its best point. If trusted is not set,
 	// the region's forms may be wrong at that point.
@@ -199,6 +200,11 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	}
 	w.problem.measure.tighten(w, claims)
 	if claims = w.prune(claims); len(claims) == 0 || w.refuted {
+		return nil
+	}
+	if w.ctx.Err() != nil { // Some claims may have been passed over, so the cell must not be restricted.
+		n.Claims = claims
+		step.Push(n)
 		return nil
 	}
 	if n.Path == nil && !w.huntsFirst() {

@@ -28,6 +28,7 @@ type Bounder struct {
 	lines [][2]line // by unit, with the slack in their offsets
 	reach []float64 // by column
 
+	values    []exact.Interval // by node, once a cell that has no system needs them
 	centre    []float64
 	hasCentre bool
 	objective objective
@@ -75,7 +76,7 @@ func (b *Bounder) tighten(ctx context.Context, fresh, refresh bool) bool {
 	c := &b.cell
 	s, d := c.system, len(c.lo)
 	b.hasCentre, b.fresh, b.few = false, fresh, c.freeInputs() <= fewInputs
-	b.weight, b.objective.blamed = b.weight[:0], 0
+	b.weight, b.objective.blamed, b.values = b.weight[:0], 0, nil
 	if s == nil {
 		return true
 	}

@@ -95,7 +95,7 @@ func (b *Builder) distinct(terms []Term) []Term {
 	byNode := func(s, t Term) int { return cmp.Compare(s.Node, t.Node) }
 	terms = slices.Clone(terms)
 	slices.SortStableFunc(terms, byNode)
-	var joined, copies []Term
+	joined, copies := terms[:0], []Term(nil)
 	for _, t := range terms {
 		last := len(joined) - 1
 		if last < 0 || joined[last].Node != t.Node {

@@ -105,10 +105,12 @@ func (b *Bounder) upper(sum []Term, level float64, steps int) float64 {
 	c, o := &b.cell, &b.objective
 	s, d := c.system, len(c.lo)
 	if s == nil {
-		_, values := b.g.intervals(c.lo, c.hi)
+		if b.values == nil {
+			_, b.values = b.g.intervals(c.lo, c.hi)
+		}
 		var total exact.Interval
 		for _, t := range sum {
-			total = total.Add(values[b.g.outputs[t.Node]].Scale(t.Weight))
+			total = total.Add(b.values[b.g.outputs[t.Node]].Scale(t.Weight))
 		}
 		o.point = append(o.point[:0], b.Centre()...)
 		return total.Hi
@@ -165,7 +167,7 @@ func (b *Bounder) turnLines(coefficients []float64, stride float64) (moved bool)
 // Point returns a view of where the last bound was attained. It is only a hint.
 func (b *Bounder) Point() []float64 { return b.objective.point }
 
-// Estimate returns an output at a point of the cell, in plain floats. It costs far less than a
+// Estimate returns the outputs at a point of the cell, in plain floats. It costs far less than a
 // [Tracer] does, but means nothing outside the cell.
 func (b *Bounder) Estimate(x []float64) []float64 {
 	c, s := &b.cell, b.cell.system

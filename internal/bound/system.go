@@ -99,8 +99,16 @@ func (g *Graph) system(reach []float64) *system {
 	aliases, depth := g.aliases(), make([]int, len(g.nodes))
 	var nodes []int32
 	var counts []int
+	// A sum that no node reads is an output's own row. As a unit it would widen every output's.
+	read := make([]bool, len(g.nodes))
+	for _, n := range g.nodes {
+		for _, source := range n.sources {
+			read[source] = true
+		}
+	}
+	isLastSum := func(v int) bool { return v >= g.inputs && !read[v] && g.nodes[v].f == activation.Func{} }
 	for v, n := range g.nodes {
-		if aliases[v] != nil {
+		if aliases[v] != nil || isLastSum(v) {
 			continue
 		}
 		for _, source := range n.sources {
@@ -126,9 +134,12 @@ func (g *Graph) system(reach []float64) *system {
 		for i := range l.count {
 			u, row := l.first+i, l.row(i)
 			var n node
-			if u < len(nodes) {
+			switch {
+			case u < len(nodes):
 				n = g.nodes[nodes[u]]
-			} else {
+			case isLastSum(g.outputs[i]):
+				n = g.nodes[g.outputs[i]]
+			default:
 				n = node{sources: []int32{int32(g.outputs[i])}, weights: []float64{1}}
 			}
 			clear(head)
