@@ -3,17 +3,21 @@ package explore
 import (
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 )
 
@@ -23,11 +27,9 @@ const patience = 2 * time.Minute
 // tab is the explorer in a browser. A step that fails ends the test, and so does a console error.
 type tab struct {
 	testing.TB
-	ctx       context.Context
-	downloads string
-
-	mu     *sync.Mutex
-	faults *[]string
+	ctx         context.Context
+	downloads   string
+	nextMessage func() (chromedp.ConsoleMessage, error, bool)
 }
 
 // startBrowser returns a blank tab. Subtests share it through [tab.open], since a new one is slow.
@@ -44,7 +46,7 @@ func startBrowser(t testing.TB) *tab {
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// Each of these would start another process.
 		chromedp.Flag("disable-features", "Translate,BackForwardCache,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"))
-	b := &tab{TB: t, downloads: t.TempDir(), mu: new(sync.Mutex), faults: new([]string)}
+	b := &tab{TB: t, downloads: t.TempDir()}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	t.Cleanup(func() { cancel(); release() })
@@ -52,35 +54,44 @@ func startBrowser(t testing.TB) *tab {
 	b.must(chromedp.Do(ctx))
 	_, err = chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads})
 	b.must(err)
-	go b.keepFaults(chromedp.Console(ctx))
+	// These would report every request and element, which takes more time than the page itself.
+	for _, disable := range []cdp.Command[cdp.Empty, cdp.Empty]{network.Disable, css.Disable, dom.Disable} {
+		must(chromedp.Call(ctx, disable, cdp.Empty{}))(t)
+	}
+	var stop func()
+	b.nextMessage, stop = iter.Pull2(chromedp.Console(ctx))
+	t.Cleanup(stop)
 	b.do(chromedp.EmulateViewport(1200, 720))
 	return b
 }
 
-func (b *tab) keepFaults(messages func(func(chromedp.ConsoleMessage, error) bool)) {
-	for m, err := range messages {
-		if err != nil {
-			return
+// takeFaults returns the console's errors since the last call. A line of its own marks their end.
+func (b *tab) takeFaults() (faults []string) {
+	const mark = "end of the faults"
+	eval[bool](b, `(console.log(%q), true)`, mark)
+	for {
+		m, err, more := b.nextMessage()
+		if b.must(err); !more || m.Text == mark {
+			return faults
 		}
 		if m.Type == chromedp.ConsoleError || m.IsException() {
-			b.mu.Lock()
-			*b.faults = append(*b.faults, m.String())
-			b.mu.Unlock()
+			faults = append(faults, m.String())
 		}
 	}
-}
-
-func (b *tab) takeFaults() (faults []string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	faults, *b.faults = *b.faults, nil
-	return faults
 }
 
 // open shows a new server's page. The server outlives the subtest, so that no request is cut short.
 func (b *tab) open(t testing.TB, start Start) *tab { return b.visit(t, serve(b.TB, start).url) }
 
 func (b *tab) visit(t testing.TB, url string) *tab {
+	page := b.under(t)
+	page.do(chromedp.Navigate(url))
+	page.until(`document.body.dataset.ready`)
+	return page
+}
+
+// under hands the tab to a subtest.
+func (b *tab) under(t testing.TB) *tab {
 	page := *b
 	page.TB = t
 	t.Cleanup(func() {
@@ -88,8 +99,6 @@ func (b *tab) visit(t testing.TB, url string) *tab {
 			t.Errorf("the console has errors:\n%s", strings.Join(faults, "\n"))
 		}
 	})
-	page.do(chromedp.Navigate(url))
-	page.until(`document.body.dataset.ready`)
 	return &page
 }
 
@@ -137,7 +146,7 @@ func (b *tab) number(id string) float64 {
 func (b *tab) until(format string, args ...any) {
 	b.Helper()
 	condition := fmt.Sprintf(format, args...)
-	for end := time.Now().Add(patience); !eval[bool](b, `Boolean(%s) && !document.body.classList.contains("busy")`, condition); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(patience); !eval[bool](b, `Boolean(%s) && $("stage").ariaBusy !== "true"`, condition); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(end) {
 			b.Fatalf("%s never holds. The page reads:\n%s", condition, eval[string](b, `document.body.innerText`))
 		}
@@ -152,9 +161,9 @@ func (b *tab) untilText(id, want string) {
 // placeIn returns the point that lies so far across and down an element, which it scrolls into view.
 func (b *tab) placeIn(id string, across, down float64) (x, y float64) {
 	b.Helper()
-	b.until(`$(%q)?.checkVisibility()`, id)
-	box := eval[[4]float64](b, `[$(%[1]q).scrollIntoView({block: "nearest"}), $(%[1]q).getBoundingClientRect()].slice(1).flatMap((r) => [r.x, r.y, r.width, r.height])`, id)
-	return box[0] + across*box[2], box[1] + down*box[3]
+	b.until(`$(%[1]q)?.checkVisibility() && ($(%[1]q).scrollIntoView({block: "nearest"}), true)`, id)
+	box := eval[map[string]float64](b, `$(%q).getBoundingClientRect().toJSON()`, id)
+	return box["x"] + across*box["width"], box["y"] + down*box["height"]
 }
 
 func (b *tab) click(ids ...string) {
@@ -162,6 +171,12 @@ func (b *tab) click(ids ...string) {
 	for _, id := range ids {
 		b.do(chromedp.MouseClickXY(b.placeIn(id, 0.5, 0.5)))
 	}
+}
+
+func (b *tab) press(id, keys string) {
+	b.Helper()
+	b.until(`($(%[1]q).focus(), document.activeElement === $(%[1]q))`, id)
+	b.do(chromedp.KeyEvent(keys))
 }
 
 func (b *tab) pointAt(across, down float64) {

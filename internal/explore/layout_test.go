@@ -55,6 +55,7 @@ func TestLayout(t *testing.T) {
 		b.inspect("surface")
 		b.click("mode-map", "example-spirals")
 		b.train(epochs)
+		b.until(`$("region-count")`)
 		b.inspect("classes")
 		b.click("tab-export")
 		b.inspect("export")
@@ -62,9 +63,6 @@ func TestLayout(t *testing.T) {
 		b.untilText("title", "wave.csv")
 		b.train(min(epochs, 200))
 		b.inspect("overfit")
-	})
-	t.Run("formulas", func(t *testing.T) {
-		b := shared.open(t, Start{})
 		b.click("tab-approximate", "approximate")
 		b.untilText("approximation", "proved")
 		b.inspect("approximate")

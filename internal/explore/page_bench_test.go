@@ -4,7 +4,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
 	"github.com/plica-nn/plica"
@@ -16,12 +18,21 @@ func openLaptop(b *testing.B, start Start) *tab {
 	return blank.open(b, start)
 }
 
-// reportTimes runs a step that times itself in the page, in milliseconds.
-func reportTimes(b *testing.B, step func(i int) float64) {
+// pageSeconds is the processor time of the page's own thread, which a busy machine does not stretch.
+func pageSeconds(page *tab) float64 {
+	metrics := must(chromedp.Call(page.ctx, performance.GetMetrics, cdp.Empty{}))(page).Metrics
+	return metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
+}
+
+// reportTimes runs a step that times itself in the page, and reports milliseconds for each of its frames.
+func reportTimes(b *testing.B, page *tab, frames float64, step func(i int) float64) {
+	must(chromedp.Call(page.ctx, performance.Enable, performance.EnableParams{}))(b)
 	var times []float64
+	before := pageSeconds(page)
 	for b.Loop() {
-		times = append(times, step(len(times)))
+		times = append(times, step(len(times))/frames)
 	}
+	b.ReportMetric(1000*(pageSeconds(page)-before)/frames/float64(len(times)), "page-cpu-ms")
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(times[0], "least-ms")
@@ -34,7 +45,7 @@ func BenchmarkSlider(b *testing.B) {
 	page := openLaptop(b, Start{})
 	page.click("tab-weights")
 	page.untilText("subtitle", "2-16-16-1")
-	reportTimes(b, func(i int) float64 {
+	reportTimes(b, page, 1, func(i int) float64 {
 		return eval[float64](page, `new Promise((done) => requestAnimationFrame(() => setTimeout(() => {
 			const began = performance.now();
 			new MutationObserver((_, watch) => {
@@ -47,7 +58,7 @@ func BenchmarkSlider(b *testing.B) {
 	b.ReportMetric(page.number("region-count"), "regions")
 }
 
-// BenchmarkPan times the drawing of one frame of a drag, with all of at least 20,000 polygons in view.
+// BenchmarkPan times the frames of a drag over at least 20,000 polygons. A 60 Hz screen allows no less than 16.7 ms.
 func BenchmarkPan(b *testing.B) {
 	model := must(onSquare.model(plica.NewRandom([]int{2, 100, 100, 100, 1}, plica.ReLU, 1)))(b)
 	for _, mode := range []string{"map", "surface"} {
@@ -60,13 +71,16 @@ func BenchmarkPan(b *testing.B) {
 			page.click("mode-" + mode)
 			x, y := page.placeIn("plot", 0.5, 0.5)
 			page.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, y, chromedp.ButtonLeft))
-			reportTimes(b, func(i int) float64 {
-				return eval[float64](page, `new Promise((done) => {
-					let began = 0;
-					requestAnimationFrame(() => (began = performance.now()));
-					$("plot").dispatchEvent(new PointerEvent("pointermove", {pointerId: 1, buttons: 1, clientX: %v, clientY: %v}));
-					requestAnimationFrame(() => createImageBitmap($("picture")).then(() => done(performance.now() - began)));
-				})`, x+float64(1+i%20), y)
+			const frames = 30
+			reportTimes(b, page, frames, func(int) float64 {
+				return eval[float64](page, `(async () => {
+					const began = performance.now();
+					for (let i = 1; i <= %[3]d; i++) {
+						$("plot").dispatchEvent(new PointerEvent("pointermove", {pointerId: 1, buttons: 1, clientX: %[1]v + i, clientY: %[2]v}));
+						await new Promise(requestAnimationFrame);
+					}
+					return performance.now() - began;
+				})()`, x, y, frames)
 			})
 			if mode == "map" {
 				page.untilText("zoom", "Use as ranges") // It has moved.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/plica-nn/plica"
@@ -22,14 +21,16 @@ import (
 
 func TestPage(t *testing.T) {
 	shared := startBrowser(t)
+	// Loading the page takes longer than most of these, so they share it, and each opens what it needs.
+	page := shared.open(t, Start{})
 	for _, test := range []struct {
 		name string
 		run  func(*tab)
 	}{
-		{"table to ONNX", tableToONNX}, {"slider", moveSlider}, {"formula", approximateFormula}, {"lessons", openEveryLesson},
-		{"proofs", proveOnPage}, {"bad file", dropBadFile}, {"names stay text", dropMarkup}, {"keyboard", useKeyboard}, {"raster", checkRaster},
+		{"raster", checkRaster}, {"keyboard", useKeyboard}, {"bad file", dropBadFile}, {"table to ONNX", tableToONNX}, {"slider", moveSlider},
+		{"formula", approximateFormula}, {"lessons", openEveryLesson}, {"proofs", proveOnPage}, {"pan", panManyPolygons}, {"names stay text", dropMarkup},
 	} {
-		t.Run(test.name, func(t *testing.T) { test.run(shared.open(t, Start{})) })
+		t.Run(test.name, func(t *testing.T) { test.run(page.under(t)) })
 	}
 	t.Run("report", func(t *testing.T) {
 		b := shared.visit(t, reportURL(t, Start{Model: must(sevenPolygons())(t), ModelFile: markup + ".json"}))
@@ -96,6 +97,7 @@ func tableToONNX(b *tab) {
 	b.untilText("train-play", "Resume")
 	b.click("train-restart")
 	b.train(15)
+	b.until(`$("region-count")`) // On a busy machine it comes after the last frame.
 	if after := b.number("held-score"); after >= before/2 || b.number("score") <= 0 || b.number("region-count") < 20 {
 		b.Errorf("the held-out error went from %v to %v, and the figures read %q", before, after, b.text("figures"))
 	}
@@ -120,7 +122,7 @@ func tableToONNX(b *tab) {
 }
 
 func moveSlider(b *tab) {
-	b.click("example-ten")
+	b.click("tab-open", "example-ten")
 	b.untilText("title", "Ten parameters")
 	b.click("tab-weights")
 	picture, squares := eval[string](b, `$("picture").toDataURL()`), b.text("squares")
@@ -228,7 +230,7 @@ func dropMarkup(b *tab) {
 		csv += fmt.Sprintf("%d,%s%d,%[2]s%[4]d\n", i*7%11, markup, i%3, i%2)
 	}
 	b.drop("marked.csv", csv)
-	b.untilText("train-status", "Epoch 1 of")
+	b.untilText("title", "marked.csv")
 	b.pointAt(0.5, 0.5)
 	b.click("tab-weights", "tab-export", "tab-prove", "cover-slice", "prove-range")
 	b.untilText("proof", "highest")
@@ -239,16 +241,35 @@ func dropMarkup(b *tab) {
 }
 
 func useKeyboard(b *tab) {
-	b.do(chromedp.Focus(chromedp.CSS("#tab-open")), chromedp.KeyEvent(kb.ArrowRight+kb.ArrowRight+kb.Enter))
+	b.press("tab-open", kb.ArrowRight+kb.ArrowRight+kb.Enter)
 	b.until(`!$("panel-weights").hidden`)
-	b.do(chromedp.Focus(chromedp.CSS("#weight-0")), chromedp.KeyEvent(kb.ArrowRight))
+	b.press("weight-0", kb.ArrowRight)
 	b.untilText("title", "edited")
-	b.do(chromedp.Focus(chromedp.CSS("#plot")), chromedp.KeyEvent(kb.ArrowUp))
+	b.press("plot", kb.ArrowUp)
 	b.untilText("readout", "z = ")
 	all := b.number("region-count")
-	b.do(chromedp.KeyEvent("++"))
+	b.press("plot", "++")
 	b.click("adopt-window")
 	b.until(`$("region-count").textContent < %v`, all)
+}
+
+// panManyPolygons checks that a moving map, which is only slid, is drawn in full once it rests.
+func panManyPolygons(b *tab) {
+	model := must(onSquare.model(plica.NewRandom([]int{2, 50, 50, 1}, plica.ReLU, 1)))(b)
+	b.drop("many.json", string(must(modelfile.Encode("many.json", model, nil))(b)[0].Data))
+	b.untilText("title", "many.json")
+	if count := b.number("region-count"); count <= 2000 {
+		b.Fatalf("%v polygons are drawn in full for each frame", count)
+	}
+	home := eval[string](b, `$("picture").toDataURL()`)
+	b.click("zoom-in")
+	b.drag("plot", 0.5, 0.6)
+	b.untilText("zoom", "Use as ranges")
+	// Two changes of theme draw the same window afresh.
+	b.until(`((before) => ($("theme").click(), $("theme").click(), before === $("picture").toDataURL()))(
+		await new Promise((done) => ($("zoom-in").click(), $("zoom-out").click(), setTimeout(() => done($("picture").toDataURL()), 400))))`)
+	b.click("zoom-reset")
+	b.until(`$("picture").toDataURL() === %q`, home)
 }
 
 // checkRaster holds the polygon that the page picks against the model's own pattern at that point.

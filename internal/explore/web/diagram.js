@@ -1,42 +1,62 @@
 // The network's units and weights, lit by a region's pattern.
 import { key } from "./axes.js";
-import { byId, fill, svg } from "./dom.js";
+import { byId, fillFor, svg } from "./dom.js";
 import { clamp, extent, shortened } from "./format.js";
 import { colors, seriesColor } from "./theme.js";
 /** @import { DiagramColumn, View } from "./types.js" */
 
-const WIDTH = 282, MOST_LETTERS = 9;
+const WIDTH = 282, MOST_LETTERS = 9, SHADES = 16;
 
 /** Each drawn thing, with the digits of the pattern that must all be active for it to be.
  * @type {{element: SVGElement, digits: number[]}[]} */
 let gated = [];
 let litFor = "";
+/** Each drawn weight: its column, its place there, and how it is drawn now.
+ * @type {{element: SVGElement, k: number, i: number, strength: number}[]} */
+let edges = [];
 
 /** @param {DiagramColumn} column */
 const roomForNames = ({ names }) => 14 + 6.2 * Math.min(MOST_LETTERS, Math.max(0, ...(names ?? []).map((name) => name.length)));
 
-/** @param {View} view */
+/** Keeps the elements while only the weights change, since hundreds of new ones would slow a slider. @param {View} view */
 export function drawDiagram({ diagram, regions }) {
+  const shape = diagram.map((column) => ({ ...column, weights: Array.from(column.weights, (weight) => Number(weight !== 0)).join("") }));
+  fillFor(byId("diagram"), [shape, colors.series], () => layOut(diagram));
+  const largest = diagram.map(({ weights }) => Math.max(...extent(weights).map(Math.abs)));
+  for (const edge of edges) {
+    const { weights } = diagram[edge.k], weight = weights[edge.i], faint = weights.length > 100 ? 0.55 : 1;
+    const size = Math.ceil((SHADES * Math.abs(weight)) / largest[edge.k]) / SHADES;
+    if (edge.strength === size * Math.sign(weight)) continue;
+    edge.strength = size * Math.sign(weight);
+    edge.element.setAttribute("stroke", seriesColor(weight < 0 ? 1 : 0));
+    edge.element.setAttribute("stroke-width", String((0.5 + 1.9 * size) * faint));
+    edge.element.setAttribute("stroke-opacity", String((0.3 + 0.65 * size) * faint ** 0.5));
+    edge.element.classList.toggle("negative", weight < 0 && faint === 1);
+  }
+  const cut = diagram.find(({ width, digits }) => width > digits.length)?.digits.length;
+  fillFor(byId("diagram-legend"), [colors.series, Boolean(regions), cut], () => [
+    key("line", seriesColor(0), "positive"), key("dashed", seriesColor(1), "negative"), regions && key("dot", colors.lit, "active"),
+    cut !== undefined && `Only the first ${cut} units of a layer are drawn.`,
+  ]);
+}
+
+/** @param {DiagramColumn[]} diagram */
+function layOut(diagram) {
   const tallest = Math.max(...diagram.map(({ digits }) => digits.length)), last = diagram.length - 1;
   const gap = clamp(220 / tallest, 14, 40), radius = clamp(Math.min(gap * 0.36, 60 / last), 3, 9), height = Math.max(tallest * gap, 70);
   const left = roomForNames(diagram[0]) + radius, right = WIDTH - roomForNames(diagram[last]) - radius;
   const x = (/** @type {number} */ k) => left + ((right - left) * k) / last;
   const y = (/** @type {number} */ k, /** @type {number} */ unit) => height / 2 + 2 + Math.min(44, height / diagram[k].digits.length) * (unit - (diagram[k].digits.length - 1) / 2);
   /** @type {SVGElement[]} */
-  const edges = [];
-  /** @type {SVGElement[]} */
   const nodes = [];
-  [gated, litFor] = [[], ""];
+  [gated, edges, litFor] = [[], [], ""];
   diagram.forEach(({ layer, width, activation, names, digits, weights }, k) => {
-    const before = diagram[k - 1]?.digits ?? [], [least, most] = extent(weights), faint = weights.length > 100 ? 0.55 : 1;
+    const before = diagram[k - 1]?.digits ?? [];
     weights.forEach((weight, i) => {
       if (weight === 0) return;
-      const unit = Math.floor(i / before.length), input = i % before.length, strength = Math.abs(weight) / Math.max(-least, most);
-      const element = svg("line", {
-        x1: x(k - 1), y1: y(k - 1, input), x2: x(k), y2: y(k, unit), stroke: seriesColor(weight < 0 ? 1 : 0),
-        class: weight < 0 && faint === 1 ? "negative" : "", "stroke-width": (0.5 + 1.9 * strength) * faint, "stroke-opacity": (0.3 + 0.65 * strength) * faint ** 0.5,
-      });
-      edges.push(element);
+      const unit = Math.floor(i / before.length), input = i % before.length;
+      const element = svg("line", { x1: x(k - 1), y1: y(k - 1, input), x2: x(k), y2: y(k, unit) });
+      edges.push({ element, k, i, strength: NaN });
       gated.push({ element, digits: [before[input], digits[unit]].filter((digit) => digit >= 0) });
     });
     digits.forEach((digit, unit) => {
@@ -53,9 +73,7 @@ export function drawDiagram({ diagram, regions }) {
     if (k > 0 && diagram[k - 1].layer !== layer - 1) nodes.push(svg("text", { x: (x(k - 1) + x(k)) / 2, y: height / 2, "text-anchor": "middle" }, "⋯"));
   });
   byId("diagram").setAttribute("viewBox", `0 0 ${WIDTH} ${height + 34}`);
-  fill(byId("diagram"), ...edges, ...nodes);
-  fill(byId("diagram-legend"), key("line", seriesColor(0), "positive"), key("dashed", seriesColor(1), "negative"), regions && key("dot", colors.lit, "active"),
-    diagram.some(({ width, digits }) => width > digits.length) && `Only the first ${tallest} units of a layer are drawn.`);
+  return [...edges.map(({ element }) => element), ...nodes];
 }
 
 /** @param {Uint8Array | null} pattern */

@@ -11,8 +11,7 @@ export const shown = (value, digits = 4) => (value === null || Number.isNaN(valu
 /** Reads a typed number, or gives NaN. @param {string} text */
 export const typed = (text) => (text.trim() === "" ? NaN : Number(text.replaceAll("−", "-")));
 
-/** @param {number} count */
-export const grouped = (count) => count.toLocaleString("en-US");
+export const grouped = new Intl.NumberFormat("en-US").format;
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;

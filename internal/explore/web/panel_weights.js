@@ -69,6 +69,7 @@ function layerLists(model) {
 function showValues(evenFocused = false) {
   const values = session.view?.model.values ?? [];
   for (const [place, { slider, entry }] of controls) {
+    if (!evenFocused && entry.value === plain(values[place])) continue; // Setting a field repaints it.
     if (Math.abs(values[place]) > Number(slider.max)) [slider.min, slider.max] = [-2, 2].map((factor) => plain(factor * Math.abs(values[place]), 1));
     if (slider !== document.activeElement) slider.valueAsNumber = values[place];
     if (entry !== document.activeElement || evenFocused) entry.value = plain(values[place]);

@@ -21,6 +21,7 @@ import { colors } from "./theme.js";
  * @property {{turn: number, tilt: number, zoom: number}} camera
  * @property {{point: number[], text: string}[]} marks
  * @property {number} band the error that is allowed about a formula
+ * @property {boolean} rough whether it is moving with too many polygons to draw in full for each frame
  *
  * @typedef {{piece: number, point: number[] | null, value?: number}} Pick a region, or a cell of a sampled plot
  *
@@ -32,12 +33,13 @@ import { colors } from "./theme.js";
  */
 
 const HOME = { turn: 0.6, tilt: 0.5, zoom: 1 };
+const MOST_SHARP_POLYGONS = 2000, SETTLING_MILLIS = 200;
 const area = byId("plot");
 export const picture = /** @type {HTMLCanvasElement} */ (byId("picture"));
 const overlay = /** @type {HTMLCanvasElement} */ (byId("overlay"));
 
 /** @type {Look} */
-const look = { window: [], heights: null, camera: { ...HOME }, marks: [], band: 0 };
+const look = { window: [], heights: null, camera: { ...HOME }, marks: [], band: 0, rough: false };
 const choice = { mode: "map", coloring: "", showsRows: true };
 /** @type {Drawn | null} */
 let drawn = null;
@@ -45,7 +47,7 @@ let drawn = null;
 let shading = null;
 /** @type {{x: number, y: number, byKey: boolean} | null} */
 let pointer = null;
-let framedFor = "", frameRequest = 0, moved = false, canAsk = true;
+let framedFor = "", frameRequest = 0, settling = 0, moved = false, canAsk = true;
 
 /** @param {string} mode map or surface */
 export function setMode(mode, coloring = "") {
@@ -93,9 +95,12 @@ function resetWindow(view) {
   [look.window, look.heights, moved] = [view.axes.map(({ min, max }) => [min, max]), null, false];
 }
 
-function draw() {
+function draw(isMoving = false) {
   cancelAnimationFrame(frameRequest);
+  clearTimeout(settling);
   frameRequest = 0;
+  look.rough = isMoving && (session.view?.plane?.surface.ends.length ?? 0) > MOST_SHARP_POLYGONS;
+  if (look.rough) settling = setTimeout(draw, SETTLING_MILLIS);
   const view = plottedView(), sheet = blank(picture);
   if (!view || sheet.width < 100) drawn = null;
   else if (view.plane && shading) drawn = (choice.mode === "map" ? drawMap : drawSurface)(sheet, view, view.plane, shading, look);
@@ -112,16 +117,21 @@ function draw() {
 }
 
 function drawSoon() {
-  frameRequest ||= requestAnimationFrame(draw);
+  clearTimeout(settling);
+  frameRequest ||= requestAnimationFrame(() => draw(true));
 }
 
 function point() {
-  const { view } = session, { pen } = blank(overlay);
+  const { view } = session;
   if (!view) return;
+  overlay.hidden = !pointer;
   const pick = (pointer && drawn?.pick(pointer.x, pointer.y)) ?? null;
   const pattern = pick && view.regions && patternOf(view.regions, pick.piece);
-  if (pick) drawn?.highlight(pen, pick);
-  if (pointer?.byKey) dot(pen, pointer.x, pointer.y, 3, colors.ink, colors.card, 1.5);
+  if (pointer) {
+    const { pen } = blank(overlay);
+    if (pick) drawn?.highlight(pen, pick);
+    if (pointer.byKey) dot(pen, pointer.x, pointer.y, 3, colors.ink, colors.card, 1.5);
+  }
   lightUnits(pattern);
   showReadout(view, pick, pattern);
 }
@@ -129,7 +139,7 @@ function point() {
 function reset() {
   if (session.view) resetWindow(session.view);
   look.camera = { ...HOME };
-  drawSoon();
+  draw();
 }
 
 function adoptWindow() {

@@ -1,6 +1,6 @@
 // A plane's output as a surface in three dimensions, seen without perspective.
 import { dotRadius, flag, label, ticks } from "./axes.js";
-import { column, extent, padded, shortened } from "./format.js";
+import { extent, padded, shortened } from "./format.js";
 import { rasterOf } from "./raster.js";
 import { drawRow, drawWalls, outline, rowKeys } from "./shading.js";
 import { colors, pixelOf } from "./theme.js";
@@ -25,6 +25,20 @@ function projection({ width, height }, { turn, tilt, zoom }, [[x0, x1], [y0, y1]
   };
 }
 
+/** The corners as a raster takes them.
+ * @param {Float64Array} points @param {Float64Array} levels @param {Projection} place @param {number} density */
+function placeAll(points, levels, place, density) {
+  const corners = new Float64Array(4 * levels.length);
+  for (let i = 0; i < levels.length; i++) {
+    const placed = place(points[3 * i], points[3 * i + 1], points[3 * i + 2]);
+    corners[4 * i] = placed[0] * density;
+    corners[4 * i + 1] = placed[1] * density;
+    corners[4 * i + 2] = levels[i];
+    corners[4 * i + 3] = placed[2];
+  }
+  return corners;
+}
+
 /** How brightly a polygon is lit from the upper left, from 0 to 256.
  * @param {Float64Array} corners @param {number} from @param {number} to @param {number} depthScale pixels for a unit of nearness */
 function lightOn(corners, from, to, depthScale) {
@@ -40,22 +54,15 @@ function lightOn(corners, from, to, depthScale) {
 }
 
 /** @param {Sheet} sheet @param {View} view @param {PlaneView} plane @param {Shading} shading @param {Look} look @returns {Drawn} */
-export function drawSurface(sheet, view, plane, shading, { camera, marks }) {
+export function drawSurface(sheet, view, plane, shading, { camera, marks, rough }) {
   const { pen, density } = sheet, { mesh, levels, palette } = shading, isOutput = mesh === plane.surface;
   const showsRows = isOutput && !view.model.classes;
-  const heights = padded(extent(column(mesh.corners, 3, 2), ...(showsRows ? view.parts.map((part) => part.targets) : [])), 0.02);
+  const heights = padded(extent(shading.heights, ...(showsRows ? view.parts.map((part) => part.targets) : [])), 0.02);
   /** @type {[number, number][]} */
   const ranges = [[view.axes[0].min, view.axes[0].max], [view.axes[1].min, view.axes[1].max], heights];
   const place = projection(sheet, camera, ranges);
 
-  const corners = new Float64Array(4 * levels.length);
-  for (let i = 0; i < levels.length; i++) {
-    const [x, y, nearness] = place(mesh.corners[3 * i], mesh.corners[3 * i + 1], mesh.corners[3 * i + 2]);
-    corners[4 * i] = x * density;
-    corners[4 * i + 1] = y * density;
-    corners[4 * i + 2] = levels[i];
-    corners[4 * i + 3] = nearness;
-  }
+  const corners = placeAll(mesh.corners, levels, place, density);
   const raster = rasterOf(sheet.width * density, sheet.height * density, pixelOf(colors.card));
   /** @param {number[]} a @param {number[]} b @param {string} color */
   function drawEdge(a, b, color) {
@@ -68,7 +75,7 @@ export function drawSurface(sheet, view, plane, shading, { camera, marks }) {
     const from = i > 0 ? mesh.ends[i - 1] : 0;
     raster.polygon(corners, from, to, palette, isOutput ? i : -1, lightOn(corners, from, to, depthScale));
   });
-  if (isOutput) drawWalls(raster, corners, plane.walls, density, 2 * mesh.ends.length);
+  if (isOutput && !rough) drawWalls(raster, corners, plane.walls, density, 2 * mesh.ends.length);
   pen.putImageData(raster.image, 0, 0);
   labelAxes(pen, [view.axes[0].name, view.axes[1].name, isOutput ? view.model.outputs[view.slice.output] : "error"]);
 

@@ -1,13 +1,15 @@
 // Fills polygons pixel by pixel. A canvas path for each of 20,000 polygons is far too slow to pan,
 // cannot shade a slope, and would not say which polygon a pixel shows.
 
+export const FLAT = -1;
+
 export class Raster {
   /** @param {number} width @param {number} height */
   constructor(width, height) {
     this.width = width;
     this.height = height;
     this.image = new ImageData(width, height);
-    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.pixels = new Int32Array(this.image.data.buffer);
     /** The polygon that each pixel shows, or −1. */
     this.owners = new Int32Array(width * height);
     /** How near the eye each pixel is. */
@@ -33,9 +35,9 @@ export class Raster {
    * @param {Float64Array} corners x, y, level and nearness for each
    * @param {number} from its first corner
    * @param {number} to the corner after its last
-   * @param {Uint32Array} palette a pixel for each whole level
+   * @param {Int32Array} palette a pixel for each whole level
    * @param {number} owner
-   * @param {number} light from 0 to 256
+   * @param {number} light from 0 to 256, or FLAT for a map, which has no shade and nothing nearer
    */
   polygon(corners, from, to, palette, owner, light) {
     const { spans, width, pixels, owners, nearness } = this;
@@ -54,17 +56,22 @@ export class Raster {
         spans[at + 2] = corners[a + 3] + share * (corners[b + 3] - corners[a + 3]);
       }
     }
-    const topLevel = palette.length - 1;
+    const topLevel = palette.length - 1, isFlat = light === FLAT;
     for (let row = first; row < last; row++) {
       const swapped = spans[6 * row] > spans[6 * row + 3], a = 6 * row + (swapped ? 3 : 0), b = 6 * row + (swapped ? 0 : 3);
       const left = Math.max(0, Math.ceil(spans[a] - 0.5)), right = Math.min(width, Math.ceil(spans[b] - 0.5));
       if (!(left < right)) continue;
       const levelStep = (spans[b + 1] - spans[a + 1]) / (spans[b] - spans[a]), nearStep = (spans[b + 2] - spans[a + 2]) / (spans[b] - spans[a]);
       let level = spans[a + 1] + (left + 0.5 - spans[a]) * levelStep, near = spans[a + 2] + (left + 0.5 - spans[a]) * nearStep;
-      for (let at = row * width + (left | 0), end = row * width + (right | 0); at < end; at++, level += levelStep, near += nearStep) {
+      const start = (row * width + left) | 0, end = (row * width + right) | 0;
+      if (isFlat) {
+        if (owner >= 0) for (let at = start; at < end; at++) owners[at] = owner;
+        for (let at = start; at < end; at++, level += levelStep) pixels[at] = palette[Math.min(topLevel, Math.max(0, level | 0))];
+        continue;
+      }
+      for (let at = start; at < end; at++, level += levelStep, near += nearStep) {
         if (near < nearness[at]) continue;
-        const pixel = palette[level > 0 ? (level < topLevel ? level | 0 : topLevel) : 0];
-        pixels[at] = light === 256 ? pixel : blend(0, pixel, light);
+        pixels[at] = blend(0, palette[Math.min(topLevel, Math.max(0, level | 0))], light);
         nearness[at] = near;
         if (owner >= 0) owners[at] = owner;
       }

@@ -1,5 +1,5 @@
 // Says what is being pointed at.
-import { byId, fill, fillFor, h, hint } from "./dom.js";
+import { byId, fillFor, h, hint } from "./dom.js";
 import { affineFormula, counted, grouped, shortened, shown } from "./format.js";
 /** @import { Pick } from "./plot.js" */
 /** @import { RegionsView, View } from "./types.js" */
@@ -26,28 +26,33 @@ function centreOf({ plane }, cell) {
   return [0, 1, 2].map((k) => (corners[k] + corners[k + 3] + corners[k + 6] + corners[k + 9]) / 4);
 }
 
+/** Leaves the card alone if it says the same, as it does all through a pan. @param {(HTMLElement | null)[]} lines */
+const say = (lines) => fillFor(byId("readout"), lines.map((line) => line?.textContent), () => lines);
+
 /** @param {View} view @param {Pick | null} pick @param {Uint8Array | null} pattern */
 export function showReadout(view, pick, pattern) {
-  const card = byId("readout"), { regions } = view;
+  const { regions } = view;
   const names = view.axes.map(({ name }) => shortened(name, 24)), output = shortened(view.model.outputs[view.slice.output], 32);
   const at = (/** @type {number[]} */ point) => `At ${names.map((name, k) => `${name} = ${shown(point[k])}`).join(", ")}`;
   const advice = regions ? "Point at a region to see its formula, and to light the units that are active there."
     : view.smooth ? "A smooth activation has no linear regions, so this plot is sampled. Point at it to read a value."
     : "Point at the plot to read a value.";
-  fillFor(card, pick ? null : advice, () => [h("h2", {}, regions ? "Region" : "Value"), hint(advice), hint("Drag to pan or turn. Click, then scroll to zoom.")]);
-  if (!pick) return;
+  if (!pick) {
+    say([h("h2", {}, regions ? "Region" : "Value"), hint(advice), hint("Drag to pan or turn. Click, then scroll to zoom.")]);
+    return;
+  }
   if (!regions || !pattern) {
     const centre = view.plane ? centreOf(view, pick.piece) : [...(pick.point ?? []), pick.value ?? NaN];
-    fill(card, h("h2", {}, "Value"), h("p", { className: "formula" }, `${output} ≈ ${shown(centre[names.length], 3)}`), hint(at(centre)));
+    say([h("h2", {}, "Value"), h("p", { className: "formula" }, `${output} ≈ ${shown(centre[names.length], 3)}`), hint(at(centre))]);
     return;
   }
   const map = regions.maps.subarray((names.length + 1) * pick.piece, (names.length + 1) * (pick.piece + 1));
   const value = pick.point?.reduce((sum, x, k) => sum + map[k] * x, map[names.length]);
   const size = `${view.plane ? "Area" : "Length"} ${shown(regions.sizes[pick.piece], 3)}`;
-  fill(card,
+  say([
     h("h2", {}, `Region ${grouped(pick.piece + 1)} of ${grouped(regions.count)}`),
     h("p", { className: "formula" }, `${output} = ${affineFormula(map, names)}`),
     pick.point && hint(`${at(pick.point)} it is ${shown(value ?? null)}.`),
     hint(pattern.length > 0 ? `${size}. Active: ${pattern.filter(Boolean).length} of ${counted(pattern.length, "unit")}.` : `${size}.`),
-    h("code", { id: "pattern", title: "The pattern: a digit for each unit" }, spelled(view, pattern)));
+    h("code", { id: "pattern", title: "The pattern: a digit for each unit" }, spelled(view, pattern))]);
 }

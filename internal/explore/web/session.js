@@ -81,9 +81,12 @@ const redraw = coalesced(async (signal) => {
 /** @param {Partial<Setting>} change @returns {Promise<boolean>} whether it is now on show */
 export async function show(change) {
   wanted = { ...wanted, hurried: false, ...change };
-  document.body.classList.add("busy");
+  byId("stage").ariaBusy = "true";
+  const fading = setTimeout(() => document.body.classList.add("slow"), 400);
   await redraw.ask();
-  document.body.classList.remove("busy");
+  clearTimeout(fading);
+  byId("stage").ariaBusy = "false";
+  document.body.classList.remove("slow");
   return !failed;
 }
 

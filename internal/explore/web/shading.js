@@ -11,12 +11,23 @@ import { HELD_OUT } from "./types.js";
  * @typedef {object} Shading
  * @property {Mesh} mesh
  * @property {Float64Array} levels for each corner, a place in the palette
- * @property {Uint32Array} palette
+ * @property {number[]} heights the mesh's least and greatest value
+ * @property {Int32Array} palette
  * @property {(target: number) => string} colorOfRow
  * @property {HTMLElement[]} legend
  */
 
 const LEVELS = 256;
+
+/** @type {WeakMap<string[], Int32Array>} */
+const palettes = new WeakMap();
+
+/** @param {string[]} stops */
+function paletteOf(stops) {
+  const palette = palettes.get(stops) ?? Int32Array.from({ length: LEVELS }, (_, i) => pixelOf(along(stops, i / (LEVELS - 1))));
+  palettes.set(stops, palette);
+  return palette;
+}
 
 /** @param {View} view @returns {[string, string][]} */
 export function coloringsOf({ plane, regions }) {
@@ -31,8 +42,8 @@ export function shadingOf(view, plane, coloring) {
   const classKeys = (classes ?? []).slice(0, 12).map((name, i) => key("dot", seriesColor(i), name));
   const byClass = (/** @type {number} */ target) => (classes && target >= 0 ? seriesColor(target) : colors.muted);
   if (coloring === "class" && plane.areas && classes) {
-    const palette = Uint32Array.from(classes, (_, i) => pixelOf(mix(colors.card, seriesColor(i), 0.3)));
-    return { mesh: plane.areas, levels: column(plane.areas.corners, 3, 2).map((c) => c + 0.5), palette, colorOfRow: byClass, legend: classKeys };
+    const palette = Int32Array.from(classes, (_, i) => pixelOf(mix(colors.card, seriesColor(i), 0.3)));
+    return { mesh: plane.areas, levels: column(plane.areas.corners, 3, 2).map((c) => c + 0.5), heights: [], palette, colorOfRow: byClass, legend: classKeys };
   }
   const mesh = (coloring === "error" && plane.error) || plane.surface;
   const amounts = coloring === "slope" ? steepness(view, mesh) : column(mesh.corners, 3, 2);
@@ -46,8 +57,9 @@ export function shadingOf(view, plane, coloring) {
   const name = { slope: `slope of ${output}`, error: "network − formula" }[coloring] ?? output;
   return {
     mesh,
+    heights: extent(column(mesh.corners, 3, 2)),
     levels: amounts.map((amount) => (LEVELS * (amount - lo)) / (hi - lo)),
-    palette: Uint32Array.from({ length: LEVELS }, (_, i) => pixelOf(along(stops, i / (LEVELS - 1)))),
+    palette: paletteOf(stops),
     colorOfRow: (target) => (showsTargets && !Number.isNaN(target) ? along(stops, (target - lo) / (hi - lo)) : byClass(target)),
     legend: [h("span", {}, `${shortened(name, 32)}: ${shown(lo, 3)}`, bar, shown(hi, 3)), ...(view.parts.length > 0 ? classKeys : [])],
   };

@@ -74,7 +74,7 @@ function rangeRows(view) {
 /** @param {string} id @param {string} value */
 function put(id, value) {
   const control = /** @type {HTMLInputElement | null} */ (document.getElementById(id));
-  if (control && (control !== document.activeElement || control.tagName === "SELECT")) control.value = value;
+  if (control && control.value !== value && (control !== document.activeElement || control.tagName === "SELECT")) control.value = value;
 }
 
 /** Puts the slice's values in the controls, which also undoes an entry that was refused. @param {View} view */

@@ -35,7 +35,7 @@ export function along(stops, share) {
 /** A colour as a pixel of an ImageData. @param {string} color */
 export function pixelOf(color) {
   const [red, green, blue] = channels(color);
-  return (0xff000000 | (blue << 16) | (green << 8) | red) >>> 0;
+  return 0xff000000 | (blue << 16) | (green << 8) | red;
 }
 
 /** @param {boolean} dark */
