@@ -21,9 +21,6 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience only keeps a broken test from hanging, so it is far above what a loaded machine needs.
-const patience = 2 * time.Minute
-
 // tab is the explorer in a browser. A step that fails ends the test, and so does a console error.
 type tab struct {
 	testing.TB

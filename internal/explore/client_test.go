@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// patience only keeps a broken test from hanging, so it is far above what a loaded machine needs.
+const patience = 2 * time.Minute
+
 // site is a running server.
 type site struct {
 	*Server

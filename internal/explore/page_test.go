@@ -72,14 +72,6 @@ func (b *tab) numbersIn(id, pattern string) (numbers []float64) {
 	return numbers
 }
 
-func predict(t testing.TB, model *plica.Model, row ...float64) []float64 {
-	outputs := make([]float64, model.Network().Outputs())
-	if err := must(plica.Compile[float64](model, 1))(t).Predict(outputs, row); err != nil {
-		t.Fatal(err)
-	}
-	return outputs
-}
-
 func tableToONNX(b *tab) {
 	csv := "across;up;height\n"
 	for i := range 400 {
@@ -293,15 +285,4 @@ func checkRaster(b *tab) {
 	if sure < 8 {
 		b.Errorf("only %d points lie clear of the walls", sure)
 	}
-}
-
-func patternAt(t testing.TB, net *plica.Network, point ...float64) (pattern string) {
-	pre, _, err := net.Trace(point)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, z := range slices.Concat(pre[:len(pre)-1]...) {
-		pattern += map[bool]string{false: "0", true: "1"}[z > 0]
-	}
-	return pattern
 }

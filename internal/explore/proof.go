@@ -126,7 +126,7 @@ func (c *scene) proveTrend(ctx context.Context, box plica.Box, trend prove.Trend
 		Statement: fmt.Sprintf("%s never %s as %s rises", output, against, input), Command: append(c.commandFor("monotone"), flag, input),
 	}
 	if len(r.Schema.Outputs) > 1 {
-		p.Command = append(p.Command, "--output", output)
+		p.Command = append(p.Command, "--of", output)
 	}
 	if r.Verdict != prove.Proved {
 		p.Statement = "The claim that " + p.Statement

@@ -21,6 +21,25 @@ func randomOf(t testing.TB, hidden plica.Activation, seed uint64, schema plica.S
 	return must(plica.NewModel(must(plica.NewRandom(widths, hidden, seed))(t), schema))(t)
 }
 
+func predict(t testing.TB, model *plica.Model, row ...float64) []float64 {
+	outputs := make([]float64, model.Network().Outputs())
+	if err := must(plica.Compile[float64](model, 1))(t).Predict(outputs, row); err != nil {
+		t.Fatal(err)
+	}
+	return outputs
+}
+
+func patternAt(t testing.TB, net *plica.Network, point ...float64) (pattern string) {
+	pre, _, err := net.Trace(point)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, z := range slices.Concat(pre[:len(pre)-1]...) {
+		pattern += map[bool]string{false: "0", true: "1"}[z > 0]
+	}
+	return pattern
+}
+
 // centres returns the mean of each polygon's corners: x, y and the value.
 func (m *mesh) centres() (centres [][3]float64) {
 	from := int32(0)
