@@ -26,6 +26,7 @@ type Domain struct {
 	stages  []stage
 	inputs  frame // the rows of stage 0
 	gated   int   // the last stage that has gates
+	conic   int   // the last stage whose rows are all zero at the apex
 	bounded bool
 	jumps   bool // there is a Heaviside unit
 	link    string

@@ -23,8 +23,8 @@ type term struct {
 func dyadic(v float64) (odd int64, exp int) {
 	fraction, exp := math.Frexp(v)
 	whole := int64(fraction * (1 << 53))
-	zeros := bits.TrailingZeros64(uint64(whole))
-	return whole >> zeros, exp - 53 + zeros
+	trailing := bits.TrailingZeros64(uint64(whole))
+	return whole >> trailing, exp - 53 + trailing
 }
 
 // combine returns the sum of a constant and some terms, as a form of the given length.

@@ -102,6 +102,9 @@ func (s *skeleton) signsAt(index int32, t *test) signs {
 	if t.err == 0 {
 		return 0 // Only the zero row has no error.
 	}
+	if s.w.isConic(t) && s.isApex(p) {
+		return 0
+	}
 	return signsOf(s.exactPoint(p).sign(s.w.exactTest(t)), 0)
 }
 

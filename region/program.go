@@ -19,6 +19,8 @@ type program struct {
 	w      *walker
 	solver lp.Solver
 	walls  []int // of the solver's cuts
+	tight  []int // the walls that have multipliers
+	cone   cone
 	form   []float64
 	point  []float64
 	exacts int // counts the slow path
@@ -30,7 +32,7 @@ const inset = 0x1p-30
 func newProgram(w *walker) *program {
 	p := &program{w: w, form: make([]float64, len(w.scratch)+oneIf(!w.bounded)), point: make([]float64, len(w.scratch))}
 	p.solver.Reset(w.solverBox())
-	for _, index := range w.conicSides() {
+	for _, index := range w.cutSides() {
 		p.add(index)
 	}
 	return p
@@ -54,8 +56,8 @@ func (w *walker) finiteSides() (sides []int) {
 	return sides
 }
 
-// conicSides returns the sides that the solver's own box does not stand for.
-func (w *walker) conicSides() []int {
+// cutSides returns the sides that the solver's own box does not stand for.
+func (w *walker) cutSides() []int {
 	if w.bounded {
 		return nil
 	}
@@ -116,11 +118,11 @@ func (p *program) reaches(t *test, sign float64) (found bool, at []float64) {
 	if float64(p.w.sureSign(t, p.point)) == sign && p.w.surelyInside(p.walls, p.point) {
 		return true, p.point
 	}
-	var likely []int
+	p.tight = p.tight[:0]
 	for _, dual := range p.solver.Duals() {
-		likely = append(likely, p.walls[dual.Cut])
+		p.tight = append(p.tight, p.walls[dual.Cut])
 	}
-	return p.reachesExactly(t, sign, likely), nil
+	return !p.coneExcludes(t, sign) && p.reachesExactly(t, sign, p.tight), nil
 }
 
 // homogeneous reads a solver's point into dst, and holds it within the solver's box.
@@ -232,7 +234,7 @@ func (w *walker) centre(facets []int) []float64 {
 	lo, hi := w.solverBox()
 	var solver lp.Solver
 	solver.Reset(append(lo, 0), append(hi, 1))
-	walls, form, at := append(w.conicSides(), facets...), make([]float64, len(lo)+2), make([]float64, len(w.scratch))
+	walls, form, at := append(w.cutSides(), facets...), make([]float64, len(lo)+2), make([]float64, len(w.scratch))
 	margin := len(form) - 1
 	form[margin] = -1
 	if !w.bounded {

@@ -65,6 +65,18 @@ func TestAgreesWithBruteForce(t *testing.T) {
 	}
 }
 
+// A first layer as wide as the input makes pointed cones, which have shortcuts of their own.
+func TestConesAgreeWithBruteForce(t *testing.T) {
+	inf := math.Inf(1)
+	for seed := range rounds(12 * *depth) {
+		r := rand.New(rand.NewPCG(uint64(seed), 16))
+		f, side := families[[]int{2, 0, 2, 3, 2}[seed%5]], [][2]float64{{-inf, inf}, {-1, 2}, {0, inf}, {0, 1}}[seed%4]
+		widths := [][]int{{5, 5, 1, 1, 1}, {2, 5, 4, 2, 1}, {3, 4, 3, 1}}[seed%3]
+		activations := [][]plica.Activation{reluOnly, parse("relu", "leaky_relu:0.1", "identity"), parse("relu", "relu", "clip:0:1", "heaviside")}[r.IntN(3)]
+		compareWithBruteForce(t, f.network(r, activations, widths...), cube(widths[0], side[0], side[1]))
+	}
+}
+
 func compareWithBruteForce(t *testing.T, net *plica.Network, box plica.Box) {
 	t.Helper()
 	want, d := bruteForce(net, box), must(region.Over(net.Model(), box))

@@ -80,6 +80,7 @@ func (d *Domain) compile() (*Domain, error) {
 	for unit := range net.Inputs() {
 		d.inputs.set(unit, d.encoded(unit), row)
 	}
+	d.conic = d.conicStages()
 	return d, nil
 }
 
