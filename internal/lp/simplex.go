@@ -10,6 +10,8 @@ package lp
 import (
 	"math"
 	"slices"
+
+	"github.com/plica-nn/plica/internal/kernel"
 )
 
 // Solver bounds affine forms on a box that is cut by half-spaces. It keeps its storage between
@@ -22,6 +24,11 @@ type Solver struct {
 	lo, hi, reach []float64 // reach is the largest |x|
 	cuts          []float64 // forms that are ≥ 0, one after another
 	size, weight  []float64 // of each cut: its absolute sum, and 1 over its range on the box
+
+	// scaled has each cut times its weight as a column, in rows of the given stride, so that one
+	// product finds how far the point violates them all.
+	scaled, margins []float64
+	stride          int
 
 	x       []float64
 	columns []column
@@ -57,6 +64,7 @@ func (s *Solver) Reset(lo, hi []float64) {
 	for i := range lo {
 		s.reach[i] = max(-lo[i], hi[i])
 	}
+	s.scaled = resize(s.scaled, (d+1)*s.stride)
 	s.Truncate(0)
 }
 
@@ -71,6 +79,16 @@ func (s *Solver) Cut(form []float64) {
 	}
 	s.cuts = append(s.cuts, form...)
 	s.size, s.weight = append(s.size, size), append(s.weight, 1/(spread+0x1p-20*size+Underflow))
+	k := len(s.size) - 1
+	if k == s.stride {
+		s.stride, k = max(2*s.stride, 32), 0
+		s.scaled, s.margins = resize(s.scaled, len(form)*s.stride), resize(s.margins, s.stride)
+	}
+	for ; k < len(s.size); k++ {
+		for i, a := range s.Form(k) {
+			s.scaled[i*s.stride+k] = a * s.weight[k]
+		}
+	}
 }
 
 // Cuts returns the number of cuts.
@@ -140,16 +158,21 @@ func (s *Solver) start(form []float64) float64 {
 func (s *Solver) mostViolated() (which int, violation float64) {
 	const tolerance = 1e-11
 	x, worst := s.x, tolerance
-	d, cuts := len(x), s.cuts
-	for k, weight := range s.weight {
-		v, row := cuts[0], cuts[1:][:len(x)]
-		for i, a := range row {
-			v += a * x[i]
+	d := len(x)
+	if cuts := len(s.size); cuts > 0 {
+		product := kernel.Product[float64]{
+			M: 1, N: kernel.Padded[float64](cuts), K: d, A: x, AStep: 1,
+			B: s.scaled[s.stride:], BRow: s.stride, C: s.margins, Start: s.scaled,
 		}
-		if -v*weight > worst {
-			worst, which, violation = -v*weight, ^k, -v
+		product.Run()
+		for k, margin := range s.margins[:cuts] {
+			if -margin > worst {
+				worst, which = -margin, ^k
+			}
 		}
-		cuts = cuts[d+1:]
+		if which < 0 {
+			violation = worst / s.weight[^which]
+		}
 	}
 	for r, i := range s.basic {
 		v := s.lo[i] - x[i]
