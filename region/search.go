@@ -26,9 +26,14 @@ type Options struct {
 	Checkpoint      string
 	CheckpointEvery time.Duration
 
-	// Progress is called a few times a second with the regions so far, and with a rough estimate of
-	// the share of the work that is done. It must be quick.
-	Progress func(regions int64, done float64)
+	// Progress, if it is set, is called a few times a second. It must be quick.
+	Progress func(Progress)
+}
+
+// Progress is where a search stands.
+type Progress struct {
+	Done    float64 // a rough estimate of the share of the work that is done, from 0 to 1
+	Regions int64
 }
 
 // Tally is the outcome of a search.
@@ -132,7 +137,7 @@ func run[R any](ctx context.Context, d *Domain, options *Options, describe func(
 		job.Emit = func(result R) bool { delivered++; return each(result) }
 	}
 	if options.Progress != nil {
-		job.Progress = func(o search.Outcome[string, int64]) { options.Progress(o.State, o.Done) }
+		job.Progress = func(o search.Outcome[string, int64]) { options.Progress(Progress{o.Done, o.State}) }
 	}
 	outcome, err := search.Run(ctx, job, search.Options{
 		Threads: options.Threads, Shard: search.Shard{Index: options.Shard, Count: options.Shards},

@@ -81,7 +81,7 @@ For more, take a line or a plane with --vary, --through, or --box NAME=VALUE.`,
 	flags.StringVar(&f.of, "of", "", "the `OUTPUT` or class whose value or slope is drawn (default: the first; on a line, all)")
 	flags.StringVar(&f.dataPath, "data", "", "draw the rows of this `TABLE` on top")
 	flags.StringVar(&f.target, "target", "", "the `COLUMN` of --data with the true values or classes (default: the model's)")
-	flags.BoolVar(&f.units, "units", false, "on a line, draw each unit's pre-activation, activation and weighted share")
+	flags.BoolVar(&f.panels, "panels", false, "on a line, draw each unit's pre-activation, activation and weighted share")
 	flags.BoolVar(&f.bounds, "bounds", false, "draw the count beside the bounds, against the width")
 	flags.IntVar(&f.inputs, "inputs", 0, "without a MODEL: bound the regions of ReLU networks with this many inputs")
 	flags.IntSliceVar(&f.hidden, "hidden", nil, "without a MODEL: their hidden `WIDTHS`, such as 50 or 16,16")
@@ -112,7 +112,7 @@ func (f *regionsFlags) check(cmd *cobra.Command, args []string) error {
 		flag            string
 		needs, excludes []string
 	}{
-		{"inputs", nil, []string{"box", "vary", "through", "through-rows", "at", "list", "boundary", "data", "color", "of", "units", "shard", "checkpoint"}},
+		{"inputs", nil, []string{"box", "vary", "through", "through-rows", "at", "list", "boundary", "data", "color", "of", "panels", "shard", "checkpoint"}},
 		{"through", nil, []string{"through-rows", "vary", "at"}},
 		{"through-rows", []string{"data"}, []string{"vary", "at"}},
 		{"at", nil, searching},
@@ -122,7 +122,7 @@ func (f *regionsFlags) check(cmd *cobra.Command, args []string) error {
 		{"precise", []string{"list"}, nil},
 		{"color", []string{"output"}, nil},
 		{"of", []string{"output"}, nil},
-		{"units", []string{"output"}, []string{"bounds", "color"}},
+		{"panels", []string{"output"}, []string{"bounds", "color"}},
 		{"bounds", []string{"output"}, []string{"color", "of"}},
 		{"data", []string{"output", "through-rows"}, nil},
 		{"target", []string{"data"}, nil},

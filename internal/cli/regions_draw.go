@@ -34,8 +34,8 @@ func (r *regionsRun) checkViews() error {
 	case r.output == "" || r.bounds:
 	case len(axes) == 0 || len(axes) > 2:
 		return fmt.Errorf("a figure shows one or two free inputs, not %d: %s", len(axes), hint)
-	case r.units && len(axes) != 1:
-		return fmt.Errorf("--units needs one free input: choose it, as in --vary %s", axes[0].Name)
+	case r.panels && len(axes) != 1:
+		return fmt.Errorf("--panels needs one free input: choose it, as in --vary %s", axes[0].Name)
 	case r.color != "" && len(axes) != 2:
 		return errors.New("--color is for a plane, and only one input is free")
 	}
@@ -73,7 +73,7 @@ func (r *regionsRun) drawRegions(ctx context.Context, pieces []region.Piece, dec
 	}
 	view, domain := r.regionView(), r.slice.domain
 	var regions []region.Region
-	if len(domain.Axes()) == 2 || r.units {
+	if len(domain.Axes()) == 2 || r.panels {
 		if regions, err = r.allRegions(ctx); err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (r *regionsRun) drawRegions(ctx context.Context, pieces []region.Piece, dec
 				return nil, err
 			}
 		}
-		if !r.units {
+		if !r.panels {
 			return figure.RegionCurve(view, pieces), nil
 		}
 		return figure.UnitPanels(view, pieces, regions)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/plica-nn/plica/region"
 )
 
 // regionsWatch follows a search. Once that proves long, it guesses the number of regions, says
@@ -47,11 +49,12 @@ func (r *regionsRun) watchRegions(ctx context.Context, stop context.CancelFunc) 
 	return w
 }
 
-func (w *regionsWatch) update(regions int64, done float64) {
+func (w *regionsWatch) update(now region.Progress) {
+	regions := now.Regions
 	if w.began.IsZero() {
 		w.began, w.first = time.Now(), regions
 	}
-	w.bar.update(done, "%s regions; Ctrl-C reports the count so far", groupDigits(regions))
+	w.bar.update(now.Done, "%s regions; Ctrl-C reports the count so far", groupDigits(regions))
 	if w.output != "" && !w.bounds && regions > mostDrawnRegions {
 		w.bar.clear()
 		w.warn("%v", errTooManyToDraw)
