@@ -102,7 +102,7 @@ func bound(inputs int, layers []census) *big.Int {
 
 // Estimate guesses the number of regions from up to the given number of random descents, or as many
 // as end before ctx does. It is Knuth's estimate of the size of a tree: right on average, but more
-// often too low than too high. It returns 0 if no descent has ended.
+// often too low than too high. If no descent ends, it rests on how far the first one got.
 func (d *Domain) Estimate(ctx context.Context, descents int) float64 {
 	w, random := newWalker(ctx, d), rand.New(rand.NewPCG(1, 2))
 	depth := 0
@@ -112,7 +112,9 @@ func (d *Domain) Estimate(ctx context.Context, descents int) float64 {
 	for done := 1; done <= descents && !math.IsInf(mean, 0); done++ {
 		depth = 0
 		found := w.visit("")
-		if found == 0 {
+		if found == 0 && done == 1 {
+			return math.Ldexp(1, depth)
+		} else if found == 0 {
 			break
 		}
 		mean += (math.Ldexp(float64(found), depth) - mean) / float64(done)

@@ -3,6 +3,8 @@ package region
 import (
 	"math"
 	"math/big"
+
+	"github.com/plica-nn/plica/internal/lp"
 )
 
 // The search works in a chart: coordinates t in which each finite end of an axis is at −1 or 1.
@@ -120,5 +122,5 @@ func (d *Domain) exactUserForm(f *form) []*big.Rat {
 }
 
 func nearestAffine(values []*big.Rat) Affine {
-	return Affine{Slopes: allNearest(values[1:]), Offset: nearest(values[0])}
+	return Affine{Slopes: lp.Nearest(values[1:]), Offset: nearest(values[0])}
 }

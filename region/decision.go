@@ -68,69 +68,77 @@ type border struct {
 
 func (w *walker) verdict() (v verdict) {
 	o := w.shape.(*skeleton).outline()
-	class, sure := w.sureClass(o)
-	if sure {
+	classes := w.contenders(o)
+	if len(classes) == 1 {
 		var r Region
 		o.measure(&r, o.isDelicate())
-		if v.areas = []Area{{class, r.Vertices}}; w.jumps {
-			v.addBorders(class, o.exactCorners(), func(_, _ []*big.Rat) bool { return true })
+		if v.areas = []Area{{classes[0], r.Vertices}}; w.jumps {
+			v.addBorders(classes[0], o.exactCorners(), func(_, _ []*big.Rat) bool { return true })
 		}
 		return v
 	}
-	var scores [][]*big.Rat
-	last := len(w.stages) - 1
-	if len(w.stages[last].pieces) == 1 {
-		scores = append(scores, lp.ZeroForm(2))
-	}
-	for i := range w.stages[last].pieces {
-		scores = append(scores, w.exactUserForm(w.exactRow(last, i)))
+	scores := make([][]*big.Rat, len(classes))
+	for i, class := range classes {
+		scores[i] = w.exactScore(class)
 	}
 	corners := o.exactCorners()
-	for class := range scores {
+	for i, own := range scores {
 		polygon, leads := corners, make([][]*big.Rat, 0, len(scores))
-		for other := 0; other < len(scores) && polygon != nil; other++ {
-			if other != class {
-				lead := []*big.Rat{difference(scores[class][0], scores[other][0]), difference(scores[class][1], scores[other][1]), difference(scores[class][2], scores[other][2])}
-				polygon, leads = clip(polygon, lead, class < other), append(leads, lead)
+		for j, other := range scores {
+			if j != i && polygon != nil {
+				lead := []*big.Rat{difference(own[0], other[0]), difference(own[1], other[1]), difference(own[2], other[2])}
+				polygon, leads = clip(polygon, lead, i < j), append(leads, lead)
 			}
 		}
 		if polygon == nil {
 			continue
 		}
-		area := Area{Class: class}
+		area := Area{Class: classes[i]}
 		for _, corner := range polygon {
-			area.Vertices = append(area.Vertices, allNearest(corner))
+			area.Vertices = append(area.Vertices, lp.Nearest(corner))
 		}
 		v.areas = append(v.areas, area)
 		// Without a jump, the class can change only where there is a tie.
-		v.addBorders(class, polygon, func(a, b []*big.Rat) bool {
+		v.addBorders(area.Class, polygon, func(a, b []*big.Rat) bool {
 			return w.jumps || slices.ContainsFunc(leads, func(lead []*big.Rat) bool { return lp.Apply(lead, a).Sign() == 0 && lp.Apply(lead, b).Sign() == 0 })
 		})
 	}
 	return v
 }
 
-// sureClass returns the class that floats prove to lead at every corner of a region, if one does.
-func (w *walker) sureClass(o *outline) (class int, sure bool) {
-	f := &w.frames[len(w.frames)-1]
-	offset := oneIf(len(f.size) == 1) // A lone output competes with a score of 0.
-	lo, hi := make([]float64, len(f.size)+offset), make([]float64, len(f.size)+offset)
+// firstScored is the class of output 0. A lone output competes with a class whose score is 0.
+func (w *walker) firstScored() int { return oneIf(len(w.schema.Outputs) == 1) }
+
+func (w *walker) exactScore(class int) []*big.Rat {
+	if class < w.firstScored() {
+		return lp.ZeroForm(2)
+	}
+	return w.exactUserForm(w.exactRow(len(w.stages)-1, class-w.firstScored()))
+}
+
+// contenders lists the classes in order, but for those that floats prove to trail one class at every corner.
+func (w *walker) contenders(o *outline) (classes []int) {
+	f, first, leader := &w.frames[len(w.frames)-1], w.firstScored(), 0
+	lo, hi, mayWin := make([]float64, len(f.size)+first), make([]float64, len(f.size)+first), make([]bool, len(f.size)+first)
 	for n, p := range o.corners {
 		for i := range f.size {
 			v, margin := value(f.row(w.scratch, i), p.at[:len(w.scratch)], f.size[i], f.err[i])
 			margin += slack * f.size[i] * p.radius
-			lo[i+offset], hi[i+offset] = v-margin, v+margin
+			lo[i+first], hi[i+first] = v-margin, v+margin
 		}
 		if n == 0 {
-			class = max(0, slices.Index(lo, slices.Max(lo)))
+			leader = max(0, slices.Index(lo, slices.Max(lo)))
 		}
-		for other := range hi {
-			if other != class && !(lo[class] > hi[other]) {
-				return 0, false
-			}
+		for class := range hi {
+			mayWin[class] = mayWin[class] || !(lo[leader] > hi[class])
 		}
 	}
-	return class, true
+	for class := range mayWin {
+		if mayWin[class] {
+			classes = append(classes, class)
+		}
+	}
+	return classes
 }
 
 // clip returns the part of a convex polygon in which f is at least 0, or nil if that has no area.
@@ -195,7 +203,7 @@ func boundary(borders []border) (segments []Segment) {
 			continue
 		}
 		to := slices.MinFunc([][]*big.Rat{b.to, facing.to}, comparePoints)
-		segments = append(segments, Segment{allNearest(b.from), allNearest(to), latest[1].class, latest[0].class})
+		segments = append(segments, Segment{lp.Nearest(b.from), lp.Nearest(to), latest[1].class, latest[0].class})
 	}
 	return segments
 }

@@ -120,11 +120,3 @@ func nearest(x *big.Rat) float64 {
 	v, _ := x.Float64()
 	return v
 }
-
-func allNearest(xs []*big.Rat) []float64 {
-	values := make([]float64, len(xs))
-	for i, x := range xs {
-		values[i] = nearest(x)
-	}
-	return values
-}

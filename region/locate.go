@@ -52,9 +52,7 @@ func Locate(model *plica.Model, row []float64) (*Place, error) {
 			place.meet(&n, &t, float64(2*int(n.frames[k].side[i])-1))
 		}
 	}
-	// Exact values come free with a small model, and print as the user typed them.
-	const smallModel = 1 << 18
-	place.Pattern, place.Map = n.pattern(), n.userMap(model.Network().Weights()*len(scratch) <= smallModel)
+	place.Pattern, place.Map = n.pattern(), n.userMap(int64(model.Network().Weights())*int64(len(scratch)) <= cheapExactWeights)
 	return place, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"slices"
+
+	"github.com/plica-nn/plica/internal/lp"
 )
 
 // outline is the true shape of a skeleton's cell, with each of its corners once.
@@ -222,7 +224,7 @@ func (o *outline) exactCorners() [][]*big.Rat {
 func (o *outline) measureExactly(r *Region) [][]float64 {
 	exact, vertices := o.exactCorners(), make([][]float64, o.finite)
 	for i := range exact {
-		vertices[i] = allNearest(exact[i])
+		vertices[i] = lp.Nearest(exact[i])
 	}
 	if o.finite < len(o.corners) {
 		return vertices

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 )
 
 // Piece is a longest interval on which every output of a model is affine. Where two pieces meet,
@@ -17,58 +18,90 @@ type Piece struct {
 	Regions int
 }
 
-// Pieces returns the linear pieces of a domain that has one axis, from left to right. They are
-// found in exact arithmetic, and then rounded. There may be up to 2²¹ regions.
+// Pieces returns the linear pieces of a domain that has one axis, from left to right. Which pieces
+// there are is exact, and their numbers are rounded as a [Region]'s are. There may be up to 2²¹ regions.
 func (d *Domain) Pieces(ctx context.Context, options *Options) ([]Piece, error) {
 	if len(d.axes) != 1 {
 		return nil, fmt.Errorf("pieces and joints need one free input, not %d", len(d.axes))
 	}
-	intervals, err := collect(ctx, d, options, (*walker).interval)
+	intervals, err := d.intervals(ctx, options, nil)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(intervals, func(a, b interval) int {
-		if a.from == nil || b.from == nil {
-			return oneIf(b.from == nil) - oneIf(a.from == nil)
+	precise := options != nil && options.Precise || int64(len(intervals))*int64(d.model.Network().Weights()) <= cheapExactWeights
+	doubtful := map[string]bool{}
+	for i, in := range intervals {
+		if precise || in.delicate {
+			doubtful[in.place] = true
 		}
-		return a.from.Cmp(b.from)
-	})
+		if i > 0 && (intervals[i-1].delicate || !in.surelyDiffers(&intervals[i-1])) {
+			doubtful[in.place], doubtful[intervals[i-1].place] = true, true
+		}
+	}
+	if len(doubtful) > 0 {
+		if intervals, err = d.intervals(ctx, options, doubtful); err != nil {
+			return nil, err
+		}
+	}
 	var pieces []Piece
 	for i, in := range intervals {
-		if i > 0 && slices.EqualFunc(in.maps, intervals[i-1].maps, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
+		if i > 0 && in.exact != nil && slices.EqualFunc(in.exact, intervals[i-1].exact, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
 			pieces[len(pieces)-1].Regions++
 			continue
 		}
-		piece := Piece{From: math.Inf(-1), To: d.axes[0].Max, Regions: 1}
-		if in.from != nil {
-			piece.From = nearest(in.from)
-		}
-		for values := range slices.Chunk(in.maps, 2) {
-			piece.Map = append(piece.Map, nearestAffine(values))
-		}
 		if i > 0 {
-			pieces[len(pieces)-1].To = piece.From
+			pieces[len(pieces)-1].To = in.from
 		}
-		pieces = append(pieces, piece)
+		pieces = append(pieces, Piece{From: in.from, To: d.axes[0].Max, Map: in.maps, Regions: 1})
 	}
 	return pieces, nil
 }
 
-// interval is a region on a line, exactly.
+// cheapExactWeights is how many weights exact arithmetic gets through in a moment. Below that, it is
+// worth having numbers that print as the user typed them.
+const cheapExactWeights = 1 << 20
+
+// interval is a region on a line.
 type interval struct {
-	from *big.Rat   // nil for −∞
-	maps []*big.Rat // the offset and slope of each output
+	place    string // an 'l' or 'r' for the side of each cut, which sorts intervals exactly
+	from     float64
+	maps     []Affine
+	delicate bool
+	rows     []float64  // for each output: its row in the chart, and that row's error
+	exact    []*big.Rat // for each output: its offset and slope, if they were asked for
 }
 
-func (w *walker) interval() interval {
-	var in interval
-	s := w.shape.(*skeleton)
-	if left := &s.points[s.cell[s.walk()[0]].point]; !s.isFar(left) {
-		in.from = w.exactUserPoint(s.exactPoint(left).chart())[0]
+// intervals lists the regions from left to right, and works out those at the given places exactly.
+func (d *Domain) intervals(ctx context.Context, options *Options, exactly map[string]bool) ([]interval, error) {
+	intervals, err := collect(ctx, d, options, func(w *walker) interval { return w.interval(exactly) })
+	slices.SortFunc(intervals, func(a, b interval) int { return strings.Compare(a.place, b.place) })
+	return intervals, err
+}
+
+func (w *walker) interval(exactly map[string]bool) interval {
+	o, place := w.shape.(*skeleton).outline(), make([]byte, 0, len(w.walls))
+	for index := 2; index < len(w.walls); index++ {
+		place = append(place, "lr"[oneIf(o.isLeftEnd(index))])
 	}
-	last := len(w.stages) - 1
-	for i := range w.stages[last].pieces {
-		in.maps = append(in.maps, w.exactUserForm(w.exactRow(last, i))...)
+	in := interval{place: string(place), delicate: o.isDelicate()}
+	var r Region
+	precise, last := exactly[in.place], len(w.stages)-1
+	o.measure(&r, precise)
+	in.from, in.maps = r.Vertices[0][0], w.userMap(precise)
+	for i, err := range w.frames[last].err {
+		if in.rows = append(append(in.rows, w.frames[last].row(w.scratch, i)...), err); precise {
+			in.exact = append(in.exact, w.exactUserForm(w.exactRow(last, i))...)
+		}
 	}
 	return in
+}
+
+// surelyDiffers reports whether floats prove that two intervals have different maps.
+func (in *interval) surelyDiffers(other *interval) bool {
+	for a, b := in.rows, other.rows; len(a) > 0; a, b = a[3:], b[3:] {
+		if math.Abs(a[0]-b[0])+math.Abs(a[1]-b[1]) > slack*(a[2]+b[2]) {
+			return true
+		}
+	}
+	return false
 }

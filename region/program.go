@@ -267,5 +267,5 @@ func (w *walker) centre(facets []int) []float64 {
 	}
 	point, err := exact.Inside(w.ctx)
 	w.failed = err != nil
-	return allNearest(w.exactUserPoint(point))
+	return lp.Nearest(w.exactUserPoint(point))
 }

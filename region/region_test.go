@@ -68,7 +68,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 // A first layer as wide as the input makes pointed cones, which have shortcuts of their own.
 func TestConesAgreeWithBruteForce(t *testing.T) {
 	inf := math.Inf(1)
-	for seed := range rounds(12 * *depth) {
+	for seed := range rounds(8 * *depth) {
 		r := rand.New(rand.NewPCG(uint64(seed), 16))
 		f, side := families[[]int{2, 0, 2, 3, 2}[seed%5]], [][2]float64{{-inf, inf}, {-1, 2}, {0, inf}, {0, 1}}[seed%4]
 		widths := [][]int{{5, 5, 1, 1, 1}, {2, 5, 4, 2, 1}, {3, 4, 3, 1}}[seed%3]

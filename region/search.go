@@ -83,8 +83,14 @@ func Merge(parts ...[]byte) (Tally, error) {
 		return Tally{}, err
 	}
 	outcome, err := search.Load[string](record, add)
-	return Tally{Regions: outcome.State, Complete: err == nil && outcome.Complete()}, err
+	if err != nil {
+		return Tally{}, err
+	}
+	return Tally{Regions: leastRegions(outcome), Complete: outcome.Complete()}, nil
 }
+
+// leastRegions counts each open cell as one region, since none of them is empty.
+func leastRegions(o search.Outcome[string, int64]) int64 { return o.State + int64(len(o.Open)) }
 
 const command = "regions"
 
@@ -151,7 +157,7 @@ func run[R any](ctx context.Context, d *Domain, options *Options, describe func(
 	case outcome.Stopped:
 		return Tally{Regions: delivered}, nil
 	}
-	return Tally{outcome.State, outcome.Complete(), outcome.Record.Bytes()}, nil
+	return Tally{leastRegions(outcome), outcome.Complete(), outcome.Record.Bytes()}, nil
 }
 
 // mostCollected limits the regions for a result that is held in memory.

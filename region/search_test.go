@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -38,7 +39,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 
 func TestShardsPartitionTheRegions(t *testing.T) {
 	const shards = 3
-	for _, d := range append(oneOfEachShape(), randomDomain(1, 2, 1)) {
+	for _, d := range []*region.Domain{randomDomain(3, 14, 14, 1), randomDomain(5, 5, 3, 1), randomDomain(1, 2, 1)} {
 		var want, got []string
 		var parts [][]byte
 		for _, r := range list(t, d, nil) {
@@ -68,11 +69,11 @@ func TestShardsPartitionTheRegions(t *testing.T) {
 type impatientContext struct {
 	context.Context //nolint:containedctx // It is a context.
 	cancel          func()
-	patience        int
+	patience        int64
 }
 
 func (c *impatientContext) Err() error {
-	if c.patience--; c.patience < 0 {
+	if atomic.AddInt64(&c.patience, -1) < 0 {
 		c.cancel()
 	}
 	return c.Context.Err()
@@ -87,13 +88,28 @@ func TestInterruptedCountsResume(t *testing.T) {
 	for ; !tally.Complete && runs < 1000; runs++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		before := tally.Regions
-		tally = must(d.Count(&impatientContext{ctx, cancel, 200 + runs}, options))
+		tally = must(d.Count(&impatientContext{ctx, cancel, int64(200 + runs)}, options))
 		if cancel(); tally.Regions < before || tally.Regions > want {
 			t.Fatalf("run %d took the count from %d to %d, of %d", runs, before, tally.Regions, want)
 		}
 	}
 	if runs < 3 || tally.Regions != want {
 		t.Errorf("%d runs counted %d regions, want several runs and %d", runs, tally.Regions, want)
+	}
+}
+
+func TestStoppedSearchesStillTellSomething(t *testing.T) {
+	d := randomDomain(40, 40, 1)
+	stopSoon := func() context.Context {
+		ctx, cancel := context.WithCancel(t.Context())
+		t.Cleanup(cancel)
+		return &impatientContext{ctx, cancel, 100}
+	}
+	if tally := must(d.Count(stopSoon(), &region.Options{Threads: 1})); tally.Complete || tally.Regions < 2 {
+		t.Errorf("the tally is %+v, want a lower bound that counts the open cells", tally)
+	}
+	if estimate := d.Estimate(stopSoon(), 1); estimate < 2 || estimate > 1<<40 {
+		t.Errorf("the estimate is %v", estimate)
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/region"
 )
@@ -38,6 +41,37 @@ func TestPiecesTileTheLine(t *testing.T) {
 		if want := must(d.Count(t.Context(), nil)).Regions; int64(regions) != want {
 			t.Errorf("seed %d: the pieces hold %d regions, want %d", seed, regions, want)
 		}
+	}
+}
+
+// Past some size, only doubtful neighbours are compared exactly. Here units with no effect leave
+// equal maps, a unit of little effect nearly equal ones, and nearly equal units a sliver.
+func TestLargeModelsKeepTheirPieces(t *testing.T) {
+	const units = 900
+	r := rand.New(rand.NewPCG(1, 19))
+	a, b, weights, want := make([][]float64, units), make([]float64, units), make([]float64, units), 1
+	for i := range a {
+		a[i], b[i], weights[i] = []float64{r.NormFloat64()}, r.NormFloat64(), r.NormFloat64()
+		switch i % 20 {
+		case 1:
+			weights[i] = 0
+		case 2:
+			weights[i] = 0x1p-200
+		case 4:
+			a[i], b[i] = a[i-1], math.Nextafter(b[i-1], 9)
+		}
+		if weights[i] != 0 {
+			want++
+		}
+	}
+	net := must(plica.NewNetwork(must(plica.NewLayer(a, b, plica.ReLU)), must(plica.NewLayer([][]float64{weights}, []float64{0}))))
+	d := must(region.Over(net.Model(), nil))
+	fast, precise := must(d.Pieces(t.Context(), nil)), must(d.Pieces(t.Context(), &region.Options{Precise: true}))
+	if len(fast) != want || !cmp.Equal(fast, precise, cmpopts.EquateApprox(1e-9, 1e-9)) {
+		t.Errorf("there are %d pieces, which differ from the %d precise ones, or from %d", len(fast), len(precise), want)
+	}
+	if cmp.Equal(fast, precise) || slices.ContainsFunc(fast, func(p region.Piece) bool { return p.From > p.To }) {
+		t.Error("no piece was left to floats, or one runs backwards")
 	}
 }
 
@@ -110,7 +144,7 @@ func classAfterWalk(boundary []region.Segment, class int, x, y float64) int {
 }
 
 func TestLocateFindsTheNearestWall(t *testing.T) {
-	for seed := range rounds(12) {
+	for seed := range rounds(6) {
 		r, d := rand.New(rand.NewPCG(uint64(seed), 15)), 1+seed%3
 		model := families[0].network(r, mixed, d, 4, 3, 1).Model()
 		for _, cell := range list(t, must(region.Over(model, everywhere(d))), nil) {

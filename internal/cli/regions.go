@@ -30,7 +30,7 @@ type regionsFlags struct {
 
 	output, color, of string
 	dataPath, target  string
-	units, bounds     bool
+	panels, bounds    bool
 
 	inputs int
 	hidden []int
@@ -74,7 +74,7 @@ For more, take a line or a plane with --vary, --through, or --box NAME=VALUE.`,
 	flags.StringArrayVar(&f.at, "at", nil, "describe the region of one `ROW`: its values in order, or NAME=VALUE,…")
 	flags.StringVar(&f.list, "list", "", "write each region to a `FILE` of JSON Lines, or to - for standard output")
 	flags.Int64Var(&f.limit, "limit", 1_000_000, "the most regions to list; 0 lists all")
-	flags.BoolVar(&f.precise, "precise", false, "round the listed numbers from their exact values, which is slower")
+	flags.BoolVar(&f.precise, "precise", false, "round listed regions and joints from their exact values, which is slower")
 	flags.StringVar(&f.boundary, "boundary", "", "write the decision boundary on a plane to a `FILE` of JSON Lines")
 	flags.StringVarP(&f.output, "output", "o", "", "draw to an .svg, .png or .pdf `FILE`")
 	flags.StringVar(&f.color, "color", "", "fill a plane by output, slope, class or none (default: class for a classifier, else output)")
@@ -119,7 +119,6 @@ func (f *regionsFlags) check(cmd *cobra.Command, args []string) error {
 		{"shard", nil, []string{"output", "boundary", "limit"}},
 		{"checkpoint", nil, []string{"list"}},
 		{"limit", []string{"list"}, nil},
-		{"precise", []string{"list"}, nil},
 		{"color", []string{"output"}, nil},
 		{"of", []string{"output"}, nil},
 		{"panels", []string{"output"}, []string{"bounds", "color"}},

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/plica-nn/plica/region"
@@ -15,10 +14,11 @@ type regionsWatch struct {
 	*regionsRun
 	bar      *progress
 	stop     context.CancelFunc
-	estimate chan float64
+	estimate <-chan float64
 
-	began time.Time // of the first update, which may include a checkpoint's count
-	first int64
+	began   time.Time // of the first update, which may include a checkpoint's count
+	first   int64
+	stalled bool // no region came in time, and the user knows
 }
 
 const (
@@ -27,26 +27,23 @@ const (
 	// A search is worth a warning beyond longSearch. Beyond hopelessSearch it ends, unless the user
 	// has planned for it with --timeout, --checkpoint or --shard.
 	longSearch, hopelessSearch = time.Minute, 24 * time.Hour
+	// With hundreds of inputs, even the first region may be out of reach.
+	stalledAfter = 3 * time.Second
 )
 
 func (r *regionsRun) watchRegions(ctx context.Context, stop context.CancelFunc) *regionsWatch {
-	w := &regionsWatch{regionsRun: r, bar: r.progress(), stop: stop, estimate: make(chan float64, 1)}
-	domain := r.slice.domain
+	const descents = 2000
+	estimate, domain := make(chan float64, 1), r.slice.domain
 	go func() {
 		select {
 		case <-ctx.Done():
 		case <-time.After(estimateAfter):
-			const descents = 2000
 			brief, cancel := context.WithTimeout(ctx, estimateFor)
 			defer cancel()
-			estimate := domain.Estimate(brief, descents)
-			if estimate == 0 {
-				estimate = domain.Estimate(ctx, 1)
-			}
-			w.estimate <- estimate
+			estimate <- domain.Estimate(brief, descents)
 		}
 	}()
-	return w
+	return &regionsWatch{regionsRun: r, bar: r.progress(), stop: stop, estimate: estimate}
 }
 
 func (w *regionsWatch) update(now region.Progress) {
@@ -68,23 +65,26 @@ func (w *regionsWatch) update(now region.Progress) {
 			w.advise(estimate, regions)
 		default:
 		}
+	} else if !w.stalled && time.Since(w.began) > stalledAfter {
+		w.bar.clear()
+		w.stalled = true
+		w.warn("no region has been reached yet, and there may be up to %s.\n%s", shortCount(w.slice.domain.MaxRegions().String()), fewerRegionsHint)
 	}
 }
+
+const fewerRegionsHint = "Take a smaller box, or a line or a plane with --vary."
 
 func (w *regionsWatch) advise(estimate float64, regions int64) {
 	rate := float64(regions-w.first) / time.Since(w.began).Seconds()
 	seconds := (estimate/float64(max(1, w.search.shard.Count)) - float64(regions)) / rate
-	size := fmt.Sprintf("there are roughly %.0e regions", estimate)
-	if math.IsInf(estimate, 0) {
-		size = "there are more than 1e308 regions, by a rough estimate"
-	}
+	size := fmt.Sprintf("by a rough estimate there are %.0e regions or more", min(estimate, 1e308))
 	switch planned := w.limits.timeout > 0 || w.search.checkpoint != "" || w.search.sharded(); {
 	case w.list != "" && w.mostListed() > 0:
 		if estimate > float64(w.limit) {
 			w.warn("%s, too many to list: the list stops at %s (--limit)", size, groupDigits(w.limit))
 		}
 	case seconds > hopelessSearch.Seconds() && !planned:
-		w.warn("%s, too many to count: that would take %s.\nTake a smaller box, or a line or a plane with --vary. With --timeout or --checkpoint the count goes on.", size, roughTime(seconds))
+		w.warn("%s, too many to count: that would take %s.\n%s With --timeout or --checkpoint the count goes on.", size, roughTime(seconds), fewerRegionsHint)
 		w.stop()
 	case seconds > longSearch.Seconds():
 		w.warn("%s, which would take %s; a count that is cut short is a lower bound", size, roughTime(seconds))
