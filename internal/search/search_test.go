@@ -25,7 +25,7 @@ func addSums(into *sum, from sum) {
 }
 
 func sumJob(n int, leaf func(*sumStep, int)) Job[span, sum, int] {
-	visit := func(step *sumStep, s span) error {
+	visit := func(step *sumStep, s span) error { //nolint:unparam // A visitor returns an error.
 		if size := s.To - s.From; size > 1 {
 			middle := s.From + 1 + (size-1)/3
 			step.Push(span{s.From, middle}, span{middle, s.To})
