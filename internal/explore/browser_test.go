@@ -235,5 +235,9 @@ func (b *tab) train(epochs int) {
 	b.enter("train-epochs", strconv.Itoa(epochs))
 	b.untilText("train-status", fmt.Sprintf("Epoch 1 of %d,", epochs))
 	b.click("train-play")
-	b.until(`$("train-play").textContent === "Start" && !/paused/.test($("train-status").textContent)`)
+	const ended = `$("train-play").textContent === "Start" && !/paused/.test($("train-status").textContent)`
+	for !eval[bool](b, ended) { // Each frame gets its own patience.
+		b.until(`$("train-status").textContent !== %q || %s`, b.text("train-status"), ended)
+	}
+	b.until(`$("region-count")`) // On a busy machine it comes after the last frame.
 }

@@ -89,7 +89,6 @@ func tableToONNX(b *tab) {
 	b.untilText("train-play", "Resume")
 	b.click("train-restart")
 	b.train(15)
-	b.until(`$("region-count")`) // On a busy machine it comes after the last frame.
 	if after := b.number("held-score"); after >= before/2 || b.number("score") <= 0 || b.number("region-count") < 20 {
 		b.Errorf("the held-out error went from %v to %v, and the figures read %q", before, after, b.text("figures"))
 	}

@@ -14,7 +14,7 @@ let provedOf = "";
 /** A proof lapses when this changes. */
 function scope() {
   const { model, slice } = session.setting;
-  return JSON.stringify([model, choice.whole ? slice?.sides.map(({ lo, hi }) => [lo, hi]) : [slice?.sides, slice?.axes]]);
+  return JSON.stringify([model, choice.whole ? slice?.sides.map(({ lo, hi }) => [lo, hi]) : [slice?.sides, slice?.axes, slice?.through]]);
 }
 
 function forget() {

@@ -20,7 +20,7 @@ function axisMenus({ model, slice, parts }) {
   const numbers = numbered(model.inputs.map(({ name }) => name)).filter((_, i) => !model.inputs[i].levels);
   const [across = NONE, up = NONE] = slice.through ? [THROUGH] : slice.axes.map(String);
   /** @type {Choice[]} */
-  const through = numbers.length > 2 && parts.length > 0 ? [[THROUGH, "a plane through 3 rows"]] : [];
+  const through = numbers.length > 2 && parts.length > 0 ? [[THROUGH, "a plane of 3 rows"]] : [];
   const others = numbers.filter(([value]) => value !== across);
   return [
     model.outputs.length > 1 && field("Show", select("output", numbered(model.outputs), slice.output, (value) => showSlice((s) => { s.output = Number(value); }))),
