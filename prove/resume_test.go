@@ -82,6 +82,9 @@ func checkAgrees(t *testing.T, result, whole prove.Result) (complete bool) {
 }
 
 func TestThreadsShardsAndCheckpointsAgree(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under emulation, and alike on every processor")
+	}
 	for name, ask := range questions(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

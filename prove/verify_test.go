@@ -92,6 +92,9 @@ func TestClassAgainstEnumeration(t *testing.T) {
 
 // The work has to stay about linear in the number of comparisons, or this would take minutes.
 func TestVerifyThousandsOfComparisons(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under emulation, and alike on every processor")
+	}
 	abs := parse(`{"layers": [{"A": [[1], [-1]], "b": [0, 0], "activation": "relu"}, {"A": [[1, 1]], "b": [0]}]}`)
 	var many strings.Builder
 	for k := range 5000 {
