@@ -174,7 +174,8 @@ func (b *Bounder) Estimate(x []float64) []float64 {
 	if s == nil {
 		return b.g.Tracer().Values(x)
 	}
-	values := append(b.objective.values[:0], x...)
+	values := resize(&b.objective.values, len(x))
+	copy(values, x)
 	for _, l := range s.levels {
 		for i := range l.count {
 			z := evaluate(l.row(i), values[:l.width-1])
