@@ -41,9 +41,14 @@ func (m *Model) WriteJSON(w io.Writer) error {
 
 // Hash identifies the model, whatever format it came from: the SHA-256 of its model file, in hexadecimal.
 func (m *Model) Hash() string {
+	if known := m.hash.Load(); known != nil {
+		return *known
+	}
 	h := sha256.New()
 	_ = m.WriteJSON(h) // A hash never fails to write.
-	return hex.EncodeToString(h.Sum(nil))
+	text := hex.EncodeToString(h.Sum(nil))
+	m.hash.Store(&text)
+	return text
 }
 
 // fileWriter lays a model file out for people, with a line for each row of a matrix.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/plica-nn/plica/internal/activation"
 	"github.com/plica-nn/plica/internal/layer"
@@ -15,6 +16,7 @@ import (
 type Model struct {
 	net    *Network
 	schema Schema
+	hash   atomic.Pointer[string] // kept, since a proof for each row of a table asks for it
 }
 
 // NewModel returns the model that reads and writes a network's numbers as the schema says.
@@ -26,7 +28,7 @@ func NewModel(net *Network, schema Schema) (*Model, error) {
 	if err := schema.complete(net); err != nil {
 		return nil, err
 	}
-	return &Model{net, schema}, nil
+	return &Model{net: net, schema: schema}, nil
 }
 
 // Model returns the network as a model with unnamed, unscaled inputs and outputs.
@@ -55,7 +57,7 @@ func (m *Model) Named() bool {
 // Logits returns the model without its link, and with its classes. A last layer of sigmoid units
 // with unscaled outputs counts as a link. A model that has no link is returned as it is.
 func (m *Model) Logits() *Model {
-	bare := &Model{m.net, m.schema.clone()}
+	bare := &Model{net: m.net, schema: m.schema.clone()}
 	bare.schema.Link = LinkNone
 	if m.schema.Link == LinkNone {
 		layers := m.net.Layers()
