@@ -1,6 +1,7 @@
 package plica
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -28,6 +29,9 @@ type Evaluator[T float32 | float64] struct {
 // among at most the given number of threads, and 0 means all of them.
 // In float32 it is an error if a weight is too large for that type.
 func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) {
+	if m == nil || m.net == nil {
+		return nil, errors.New("there is no model")
+	}
 	layers := make([]layer.Layer, len(m.net.layers))
 	for k, l := range m.net.layers {
 		layers[k] = layer.Layer(l)
@@ -50,11 +54,12 @@ func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) 
 // Predict reads rows from in, one after another with a value for each [Input], and writes their
 // outputs to out in the same way. The two must not overlap.
 // A row that [Model.Encode] would refuse is an error, and leaves out unspecified.
+// Where the arithmetic overflows T, an output is infinite or NaN.
 func (e *Evaluator[T]) Predict(out, in []T) error {
 	inputs, outputs := len(e.model.schema.Inputs), len(e.model.schema.Outputs)
 	rows := len(in) / inputs
 	if len(in) != rows*inputs || len(out) != rows*outputs {
-		return fmt.Errorf("the model maps rows of %d to rows of %d, so %d values do not give %d", inputs, outputs, len(in), len(out))
+		return fmt.Errorf("the model maps rows of %d to rows of %d, but in has %d values and out has %d", inputs, outputs, len(in), len(out))
 	}
 	const workPerShare = 1 << 21 // about 50 µs, below which a second thread does not pay
 	share := (1 + workPerShare/(e.net.Work()*e.net.TileRows())) * e.net.TileRows()

@@ -1,6 +1,7 @@
 package plica
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -250,4 +251,14 @@ func (f *fileReader) activation(t *layerText) error {
 	}
 	t.funcs = append(t.funcs, unit)
 	return nil
+}
+
+// UnmarshalJSON is [ReadJSON] for package json. It is the one method that changes a model.
+func (m *Model) UnmarshalJSON(data []byte) error {
+	read, err := ReadJSON(bytes.NewReader(data))
+	if err == nil {
+		m.net, m.schema = read.net, read.schema
+		m.hash.Store(nil)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package plica_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"math"
 	"os"
@@ -260,4 +261,20 @@ func FuzzReadJSON(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestModelInsideOtherJSON(t *testing.T) {
+	net, err := plica.NewRandom([]int{2, 3, 1}, plica.ReLU, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	type settings struct{ Model *plica.Model }
+	text, err := json.Marshal(settings{net.Model()})
+	var back settings
+	if err != nil || json.Unmarshal(text, &back) != nil || back.Model.Hash() != net.Model().Hash() {
+		t.Errorf("%s did not come back: %v", text, err)
+	}
+	if _, err := plica.Compile[float32](new(plica.Model), 1); err == nil {
+		t.Error("the zero model compiled")
+	}
 }

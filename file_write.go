@@ -2,9 +2,11 @@ package plica
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -37,6 +39,16 @@ func (m *Model) WriteJSON(w io.Writer) error {
 	out.lines(len(m.net.layers), "  ", func(k int) { out.layer(layer.Layer(m.net.layers[k])) })
 	out.printf("\n}\n")
 	return out.w.Flush()
+}
+
+// MarshalJSON returns the model file, so that a model can be part of another JSON document.
+func (m *Model) MarshalJSON() ([]byte, error) {
+	if m.net == nil {
+		return nil, errors.New("there is no model")
+	}
+	var text bytes.Buffer
+	err := m.WriteJSON(&text)
+	return text.Bytes(), err
 }
 
 // Hash identifies the model, whatever format it came from: the SHA-256 of its model file, in hexadecimal.

@@ -24,7 +24,7 @@ func NewLayer(a [][]float64, b []float64, activations ...Activation) (Layer, err
 	inputs := 0
 	for i, row := range a {
 		if i > 0 && len(row) != inputs {
-			return Layer{}, fmt.Errorf("A[%d] has %d entries, but A[0] has %d", i, len(row), inputs)
+			return Layer{}, fmt.Errorf("the row A[%d] has %d entries, but A[0] has %d", i, len(row), inputs)
 		}
 		inputs = len(row)
 	}

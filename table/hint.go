@@ -10,8 +10,10 @@ import (
 var (
 	idNames  = []string{"id", "idx", "index", "row", "rowid", "rownames", "rownumber", "no", "nr", "#", "uuid", "guid", "unnamed:0", "indexlevel0"}
 	idSuffix = regexp.MustCompile(`(?i:[ _.-](uu)?id)$|\p{Ll}(Id|ID)$|^(?i:id[ _.-])`)
-	dateName = regexp.MustCompile(`(?i)(^|[^\pL])(date|datum|datetime|timestamp)($|[^\pL])`)
-	dateText = func() *regexp.Regexp {
+	// Such a name may also be a quantity's, as a Reynolds number is.
+	serialName = regexp.MustCompile(`(?i)[ _.-](no|nr)\.?$|nummer$|^serial([ _.-]?(no|number))?$`)
+	dateName   = regexp.MustCompile(`(?i)(^|[^\pL])(date|datum|datetime|timestamp)($|[^\pL])`)
+	dateText   = func() *regexp.Regexp {
 		const (
 			month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mrz|mai|okt|dez)[a-z]*\.?`
 			clock = `\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4}|[-+]\d\d(:?\d\d)?)?`
@@ -35,6 +37,7 @@ func hint(c *Column, isIndex bool, columns int) Hint {
 			return HintDate
 		}
 		isFraction := func(v float64) bool { return isPresent(v) && v != math.Trunc(v) }
+		namedID = namedID || serialName.MatchString(c.Name) && len(c.Values) >= fewestRows && startsDistinct(c.Values)
 		// In a table of two columns, 1, 2, 3, … is the only input there is.
 		if namedID && !slices.ContainsFunc(c.Values, isFraction) || columns > 2 && len(c.Values) >= fewestRows && countsRows(c.Values) {
 			return HintID
@@ -56,6 +59,11 @@ func hint(c *Column, isIndex bool, columns int) Hint {
 }
 
 func isPresent(v float64) bool { return !math.IsNaN(v) }
+
+func startsDistinct(values []float64) bool {
+	first := slices.Sorted(slices.Values(values[:min(len(values), 1000)]))
+	return len(slices.Compact(first)) == len(first)
+}
 
 func countsRows(values []float64) bool {
 	for row, v := range values {

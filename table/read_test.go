@@ -315,6 +315,19 @@ func TestHints(t *testing.T) {
 	}
 }
 
+func TestSerialNumbersAreIDsIfDistinct(t *testing.T) {
+	text := "Prüf-Nr.;Seriennummer;serial_no;cylinder no;Reynolds number\n"
+	for i := range 30 {
+		text += fmt.Sprintf("%d;%[1]d;%[1]d;%d;%[1]d\n", 10401+7*i, i%4)
+	}
+	got := read(t, text+"Mittelwert;;;2;10500\n", nil)
+	for i, c := range got.Columns {
+		if (c.Hint == table.HintID) != (i < 3) || len(c.Values) != 30 {
+			t.Errorf("column %q has hint %d and %d rows", c.Name, c.Hint, len(c.Values))
+		}
+	}
+}
+
 func TestDatesAreNeverPlainCategories(t *testing.T) {
 	for cell, isDate := range map[string]bool{
 		"1-Mar": true, "Mar-23": true, "1.2.24": true, "01.02.2024": true, "1. 2. 2024": true, "2024. 1. 5.": true, "01. Mrz 24": true,

@@ -127,6 +127,7 @@ func (r *rowReader) isHeader(next row) bool {
 
 var totalWords = []string{
 	"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean",
+	"mittelwert", "durchschnitt", "moyenne", "promedio", "gemiddelde", "среднее", "平均",
 	"summe", "gesamt", "totale", "totaal", "somme", "suma", "итого", "合计", "合計",
 }
 

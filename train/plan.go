@@ -33,6 +33,9 @@ const (
 )
 
 func newPlan(t *table.Table, o *Options) (*plan, error) {
+	if t == nil {
+		return nil, errors.New("there is no table")
+	}
 	if err := cmp.Or(o.check(), t.Check()); err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type exportResult struct {
 	StackBytes int             `json:"stack_bytes,omitempty"`
 	Rounding   []roundingBound `json:"rounding,omitempty"`
 	Box        namedValues     `json:"box,omitempty"` // on which the rounding is bounded
+
+	scope prove.Report
 }
 
 type roundingBound struct {
@@ -122,7 +124,8 @@ func describeExport(ctx context.Context, path string, model *plica.Model, box pl
 		footprint := emit.FootprintOf(model)
 		r.Files, r.Function, r.FlashBytes, r.StackBytes = append(r.Files, bare+".h"), name, footprint.Flash, footprint.Stack
 		if box = withFills(model, box); box != nil {
-			r.Box = newProofScope(prove.Report{Box: box, Schema: model.Schema()}).Box
+			r.scope = prove.Report{Box: box, Schema: model.Schema(), CoversMissing: true}
+			r.Box = newProofScope(r.scope).Box
 			r.Rounding, err = roundingBounds(ctx, model, box)
 		}
 	}
@@ -172,6 +175,7 @@ func (a *app) printExport(r exportResult) {
 			rows = append(rows, []string{displayName(out.Name), atMost(float64(out.Bound))})
 		}
 		a.printTable(rows)
+		a.printScope(r.scope)
 	case r.Function != "":
 		a.printf("call %s\n", r.Function)
 	}

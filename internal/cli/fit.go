@@ -82,7 +82,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.Float64Var(&f.noise, "noise", 0, "the noise on the inputs in training, in standard deviations (default: chosen for the table)")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the same seed gives the same model")
 
-	flags.Float64Var(&f.holdout, "holdout", 0, "the `FRACTION` of the rows to score on, or 0 for none (default 0.2)")
+	flags.Float64Var(&f.holdout, "holdout", 0, "the `FRACTION` of the rows to score on, or 0 for none (default: 0.2, and a small table takes several turns)")
 	flags.BoolVar(&f.NoRefit, "no-refit", false, "save the model that was scored, which has not seen the held-out rows")
 	flags.StringVar(&f.validation, "validation", "", "score on this `DATA` and hold out nothing")
 	flags.IntVar(&f.Patience, "patience", 0, "stop once the held-out loss has not fallen for `N` epochs")

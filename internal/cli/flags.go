@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +26,13 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.Activation, "activation", "", "the hidden activation of a .safetensors model, which the file does not record")
 }
 
-func (f *modelFlags) load(path string) (*plica.Model, error) { return modelfile.Load(path, &f.options) }
+func (f *modelFlags) load(path string) (*plica.Model, error) {
+	model, err := modelfile.Load(path, &f.options)
+	if err != nil && slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib"}, strings.ToLower(filepath.Ext(path))) {
+		err = fmt.Errorf("%w; MODEL is the first argument", err)
+	}
+	return model, err
+}
 
 // saveModel writes a model in the format that the extension of path names.
 func (a *app) saveModel(path string, model *plica.Model) error {

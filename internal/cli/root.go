@@ -103,7 +103,8 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'.", err, cmd.UseLine(), cmd.CommandPath()) //nolint:staticcheck // It is printed whole.
+	help := fmt.Sprintf("Usage: %s\nSee '%s --help'.", cmd.UseLine(), cmd.CommandPath())
+	return fmt.Errorf("%w\n%s", err, help)
 }
 
 // arguments requires exactly the named positional arguments.

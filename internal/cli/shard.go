@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +25,6 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 }
 
 func (f *searchFlags) sharded() bool { return f.shard.Count > 0 }
-
-func (f *searchFlags) options(threads int) search.Options {
-	return search.Options{Threads: threads, Shard: search.Shard(f.shard), Checkpoint: f.checkpoint, Every: time.Duration(f.every)}
-}
 
 type shardFlag search.Shard
 

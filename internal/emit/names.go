@@ -26,14 +26,14 @@ var (
 		`log(2|10|1p|b)?|nan|pow|remainder|rint|round|sincos|sqrt|trunc)[fl]?)$`)
 )
 
-// words returns the runs of ASCII letters and digits in a user's text, with accents taken off.
+// words returns the runs of ASCII letters and digits in a user's text, with accents taken off and CO₂ as CO2.
 func words(text string) []string {
 	return word.FindAllString(strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return r
-	}, norm.NFD.String(text)), -1)
+	}, norm.NFKD.String(strings.ReplaceAll(text, "ß", "ss"))), -1)
 }
 
 // NameFor returns a function's name, good in C and in Go, that is as near to a file's stem as can be.

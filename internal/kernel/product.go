@@ -113,7 +113,7 @@ func (p *Product[T]) reference() {
 			axpyReference(c, p.A[i*p.ARow+k*p.AStep], p.B[k*p.BRow:])
 		}
 		for j, v := range c {
-			if p.ReLU && v < 0 || p.Gate != nil && !(p.Gate[i*p.CRow+j] > 0) {
+			if open := p.Gate == nil || p.Gate[i*p.CRow+j] > 0; !open || p.ReLU && v < 0 {
 				c[j] = 0
 			}
 		}

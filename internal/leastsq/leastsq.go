@@ -107,7 +107,8 @@ func Minimize(ctx context.Context, problem Problem, p []float64, keepGoing func(
 			if next := problem.Cost(floats.AddTo(trial, p, step)); next < cost {
 				// Nielsen's rule: the better the linear model foretold the gain, the less damping.
 				foretold := damping*floats.Dot(step, step) - floats.Dot(step, normal.gradient)
-				damping *= max(1.0/3, 1-math.Pow(2*(cost-next)/foretold-1, 3))
+				gain := 2*(cost-next)/foretold - 1
+				damping *= max(1.0/3, 1-gain*gain*gain)
 				cost = next
 				copy(p, trial)
 				break
