@@ -1,3 +1,3 @@
 // Package bench times fixed training and inference workloads through the public API.
-// compare.py prints them beside JAX and onnxruntime.
+// The scripts beside it time whole commands and the peers, for docs/figures.md.
 package bench

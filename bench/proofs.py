@@ -10,37 +10,12 @@ It stops if an ACAS Xu answer is wrong, or if a search does not finish.
 
 import argparse
 import csv
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from cost import run, show
 
 PROVED, REFUTED = 0, 1
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def run(*command: object, status: int = PROVED) -> Cost:
-    words = [str(word) for word in command]
-    start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, ended, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(ended)
-    if process.returncode != status:
-        sys.exit(f"{' '.join(words)} exited {process.returncode}, not {status}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def show(name: str, *costs: Cost) -> None:
-    wall, cpu = sum(cost.wall for cost in costs), sum(cost.cpu for cost in costs)
-    print(f"{name:32}{wall:8.2f} s{cpu:8.2f} CPU s{max(cost.megabytes for cost in costs):6.0f} MB", flush=True)
 
 
 def tables(plica: Path, corpus: Path, model: Path) -> None:
