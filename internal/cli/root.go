@@ -1,4 +1,3 @@
-// Package cli is the plica command: a file for each subcommand, and a few for what they share.
 package cli
 
 import (

@@ -1,4 +1,3 @@
-// Package leastsq minimises sums of squares by the Levenberg–Marquardt method.
 package leastsq
 
 import (

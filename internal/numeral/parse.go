@@ -1,4 +1,3 @@
-// Package numeral reads the numbers that people type, and writes numbers and bounds for them.
 package numeral
 
 import (

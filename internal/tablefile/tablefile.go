@@ -1,5 +1,3 @@
-// Package tablefile opens a table in any format. A workbook or a Parquet file is turned into CSV
-// as it is read, so that package table gives every format the same types, checks and messages.
 package tablefile
 
 import (

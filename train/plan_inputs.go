@@ -1,0 +1,121 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/table"
+)
+
+func (p *plan) describeInputs() error {
+	if p.From != nil {
+		return p.inheritInputs()
+	}
+	included := make([]bool, len(p.columns))
+	for _, name := range p.Include {
+		i, err := p.index(name)
+		if err != nil {
+			return err
+		}
+		included[i] = true
+	}
+	sample := p.sample()
+	for i := range p.columns {
+		c, report := &p.table.Columns[i], &p.columns[i]
+		if report.Role != "" {
+			continue
+		}
+		report.Missing = countMissing(c, p.rows)
+		if why := p.whyUnused(c, report.Missing, included[i]); why != "" {
+			report.Role, report.Note = RoleUnused, why
+			p.warn("the column %q is left out: %s", c.Name, why)
+			continue
+		}
+		if c.Levels != nil {
+			if len(c.Levels) > mostLevels {
+				return errorf(p.table, "the column %q has %d levels, more than the limit of %d", c.Name, len(c.Levels), mostLevels)
+			}
+			report.Role, report.Levels = RoleCategory, c.Levels
+			p.schema.Inputs, p.shares = append(p.schema.Inputs, plica.Input{Name: c.Name, Levels: c.Levels}), append(p.shares, levelShares(c, p.rows))
+			continue
+		}
+		in, err := p.describeNumber(c, sample)
+		if err != nil {
+			return err
+		}
+		if report.Role = RoleNumber; in.Min == in.Max {
+			report.Note = "constant, so it has no effect"
+		}
+		p.schema.Inputs, p.constant = append(p.schema.Inputs, in), append(p.constant, in.Min == in.Max)
+	}
+	if len(p.schema.Inputs) == 0 {
+		return errors.Join(errorf(p.table, "no column is left to learn from"), asErrors(p.warnings))
+	}
+	return nil
+}
+
+func asErrors(lines []string) error {
+	var errs []error
+	for _, line := range lines {
+		errs = append(errs, errors.New(line))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *plan) whyUnused(c *table.Column, missing int, included bool) string {
+	flag := "--numeric"
+	if c.Levels != nil {
+		flag = "--categorical"
+	}
+	switch remedy := fmt.Sprintf(" (%s %q keeps it)", flag, c.Name); {
+	case missing == len(p.rows):
+		return "it is empty"
+	case p.Task == Autoencode && c.Levels != nil:
+		return "an autoencoder takes only numbers"
+	case included:
+		return ""
+	case c.Hint == table.HintID:
+		return "it looks like an id" + remedy
+	case c.Hint == table.HintDate:
+		return "it holds dates, which help more as numbers such as the month" + remedy
+	case len(c.Levels) > mostLevelsUnless:
+		return fmt.Sprintf("it has %d levels", len(c.Levels)) + remedy
+	}
+	return ""
+}
+
+// inheritInputs keeps the encoding of the model to continue from, and widens its box to the new rows.
+func (p *plan) inheritInputs() error {
+	p.schema = p.From.Schema()
+	for i := range p.schema.Inputs {
+		in := &p.schema.Inputs[i]
+		at, err := p.index(in.Name)
+		if err != nil {
+			if p.From.Named() {
+				return err
+			}
+			// A model without names takes the remaining columns in order.
+			if at = slices.IndexFunc(p.columns, func(c Column) bool { return c.Role == "" }); at < 0 {
+				return errorf(p.table, "the model has %d inputs, but only %d columns are left for them", len(p.schema.Inputs), i)
+			}
+		}
+		c, report := &p.table.Columns[at], &p.columns[at]
+		in.Name, report.Role, report.Missing = c.Name, RoleNumber, countMissing(c, p.rows)
+		if in.Levels != nil {
+			report.Role, report.Levels = RoleCategory, in.Levels
+		} else if s := summarize(c, p.rows); in.HasRange && s.count > 0 && c.Levels == nil {
+			in.Min, in.Max = min(in.Min, s.least), max(in.Max, s.most)
+		}
+	}
+	for i := range p.columns {
+		if c := &p.columns[i]; c.Role == "" {
+			if !p.From.Named() {
+				return errorf(p.table, "the model takes %d unnamed inputs in order, so --ignore the column %q or another", len(p.schema.Inputs), c.Name)
+			}
+			c.Role, c.Note = RoleUnused, "the model does not read it"
+		}
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package train
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/table"
+)
+
+func (p *plan) describeOutputs() error {
+	if p.Task == Autoencode {
+		for _, in := range p.schema.Inputs {
+			p.targets = append(p.targets, in.Name)
+		}
+	}
+	switch {
+	case p.From != nil:
+		return p.checkInherited()
+	case p.Task == Classify:
+		return p.describeClasses()
+	}
+	for _, name := range p.targets {
+		c, err := numbersIn(p.table, name, "target")
+		if err != nil {
+			return err
+		}
+		s := summarize(c, p.rows)
+		if err := p.checkTarget(c, s); err != nil {
+			return err
+		}
+		out := plica.Output{Name: c.Name, Scale: 1}
+		switch f := activation.Func(p.OutputActivation); {
+		case p.Unscaled || p.Loss == CrossEntropy || isBounded(f) && f.Kind() != activation.Clip:
+		case f.Kind() == activation.Identity:
+			out.Offset, out.Scale = s.centre(), s.spread()
+		case f.Kind() == activation.Clip || isFlatBelow(f):
+			// A power of two keeps the ends of a clip exact.
+			out.Scale = math.Exp2(math.Round(math.Log2(cmp.Or(math.Hypot(s.mean, s.deviation), 1))))
+		}
+		p.schema.Outputs = append(p.schema.Outputs, out)
+	}
+	if p.Loss == CrossEntropy {
+		p.schema.Link = plica.LinkSigmoid
+	}
+	return nil
+}
+
+func isBounded(f activation.Func) bool {
+	return slices.Contains([]activation.Kind{activation.Sigmoid, activation.Tanh, activation.Sin, activation.Cos, activation.Clip}, f.Kind())
+}
+
+// isFlatBelow is whether a positive factor leaves the range of f as it is.
+func isFlatBelow(f activation.Func) bool {
+	return slices.Contains([]activation.Kind{activation.ReLU, activation.LeakyReLU, activation.PReLU,
+		activation.Softplus, activation.Exp, activation.Square}, f.Kind())
+}
+
+func (p *plan) checkTarget(c *table.Column, s summary) error {
+	switch {
+	case math.IsInf(s.deviation, 0) || math.IsNaN(s.deviation):
+		return errorf(p.table, "the numbers in %q are too far apart to scale", c.Name)
+	case p.Loss == CrossEntropy && (s.least < 0 || s.most > 1):
+		return errorf(p.table, "cross-entropy needs a target from 0 to 1, or --task classify; %q runs from %v to %v", c.Name, s.least, s.most)
+	case p.Task == Autoencode:
+	case s.least == s.most:
+		p.warn("the target %q is %v in every row", c.Name, s.least)
+	case p.Loss != CrossEntropy && s.whole && s.most-s.least <= 2:
+		i, _ := p.index(c.Name)
+		p.columns[i].Note = "regressed as a number; --task classify would treat its values as classes"
+	}
+	return nil
+}
+
+func (p *plan) describeClasses() error {
+	i, _ := p.index(p.targets[0])
+	c := p.table.Columns[i].Categories()
+	for level, share := range levelShares(c, p.rows)[:len(c.Levels)] {
+		if share > 0 {
+			p.schema.Classes = append(p.schema.Classes, c.Levels[level])
+		}
+	}
+	p.schema.Target, p.schema.Link, p.columns[i].Levels = c.Name, plica.LinkSoftmax, p.schema.Classes
+	switch n := len(p.schema.Classes); {
+	case n < 2:
+		return errorf(p.table, "the target %q has one class, %q, so there is nothing to tell apart", c.Name, p.schema.Classes[0])
+	case n > mostClasses || len(p.rows) >= 20 && 10*n > 9*len(p.rows):
+		return errorf(p.table, "the target %q has %d classes in %d rows (%s); a classifier needs several rows of each, and at most %d classes",
+			c.Name, n, len(p.rows), listOf(p.schema.Classes), mostClasses)
+	case p.Optimizer.isClassic() && n != 2:
+		return errorf(p.table, "one neuron tells two classes apart, but %q has %d: %s", c.Name, n, listOf(p.schema.Classes))
+	case p.Optimizer.isClassic():
+		p.schema.Link = plica.LinkNone
+	}
+	return nil
+}
+
+func (p *plan) checkInherited() error {
+	s := &p.schema
+	if p.Task == Classify {
+		if s.Classes == nil {
+			return errors.New("the model in --from has no classes")
+		}
+		s.Target = p.targets[0]
+		return nil
+	}
+	if s.Classes != nil || len(p.targets) != len(s.Outputs) {
+		return fmt.Errorf("the model in --from predicts %s, which does not suit a regression of %s", listOf(targetsOf(*s)), listOf(p.targets))
+	}
+	if s.Link != plica.LinkNone && s.Link != plica.LinkSigmoid || (s.Link == plica.LinkSigmoid) != (p.Loss == CrossEntropy) {
+		return fmt.Errorf("the model in --from has the link %v, which does not suit the %s loss", s.Link, p.Loss)
+	}
+	for i, name := range p.targets {
+		s.Outputs[i].Name = name
+	}
+	return nil
+}
+
+// targetsOf names the columns that hold what a model should predict.
+func targetsOf(s plica.Schema) []string {
+	if s.Classes != nil {
+		return []string{s.Target}
+	}
+	names := make([]string, len(s.Outputs))
+	for i, out := range s.Outputs {
+		names[i] = out.Name
+	}
+	return names
+}
