@@ -49,8 +49,8 @@ type Certificate struct {
 // sound but not Complete. Missing numbers are not covered. The options may be nil.
 //
 // A variable is the model's input of that name, or its input N if it is called xN. If there is just one
-// of each, they match whatever their names. Outputs are matched by name if the model has all of the
-// formula's, and otherwise in order.
+// of each, they also match if the variable was given to [Parse], or is one letter with optional digits.
+// Outputs are matched by name if the model has all of the formula's, and otherwise in order.
 func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box, opts *CertifyOptions) (*Certificate, error) {
 	options := *cmp.Or(opts, &CertifyOptions{})
 	if err := box.Check(model); err != nil {
@@ -126,7 +126,10 @@ func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, nam
 		i := slices.Index(names, variable.Name)
 		if n, err := strconv.Atoi(strings.TrimPrefix(variable.Name, "x")); i < 0 && err == nil && n < len(names) {
 			i = n
-		} else if len(names) == 1 && len(f.parsed.Variables) == 1 {
+		} else if i < 0 && len(names) == 1 && len(f.parsed.Variables) == 1 {
+			if err := formula.CheckUndeclared(variable.Name); err != nil && !f.declared {
+				return p, nil, fmt.Errorf("%w; the model's input is %q", err, names[0])
+			}
 			i = 0
 		}
 		switch {

@@ -11,9 +11,10 @@ import (
 
 // Formula is a real function of some variables, with one or more outputs. It is immutable.
 type Formula struct {
-	text    string
-	parsed  *formula.Formula
-	program *formula.Program
+	text     string
+	parsed   *formula.Formula
+	program  *formula.Program
+	declared bool // the caller named the variables
 }
 
 // Parse reads a formula such as "sin(x)*exp(-y^2)", or "u = r*cos(t); v = r*sin(t)" for several outputs.
@@ -33,7 +34,7 @@ func Parse(text string, variables ...string) (*Formula, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Formula{text, parsed, formula.Compile(parsed.Outputs, parsed.Variables)}, nil
+	return &Formula{text, parsed, formula.Compile(parsed.Outputs, parsed.Variables), variables != nil}, nil
 }
 
 // String returns the text that the formula was read from.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/internal/formula"
 	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
@@ -57,6 +58,8 @@ with the bound that it does have.`,
   plica approx --data sensor.csv --x volts --y celsius --units 8 -o sensor.json`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch {
+			case len(args) > 1 && slices.ContainsFunc(args, func(arg string) bool { return namesFlag(cmd, arg) }):
+				return usageError(cmd, errors.New("flags go before --, and only the formula after it"))
 			case len(args) > 1:
 				return usageError(cmd, fmt.Errorf("unexpected argument %q; put the whole formula in quotes", args[1]))
 			case len(args) == 0 && f.path == "":
@@ -93,6 +96,14 @@ with the bound that it does have.`,
 	methods := []string{string(approx.Optimal), string(approx.Compile), string(approx.Fit), string(approx.Knots), string(approx.Steps)}
 	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	return cmd
+}
+
+func namesFlag(cmd *cobra.Command, arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	if long, ok := strings.CutPrefix(name, "--"); ok {
+		return cmd.Flags().Lookup(long) != nil
+	}
+	return len(name) == 2 && name[0] == '-' && cmd.Flags().ShorthandLookup(name[1:]) != nil
 }
 
 // check settles the options, and refuses early what would fail after the work.
@@ -188,7 +199,7 @@ func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error
 	if f.compare != "" {
 		result.Comparison = a.compareMethods(ctx, target, f.options, r.Units)
 	}
-	if err := cmp.Or(a.reportApprox(f, result), drawApprox(f, target, r, result.Comparison)); err != nil {
+	if err := cmp.Or(a.reportApprox(f, target, result), drawApprox(f, target, r, result.Comparison)); err != nil {
 		return err
 	}
 	return a.approxStatus(f, r, stopped, ctx.Err() != nil)
@@ -232,11 +243,16 @@ func formulaWithBox(text string, sides []string) (*approx.Formula, plica.Box, er
 			return nil, nil, err
 		}
 		for _, name := range f.Variables() {
+			if slices.Contains(names, name) {
+				continue
+			}
+			if err := formula.CheckUndeclared(name); err != nil {
+				return nil, nil, fmt.Errorf("%w, or make it a variable with --box %s=LO:HI", err, name)
+			}
 			if others == nil {
 				return nil, nil, fmt.Errorf("the box is missing: give --box %s=LO:HI, or --box LO:HI for every variable", name)
-			} else if !slices.Contains(names, name) {
-				names, box = append(names, name), append(box, *others)
 			}
+			names, box = append(names, name), append(box, *others)
 		}
 	}
 	f, err := approx.Parse(text, names...)

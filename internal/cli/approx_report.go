@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
 	"github.com/plica-nn/plica/internal/numeral"
 )
@@ -32,7 +33,7 @@ func newApproxResult(path string, r *approx.Result, options approx.Options) appr
 	}
 }
 
-func (a *app) reportApprox(f *approxFlags, r approxResult) error {
+func (a *app) reportApprox(f *approxFlags, target approxTarget, r approxResult) error {
 	return a.report(r, func() {
 		where, covers := "everywhere on the box", "not covered; --precision 32 covers the exported C"
 		if f.path != "" {
@@ -48,6 +49,13 @@ func (a *app) reportApprox(f *approxFlags, r approxResult) error {
 			{"attained", numeral.Plain(float64(r.Attained), numeral.ShownDigits) + " at " + r.At.String()},
 			{"float32 rounding", covers},
 		})
+		if target.formula != nil {
+			var variables []plica.Input
+			for _, name := range target.formula.Variables() {
+				variables = append(variables, plica.Input{Name: name})
+			}
+			a.printScope(boxScope(r.Model, variables, target.box))
+		}
 		if r.Comparison != nil {
 			a.printf("\nThe proved error of each method:\n")
 			a.printTable(comparisonRows(r.Comparison))

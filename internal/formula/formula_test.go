@@ -55,6 +55,14 @@ func TestNamesAndOrder(t *testing.T) {
 	}
 }
 
+func TestOnlyShortNamesNeedNoDeclaration(t *testing.T) {
+	for name, allowed := range map[string]bool{"x": true, "θ": true, "x12": true, "xy": false, "sinx": false, "pie": false, "x2y": false} {
+		if err := CheckUndeclared(name); (err == nil) != allowed {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
 func TestNumbersMeanThemselves(t *testing.T) {
 	for text, want := range map[string]exact.Interval{
 		"0.1*10":      exact.Point(1),
@@ -79,6 +87,13 @@ var faulty = map[string]string{
 	"x +":         "character 4 of the formula: it ends too early",
 	"2x":          "an operator is missing",
 	"2 sin(x)":    "an operator is missing",
+	"sin x":       "write sin(x)",
+	"1+ln 2x":     "write ln(x)",
+	"abs x":       "write abs(x)",
+	"sin^2(x)":    "write sin(x)^2",
+	"x; cos² x":   "write cos(x)^2",
+	"x^2(1+x)":    "an operator is missing",
+	"sin(x) x":    "an operator is missing",
 	"x(1+x)":      "x is not a function",
 	"sin(x":       "character 4 of the formula: this bracket is never closed",
 	"x)":          `unexpected ")"`,

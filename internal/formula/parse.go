@@ -143,7 +143,7 @@ func (r *reader) output(part string) (name string, e *Expr, err error) {
 	case errors.As(err, &syntax) && strings.Contains(syntax.Message, "EOF"):
 		return "", nil, r.errorAt(len([]rune(part)), "it ends too early")
 	case syntax != nil && missingTimes.MatchString(syntax.Message):
-		return "", nil, r.errorAt(syntax.From, "an operator is missing; write a product with *, as in 2*x")
+		return "", nil, r.errorAt(syntax.From, "%s", r.missingOperator(r.excerpt(file.Location{To: syntax.From})))
 	case syntax != nil && strings.HasPrefix(syntax.Message, "unexpected token"):
 		return "", nil, r.errorAt(syntax.From, "unexpected %q", r.excerpt(syntax.Location))
 	case syntax != nil && strings.HasPrefix(syntax.Message, "invalid"):
