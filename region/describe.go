@@ -46,7 +46,7 @@ func (f Affine) At(point []float64) float64 {
 // from the first layer that has any.
 type Wall struct {
 	Affine
-	Layer, Unit int   // counted from 0
+	Layer, Unit int   // indices from 0, so the unit that "plica show" calls h1_0 has both 0
 	Corners     []int // the region's Vertices that lie on it
 }
 

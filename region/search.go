@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/plica-nn/plica/internal/search"
@@ -98,14 +99,49 @@ func add(into *int64, from int64) { *into += from }
 
 // question is all that a count depends on, and what a report of merged shards needs beside it.
 type question struct {
-	Model      string   `json:"model"`
-	Box        []string `json:"box"`
-	Axes       []string `json:"axes"`
-	MaxRegions string   `json:"max_regions"`
+	Model      string      `json:"model"`
+	Box        []string    `json:"box"`
+	Axes       []string    `json:"axes"`
+	MaxRegions string      `json:"max_regions"`
+	Sides      []namedSide `json:"sides"`
+}
+
+// namedSide has its ends as text, since they may be infinite. A category has a level in their place,
+// or none if it is missing.
+type namedSide struct {
+	Name  string   `json:"name"`
+	Ends  []string `json:"ends,omitempty"`
+	Level *string  `json:"level,omitempty"`
+}
+
+// sides lists each of the model's inputs, or s and t.
+func (d *Domain) sides() (sides []namedSide) {
+	between := func(name string, lo, hi float64) namedSide {
+		return namedSide{Name: name, Ends: []string{fmt.Sprint(lo), fmt.Sprint(hi)}}
+	}
+	for i, in := range d.schema.Inputs {
+		switch at := d.base[i]; {
+		case d.toward != nil:
+		case in.Levels == nil:
+			sides = append(sides, between(in.Name, at, at))
+		case math.IsNaN(at):
+			sides = append(sides, namedSide{Name: in.Name})
+		default:
+			sides = append(sides, namedSide{Name: in.Name, Level: &in.Levels[int(at)]})
+		}
+	}
+	for _, axis := range d.axes {
+		if side := between(axis.Name, axis.Min, axis.Max); axis.Input < 0 {
+			sides = append(sides, side)
+		} else {
+			sides[axis.Input] = side
+		}
+	}
+	return sides
 }
 
 func (d *Domain) question() question {
-	q := question{Model: d.model.Hash(), Axes: []string{}, MaxRegions: d.MaxRegions().String()}
+	q := question{Model: d.model.Hash(), Axes: []string{}, MaxRegions: d.MaxRegions().String(), Sides: d.sides()}
 	for _, axis := range d.axes {
 		q.Axes, q.Box = append(q.Axes, axis.Name), append(q.Box, fmt.Sprintf("%v:%v", axis.Min, axis.Max))
 	}

@@ -4,11 +4,13 @@ import (
 	"fmt"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/figure"
 	"github.com/plica-nn/plica/internal/numeral"
 	"github.com/plica-nn/plica/region"
 )
 
 type placeResult struct {
+	Model       string         `json:"model"`
 	Pattern     string         `json:"pattern"`
 	Axes        []string       `json:"axes"`
 	At          []number       `json:"at"`
@@ -39,14 +41,14 @@ func (a *app) locateRegion(model *plica.Model, at []string) error {
 		return err
 	}
 	r := placeResult{
-		Pattern: place.Pattern, Axes: axisNames(place.Axes), At: asNumbers(place.Point),
+		Model: model.Hash(), Pattern: place.Pattern, Axes: axisNames(place.Axes), At: asNumbers(place.Point),
 		Map: asAffineResults(place.Map...), Link: place.Link, Reach: [][2]number{}, Distance: number(place.Distance),
 	}
 	for _, axis := range place.Axes {
 		r.Reach = append(r.Reach, [2]number{number(axis.Min), number(axis.Max)})
 	}
 	if wall := place.Nearest; wall != nil {
-		r.NearestWall = &wallResult{asAffineResults(wall.Affine)[0], wall.Layer + 1, wall.Unit + 1}
+		r.NearestWall = &wallResult{asAffineResults(wall.Affine)[0], wall.Layer + 1, wall.Unit}
 	}
 	return a.report(r, func() { a.printPlace(model, place) })
 }
@@ -65,9 +67,9 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 		a.printf("There is no wall: this holds everywhere.\n")
 		return
 	case place.Distance == 0:
-		a.printf("The row lies on the wall of unit %d in layer %d. This is one of the regions that meet there.\n", wall.Unit+1, wall.Layer+1)
+		a.printf("The row lies on the wall of %s. This is one of the regions that meet there.\n", figure.UnitName(wall.Layer+1, wall.Unit))
 	default:
-		a.printf("The nearest wall is %s away, where unit %d in layer %d switches.\n", formatDigits(place.Distance, numeral.ShownDigits), wall.Unit+1, wall.Layer+1)
+		a.printf("The nearest wall is %s away, where %s switches.\n", formatDigits(place.Distance, numeral.ShownDigits), figure.UnitName(wall.Layer+1, wall.Unit))
 	}
 	var rows [][]string
 	for k, axis := range place.Axes {

@@ -125,6 +125,7 @@ func (r *regionsRun) frameRegions(ctx context.Context) error {
 			points = append(points, cell.Inside)
 		}
 	}
+	var window []string
 	for k, axis := range r.slice.domain.Axes() {
 		lo, hi := points[0][k], points[0][k]
 		for _, point := range points {
@@ -138,7 +139,9 @@ func (r *regionsRun) frameRegions(ctx context.Context) error {
 			axis.Max = hi + margin
 		}
 		r.slice.narrow(k, axis.Min, axis.Max)
+		window = append(window, fmt.Sprintf("%s=%s:%s", displayName(axis.Name), formatDigits(axis.Min, 4), formatDigits(axis.Max, 4)))
 	}
+	r.note("The figure spans %s, to show some of every region. A narrower --box shows the small ones.", strings.Join(window, ", "))
 	return r.slice.compile()
 }
 

@@ -61,7 +61,7 @@ func appendRegion(line []byte, r *region.Region) []byte {
 	line = appendList(line, r.Map, func(line []byte, f region.Affine) []byte { return append(appendAffine(line, f), '}') })
 	line = appendList(append(line, `,"walls":`...), r.Walls, func(line []byte, wall region.Wall) []byte {
 		line = strconv.AppendInt(append(appendAffine(line, wall.Affine), `,"layer":`...), int64(wall.Layer+1), 10)
-		return append(strconv.AppendInt(append(line, `,"unit":`...), int64(wall.Unit+1), 10), '}')
+		return append(strconv.AppendInt(append(line, `,"unit":`...), int64(wall.Unit), 10), '}')
 	})
 	line = appendPoint(append(line, `,"inside":`...), r.Inside)
 	if r.Vertices != nil {

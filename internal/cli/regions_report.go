@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -11,17 +10,20 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/figure"
 	"github.com/plica-nn/plica/internal/numeral"
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/prove"
 	"github.com/plica-nn/plica/region"
 )
 
 type regionsResult struct {
-	Regions    int64    `json:"regions"`
-	Complete   bool     `json:"complete"`
-	Axes       []string `json:"axes"`
-	MaxRegions string   `json:"max_regions"`
+	Regions    int64       `json:"regions"`
+	Complete   bool        `json:"complete"`
+	Axes       []string    `json:"axes"`
+	MaxRegions string      `json:"max_regions"`
+	Model      string      `json:"model"`
+	Box        namedValues `json:"box"`
 	*lineResult
 
+	scope   prove.Report // gives Model and Box
 	pieces  []region.Piece
 	outputs []string
 }
@@ -76,10 +78,13 @@ func mapNames(model *plica.Model, link string) []string {
 }
 
 func (r *regionsRun) result(tally region.Tally) regionsResult {
-	domain := r.slice.domain
+	domain, inputs := r.slice.domain, r.slice.model.Schema().Inputs
+	if r.slice.through != nil {
+		inputs = throughAxes
+	}
 	return regionsResult{
 		Regions: tally.Regions, Complete: tally.Complete, Axes: axisNames(domain.Axes()), MaxRegions: domain.MaxRegions().String(),
-		outputs: mapNames(r.slice.model, domain.Link()),
+		outputs: mapNames(r.slice.model, domain.Link()), scope: boxScope(r.slice.model.Hash(), inputs, r.slice.box),
 	}
 }
 
@@ -93,6 +98,7 @@ func (r *regionsResult) describePieces() {
 }
 
 func (a *app) reportRegions(r regionsResult) error {
+	r.Model, r.Box = r.scope.Model, newProofScope(r.scope).Box
 	err := a.report(r, func() {
 		switch count := countOf(r.Regions, "region"); {
 		case !r.Complete:
@@ -106,6 +112,7 @@ func (a *app) reportRegions(r regionsResult) error {
 		if r.lineResult != nil {
 			a.printPieces(&r)
 		}
+		a.printScope(r.scope)
 	})
 	if err == nil && !r.Complete {
 		return errUndecided
@@ -170,21 +177,6 @@ func shortCount(digits string) string {
 	return digits
 }
 
-func (a *app) reportMergedRegions(whole *search.Record) error {
-	tally, err := region.Merge(whole.Bytes())
-	if err != nil {
-		return err
-	}
-	var question struct {
-		Axes       []string `json:"axes"`
-		MaxRegions string   `json:"max_regions"`
-	}
-	if err := json.Unmarshal(whole.Question, &question); err != nil {
-		return err
-	}
-	return a.reportRegions(regionsResult{Regions: tally.Regions, Complete: tally.Complete, Axes: question.Axes, MaxRegions: question.MaxRegions})
-}
-
 // boundRegions answers for an architecture.
 func (a *app) boundRegions(f *regionsFlags) error {
 	bound, err := region.MaxRegions(f.inputs, f.hidden...)
@@ -202,10 +194,10 @@ func (a *app) boundRegions(f *regionsFlags) error {
 	}
 	result := struct {
 		MaxRegions string `json:"max_regions"`
-		Attained   bool   `json:"attained"`
+		Tight      bool   `json:"tight"`
 	}{bound.String(), len(f.hidden) == 1}
 	return a.report(result, func() {
-		if a.printf("At most %s regions", shortCount(result.MaxRegions)); result.Attained {
+		if a.printf("At most %s regions", shortCount(result.MaxRegions)); result.Tight {
 			a.printf(" (Zaslavsky's sum). Units in general position reach that over all of space.\n")
 		} else {
 			a.printf(". That is an upper bound, which no network need reach.\n")

@@ -151,6 +151,8 @@ func typicalValue(in plica.Input, given float64) float64 {
 	return in.Offset
 }
 
+var throughAxes = []plica.Input{{Name: "s", Max: 1, HasRange: true}, {Name: "t", Max: 1, HasRange: true}}
+
 func (r *regionsRun) chooseThrough() error {
 	s := &r.slice
 	for _, text := range r.through {
@@ -180,8 +182,7 @@ func (r *regionsRun) chooseThrough() error {
 	if err != nil {
 		return err
 	}
-	axes := []plica.Input{{Name: "s", Max: 1, HasRange: true}, {Name: "t", Max: 1, HasRange: true}}
-	plane, err := plica.NewModel(net, plica.Schema{Inputs: axes[:points-1]})
+	plane, err := plica.NewModel(net, plica.Schema{Inputs: slices.Clone(throughAxes[:points-1])})
 	if err == nil {
 		s.box, err = r.boxes.box(plane)
 	}
@@ -201,7 +202,7 @@ func (r *regionsRun) readRows(axes int) error {
 	if err != nil {
 		return err
 	}
-	target, options := r.target, table.Options{Model: s.model}
+	target, options := r.target, table.Options{Model: s.model, Ignore: r.ignore}
 	switch {
 	case r.cmd.Flags().Changed("target") || r.output == "":
 	case axes == 2 && schema.Classes != nil:

@@ -181,6 +181,8 @@ func openEveryLesson(b *tab) {
 func proveOnPage(b *tab) {
 	b.drop("vee.json", `{"layers": [{"A": [[1], [-1]], "b": [0, 0], "activation": "relu"}, {"A": [[2, 1]], "b": [0]}]}`)
 	b.untilText("title", "vee.json")
+	b.click("tab-weights")
+	b.until(`$("weight-0")?.ariaLabel === "layer 1, h1_0, x0" && $("weight-5")?.ariaLabel === "layer 2, y0, h1_1"`)
 	b.click("tab-prove")
 	unmarked := eval[string](b, `$("picture").toDataURL()`)
 	b.click("prove-range")

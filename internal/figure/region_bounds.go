@@ -12,6 +12,9 @@ import (
 	"github.com/plica-nn/plica/region"
 )
 
+// Up to this count, a logarithmic axis would have too few labels.
+const mostOnLinearAxis = 1000
+
 // RegionBounds draws the most regions that ReLU networks can have against their width. For one
 // hidden layer there is a curve for each of a few numbers of inputs, and otherwise for each of a few
 // depths. A count above 0 is marked at the full width.
@@ -35,31 +38,41 @@ func RegionBounds(inputs, width, depth int, count int64) (*Figure, error) {
 	}
 	p := NewPlot(title, "units in a hidden layer", "regions")
 	WholeAxis(&p.X)
-	p.Y.Tick.Marker, p.Legend.Left = powerTicks{}, true
+	p.Legend.Left = true
+	most, err := region.MaxRegions(inputs, slices.Repeat([]int{width}, depth)...)
+	if err != nil {
+		return nil, err
+	}
+	height := log10
+	p.Y.Tick.Marker = powerTicks{}
+	if most.Cmp(big.NewInt(mostOnLinearAxis)) <= 0 && count <= mostOnLinearAxis {
+		height = func(n *big.Int) float64 { return float64(n.Int64()) }
+		WholeAxis(&p.Y)
+	}
 	p.Add(GridLines())
 	steps := min(width, 64)
 	if inputs*depth > 1000 { // Each point is then slow to work out.
 		steps = min(width, 8)
 	}
 	for i, c := range curves {
-		points := plotter.XYs{{}}
+		points := plotter.XYs{{Y: height(big.NewInt(1))}}
 		for step := 1; step <= steps; step++ {
 			units := (width*step*step + steps*steps - 1) / (steps * steps) // The curves bend most on the left.
 			bound, err := region.MaxRegions(c.inputs, slices.Repeat([]int{max(units, step)}, c.depth)...)
 			if err != nil {
 				return nil, err
 			}
-			points = append(points, plotter.XY{X: float64(max(units, step)), Y: log10(bound)})
+			points = append(points, plotter.XY{X: float64(max(units, step)), Y: height(bound)})
 		}
 		p.Add(Line(i, points))
 		p.Legend.Add(c.name, Line(i, points))
 	}
 	if count > 0 {
-		mark := Dots(7, plotter.XYs{{X: float64(width), Y: math.Log10(float64(count))}})
+		mark := Dots(7, plotter.XYs{{X: float64(width), Y: height(big.NewInt(count))}})
 		p.Add(mark)
 		p.Legend.Add(fmt.Sprintf("this model: %d", count), mark)
 	}
-	p.Y.Max = max(1, 1.3*p.Y.Max) // This leaves room for the legend.
+	p.Y.Min, p.Y.Max = 0, max(1, 1.3*p.Y.Max) // This leaves room for the legend.
 	return Single(p), nil
 }
 

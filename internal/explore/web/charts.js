@@ -103,7 +103,7 @@ function rowCharts({ parts, model, axes: plotted }) {
     charts.push({
       id: "hidden", title: "Rows in the last hidden layer",
       draw(sheet) {
-        const [across, up] = [0, 1].map((k) => ({ label: `unit ${k + 1}`, range: padded(extent(...parts.map(({ hidden }) => column(hidden, 2, k))), 0.1) }));
+        const [across, up] = [0, 1].map((k) => ({ label: `h${model.architecture.length - 2}_${k}`, range: padded(extent(...parts.map(({ hidden }) => column(hidden, 2, k))), 0.1) }));
         const axes = gridded(sheet, across, up), [lo, hi] = padded(extent(...parts.map(({ targets }) => targets)), 0);
         for (const { name, hidden, targets } of parts) {
           targets.forEach((target, i) => {

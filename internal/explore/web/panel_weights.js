@@ -42,9 +42,9 @@ function unitGroups({ architecture, features, outputs, values }, k, first) {
   const [lo, hi] = extent(values.subarray(first, first + (inputs + 1) * units)), largest = Math.max(1, -lo, hi);
   const decade = 10 ** Math.floor(Math.log10(largest)), reach = decade * ([2, 4, 10].find((factor) => factor * decade >= 1.3 * largest) ?? 20);
   return Array.from({ length: units }, (_, unit) => {
-    const title = k === depth ? outputs[unit] : `unit ${unit + 1}`;
+    const title = k === depth ? outputs[unit] : `h${k}_${unit}`;
     const group = box("unit", h("b", {}, title), ...Array.from({ length: inputs }, (__, input) =>
-      weightRow(first + unit * inputs + input, (k === 1 && features?.[input]) || `unit ${input + 1}`, `layer ${k}, ${title}`, reach)),
+      weightRow(first + unit * inputs + input, (k === 1 && features?.[input]) || (k === 1 ? `u${input}` : `h${k - 1}_${input}`), `layer ${k}, ${title}`, reach)),
     weightRow(first + units * inputs + unit, "bias", `layer ${k}, ${title}`, reach));
     if (k === depth - 1 && session.view?.line) group.style.setProperty("--unit", unitColor(unit));
     return group;
