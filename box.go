@@ -7,11 +7,15 @@ import (
 )
 
 // Box is a closed set of a model's rows: a [Side] for each [Input], in the user's units.
+//
+// The zero Side pins a number to 0; it does not leave it free. To change only some sides, start
+// from [Model.Box].
 type Box []Side
 
 // Side is the values that one input takes in a [Box].
 type Side struct {
 	// Min and Max are a number's ends. They may be infinite, and they pin the input if equal.
+	// A category leaves them 0.
 	Min, Max float64
 	// WidenMin and WidenMax say that the end meant, such as 0.1 or π, is no float64 and lies just
 	// outside Min or Max. A proof then covers the next float64 too, but its witnesses stay inside.
@@ -58,6 +62,8 @@ func (b Box) Check(m *Model) error {
 	for i, in := range m.schema.Inputs {
 		side := b[i]
 		switch {
+		case in.Levels != nil && (side.Min != 0 || side.Max != 0 || side.WidenMin || side.WidenMax):
+			return fmt.Errorf("the box gives Min or Max for %q, which is a category; list its levels in Levels", in.Name)
 		case in.Levels != nil:
 			for k, level := range side.Levels {
 				if level < Missing || level >= len(in.Levels) || slices.Contains(side.Levels[:k], level) {

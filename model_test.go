@@ -164,6 +164,7 @@ func TestBoxes(t *testing.T) {
 		`"temp" runs from NaN`:             {{}, {}, {Min: math.NaN()}},
 		`"temp" runs from +Inf to +Inf`:    {{}, {}, {Min: inf, Max: inf}},
 		`levels for "rpm"`:                 {{Levels: []int{0}}, {}, {}},
+		`Min or Max for "fluid"`:           {{}, {Min: 1, Max: 1}, {}},
 		`"fluid" the level 2`:              {{}, {Levels: []int{2}}, {}},
 		`"fluid" the level -2`:             {{}, {Levels: []int{-2}}, {}},
 		`"fluid" the level 0 twice`:        {{}, {Levels: []int{0, 0}}, {}},

@@ -92,6 +92,20 @@ func (v Verdict) String() string {
 	return [...]string{"unknown", "proved", "refuted"}[v]
 }
 
+// MarshalText returns "unknown", "proved" or "refuted".
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads what [Verdict.MarshalText] writes.
+func (v *Verdict) UnmarshalText(text []byte) error {
+	for known := Unknown; known <= Refuted; known++ {
+		if string(text) == known.String() {
+			*v = known
+			return nil
+		}
+	}
+	return fmt.Errorf("there is no verdict %q", text)
+}
+
 // Witness is a row that refutes a claim, with the model's outputs there in plain float64.
 type Witness struct {
 	Row, Outputs []float64

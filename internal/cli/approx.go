@@ -227,8 +227,12 @@ func formulaWithBox(text string, sides []string) (*approx.Formula, plica.Box, er
 		switch {
 		case flag == "all":
 			return nil, nil, errors.New("--box all: an approximation needs a bounded box")
+		case strings.Count(flag, "=") > 1:
+			return nil, nil, fmt.Errorf("--box %s: %w", flag, errSeveralSides)
 		case err != nil:
 			return nil, nil, fmt.Errorf("--box %s: %w", flag, err)
+		case !named && others != nil:
+			return nil, nil, fmt.Errorf("--box %s: an earlier --box already bounds every variable; to bound one, name it, as in --box x=LO:HI", flag)
 		case !named:
 			others = &side
 		case name == "":

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,9 +16,13 @@ import (
 // boxFlags reads --box.
 type boxFlags struct {
 	sides []string
+	// startsOpen leaves a number unbounded, and not on its recorded range, unless a flag bounds it.
+	startsOpen bool
+	cmd        *cobra.Command // takes the warnings; with none, there are none
 }
 
 func (f *boxFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	cmd.Flags().StringArrayVar(&f.sides, "box", nil,
 		"LO:HI for every input, NAME=LO:HI or NAME=VALUE for one, NAME=LEVEL,… for a category, or all\n(default: the model's own box)")
 }
@@ -25,56 +30,76 @@ func (f *boxFlags) register(cmd *cobra.Command) {
 // box returns the model's own box, changed as the flags say.
 func (f *boxFlags) box(model *plica.Model) (plica.Box, error) {
 	inputs, box := model.Schema().Inputs, model.Box()
-	named, bounded := make([]bool, len(inputs)), false
+	named := make([]string, len(inputs)) // the value that each input was given by name
+	unnamed, others := "", plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
 	for _, text := range f.sides {
 		var err error
-		if strings.Contains(text, "=") {
+		switch {
+		case strings.Contains(text, "="):
 			err = setNamedSide(box, named, inputs, text)
-		} else {
-			err, bounded = setUnnamedSides(box, named, inputs, text), true
+		case unnamed != "":
+			err = fmt.Errorf("--box %s already bounds every input; to bound one, name it, as in --box %s=LO:HI", unnamed, inputs[0].Name)
+		default:
+			if unnamed = text; text != "all" {
+				others, err = numeral.ParseSide(text)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--box %s: %w", text, err)
 		}
 	}
 	for i, in := range inputs {
-		if in.Levels == nil && !in.HasRange && !named[i] && !bounded {
+		switch {
+		case in.Levels != nil || named[i] != "":
+		case unnamed != "" || f.startsOpen:
+			box[i] = others
+		case !in.HasRange:
 			return nil, fmt.Errorf("the model records no range for %q: give --box %s=LO:HI, or --box LO:HI for every input", in.Name, in.Name)
 		}
 	}
-	return box, box.Check(model)
-}
-
-func setUnnamedSides(box plica.Box, named []bool, inputs []plica.Input, text string) (err error) {
-	side := plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
-	if text != "all" {
-		if side, err = numeral.ParseSide(text); err != nil {
-			return err
+	if err := box.Check(model); err != nil {
+		return nil, err
+	}
+	if f.cmd != nil {
+		for _, doubt := range boxDoubts(inputs, box, named, unnamed) {
+			f.cmd.PrintErrln("warning:", doubt)
 		}
 	}
-	for i, in := range inputs {
-		if in.Levels == nil && !named[i] {
-			box[i] = side
-		}
-	}
-	return nil
+	return box, nil
 }
 
-func setNamedSide(box plica.Box, named []bool, inputs []plica.Input, text string) error {
+func setNamedSide(box plica.Box, named []string, inputs []plica.Input, text string) error {
 	i, value, err := cutInputName(inputs, text)
 	if err != nil {
 		return err
 	}
-	if named[i] {
+	if named[i] != "" {
 		return fmt.Errorf("%q is given twice", inputs[i].Name)
 	}
-	named[i] = true
+	named[i] = value
 	if inputs[i].Levels == nil {
 		box[i], err = numeral.ParseSide(value)
 	} else {
 		box[i].Levels, err = parseLevels(inputs[i], value)
 	}
+	if err != nil && listsSides(inputs, value) {
+		return errSeveralSides
+	}
 	return err
+}
+
+var errSeveralSides = errors.New("each --box takes one input, so repeat it: --box NAME=LO:HI --box NAME=LO:HI")
+
+// listsSides reports whether a side's value runs on into another input's side.
+func listsSides(inputs []plica.Input, value string) bool {
+	for at, r := range value {
+		if strings.ContainsRune(",; ", r) {
+			if _, _, err := cutInputName(inputs, value[at+1:]); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // cutInputName splits NAME=VALUE, where either part may hold an equals sign itself.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -97,10 +98,18 @@ func (a *app) reportDiff(r *prove.DiffResult) error {
 			claim := map[prove.Verdict]string{prove.Proved: "never exceeds", prove.Refuted: "exceeds", prove.Unknown: "may exceed"}[r.Verdict]
 			a.printf("%v: the difference %s %s\n", r.Verdict, claim, numeral.Plain(r.Limit, -1))
 		}
-		a.printTable([][]string{append([]string{""}, boundHeader...), append([]string{"largest difference, in " + displayName(result.Output)}, result.cells(true)...)})
+		cells := result.cells(true)
+		// Rounding outward must not carry the bound past the limit that was just proved.
+		if shown, _ := strconv.ParseFloat(numeral.Outward(r.Difference.Proved, 1), 64); r.Verdict == prove.Proved && shown > r.Limit {
+			cells[1] = "≤ " + numeral.Plain(r.Limit, -1)
+		}
+		a.printTable([][]string{append([]string{""}, boundHeader...), append([]string{"largest difference, in " + displayName(result.Output)}, cells...)})
 		a.printScope(r.Report)
 	}); err != nil {
 		return err
+	}
+	if result.Verdict == "" {
+		return a.boundStatus(r.Report)
 	}
 	return a.proofStatus(r.Report, r.Verdict)
 }

@@ -78,5 +78,5 @@ func (a *app) reportLipschitz(r *prove.LipschitzResult) error {
 	}); err != nil {
 		return err
 	}
-	return a.proofStatus(r.Report, prove.Unknown)
+	return a.boundStatus(r.Report)
 }

@@ -155,15 +155,13 @@ func (a *app) printScope(r prove.Report) {
 	var sides, uncovered []string
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
-		text := numeral.Plain(side.Min, -1)
+		text := sideText(side.Min, side.Max)
 		if in.Levels != nil {
 			var names []string
 			for _, level := range levelsOf(in, side) {
 				names = append(names, append([]string{missingLevel}, in.Levels...)[level+1])
 			}
 			text = "{" + displayNames(names) + "}"
-		} else if side.Min < side.Max {
-			text += ":" + numeral.Plain(side.Max, -1)
 		}
 		if sides = append(sides, displayName(in.Name)+"="+text); in.HasFill && (in.Fill < side.Min || in.Fill > side.Max) {
 			uncovered = append(uncovered, in.Name)
@@ -179,6 +177,15 @@ func (a *app) printScope(r prove.Report) {
 
 // proofStatus warns of a partial result, and returns the exit status.
 func (a *app) proofStatus(r prove.Report, verdict prove.Verdict) error {
+	return a.searchStatus(r, verdict, "a smaller box")
+}
+
+// boundStatus is proofStatus for a search that ends at a gap.
+func (a *app) boundStatus(r prove.Report) error {
+	return a.searchStatus(r, prove.Unknown, "a smaller --box, a wider --gap (such as 1%)")
+}
+
+func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies string) error {
 	switch {
 	case verdict == prove.Refuted:
 		return errRefuted
@@ -186,6 +193,7 @@ func (a *app) proofStatus(r prove.Report, verdict prove.Verdict) error {
 		return nil
 	case r.Interrupted:
 		a.warn("partial result: the search was stopped after %d cells; what it says is proved still holds", r.Cells)
+		a.note("To finish sooner, try %s or a smaller model (fit --hidden).", remedies)
 	default:
 		a.warn("partial result: rounding or an infinite side keeps the search from going further; what it says is proved still holds")
 	}

@@ -72,5 +72,5 @@ func (a *app) reportRange(r *prove.RangeResult) error {
 	}); err != nil {
 		return err
 	}
-	return a.proofStatus(r.Report, prove.Unknown)
+	return a.boundStatus(r.Report)
 }

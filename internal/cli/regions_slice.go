@@ -97,7 +97,8 @@ func (r *regionsRun) chooseVaried() (err error) {
 	if err != nil {
 		return fmt.Errorf("--vary: %w", err)
 	}
-	boxes := boxFlags{slices.Clone(r.boxes.sides)}
+	boxes := r.boxes
+	boxes.sides = slices.Clone(boxes.sides)
 	for _, text := range boxes.sides {
 		if i, _, err := cutInputName(inputs, text); err == nil {
 			kept[i] = true
@@ -184,7 +185,7 @@ func (r *regionsRun) chooseThrough() error {
 	}
 	plane, err := plica.NewModel(net, plica.Schema{Inputs: slices.Clone(throughAxes[:points-1])})
 	if err == nil {
-		s.box, err = r.boxes.box(plane)
+		s.box, err = (&boxFlags{sides: r.boxes.sides}).box(plane) // Any part of the plane will do, so nothing warns.
 	}
 	return err
 }

@@ -207,7 +207,8 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 	if c.radii, err = f.rows.parse(c.schema.Inputs); err != nil {
 		return err
 	}
-	if c.limits, err = (&boxFlags{sides: append([]string{"all"}, f.boxes.sides...)}).box(c.model); err != nil {
+	f.boxes.startsOpen = true
+	if c.limits, err = f.boxes.box(c.model); err != nil {
 		return err
 	}
 	t, err := f.rows.data.read(cmd, a, dataPath, table.Options{Model: c.model, Ignore: f.rows.ignore})
