@@ -150,14 +150,21 @@ func exactNorm(norm prove.Norm, rows []form) *big.Rat {
 	return best
 }
 
-func TestLipschitzAgainstEnumeration(t *testing.T) {
-	forFamilies(t, continuous, 7, func(t *testing.T, random *rand.Rand, f family) {
+func TestLipschitzAgainstEnumeration(t *testing.T) { checkLipschitz(t, 7, false) }
+
+func TestLipschitzOnUnboundedBoxes(t *testing.T) { checkLipschitz(t, 3, true) }
+
+func checkLipschitz(t *testing.T, trials int, unbounded bool) {
+	forFamilies(t, continuous, trials, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		norm, outputs := pick(random, prove.Norm1, prove.Norm2, prove.NormInf), 2
 		if norm == prove.Norm2 {
 			outputs = 1
 		}
 		model := f.model(random, inputs, outputs)
+		if unbounded {
+			box[0] = plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
+		}
 		pieces := solidPieces(t, box, model)
 		r := must(prove.Lipschitz(t.Context(), model, box, norm, &prove.Options{Gap: 1e-9, Slopes: true}))
 		checkComplete(t, r.Report)

@@ -188,6 +188,11 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 		return point != nil, err
 	}
 	if t.decides {
+		if w.describe != nil {
+			if err := v.offerClear(w, g, reaching(s.within(region.Program), t.threshold)); w.refuted || err != nil {
+				return math.Inf(1), err
+			}
+		}
 		reached, err := offerInside(reaching(s.within(region.Program), t.threshold))
 		if !reached && err == nil && !s.exactEnds && len(s.ends) > 0 {
 			var point []*big.Rat
@@ -225,6 +230,29 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 		_, err = offerInside(reaching(s.within(region.Program), near))
 	}
 	return greatest, err
+}
+
+// offerClear offers a point of a polyhedron that meets the goal's conditions, which are its last
+// constraints, with room to spare. A vertex meets them exactly, and in floats perhaps not at all.
+func (v values) offerClear(w *worker, g *goal, p lp.Program) error {
+	const roomShare = 0x1p-10 // of a condition's constant
+	p.Constraints = slices.Clone(p.Constraints)
+	for i := range p.Constraints {
+		c := &p.Constraints[i]
+		if c.Strict = i >= len(p.Constraints)-len(g.outputs); c.Strict {
+			constant, _ := c.Form[0].Float64()
+			scale := rational(1 / min(max(roomShare*math.Abs(constant), 1), 0x1p1000))
+			c.Form = slices.Clone(c.Form)
+			for j, a := range c.Form {
+				c.Form[j] = new(big.Rat).Mul(a, scale)
+			}
+		}
+	}
+	point, err := p.Inside(w.ctx)
+	if point != nil {
+		v.offer(w, g, w.problem.space.snap(lp.Nearest(point)))
+	}
+	return err
 }
 
 // offerExact offers the float64 nearest a point, and then the point itself if that does better.

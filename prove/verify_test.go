@@ -105,3 +105,16 @@ func TestVerifyThousandsOfComparisons(t *testing.T) {
 		checkVerdict(t, must(prove.Verify(t.Context(), abs, property, nil)).Verdict, fails)
 	}
 }
+
+// Far out on an unbounded side, only exact enumeration finds a counterexample.
+func TestVerifyPrefersACounterexampleWithRoom(t *testing.T) {
+	for _, threshold := range []float64{1e6, 1e9, 1e15} {
+		property := must(prove.ReadProperty(strings.NewReader(fmt.Sprintf(
+			"(declare-const X_0 Real) (declare-const Y_0 Real) (assert (>= Y_0 %.0f))", threshold))))
+		model := parse(`{"layers": [{"A": [[0.0003]], "b": [-700], "activation": "relu"}, {"A": [[0.7]], "b": [0.1]}]}`)
+		r := must(prove.Verify(t.Context(), model, property, nil))
+		if r.Verdict != prove.Refuted || r.Counterexample.Rounded || !r.Float32 || r.Counterexample.Outputs[0] <= threshold {
+			t.Errorf("at %v: %v, %+v, in float32 %v", threshold, r.Verdict, r.Counterexample, r.Float32)
+		}
+	}
+}

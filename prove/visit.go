@@ -274,8 +274,10 @@ func (w *worker) finish(claims []claim) error {
 		if claims = w.prune(claims); len(claims) == 0 || w.refuted || !w.problem.Graph().Linear {
 			break
 		}
-		if err := w.enumerate(claims, detail); err != nil {
+		if trusted, err := w.enumerate(claims, detail); err != nil {
 			return err
+		} else if trusted {
+			break
 		}
 	}
 	for _, c := range w.prune(claims) {
@@ -286,14 +288,16 @@ func (w *worker) finish(claims []claim) error {
 }
 
 // enumerate lowers the claims' bounds to the greatest on any linear region of the entered cell.
-func (w *worker) enumerate(claims []claim, detail bound.Detail) (err error) {
+// It reports whether the regions were trusted, so that more detail would add nothing.
+func (w *worker) enumerate(claims []claim, detail bound.Detail) (trusted bool, err error) {
 	greatest, whole := slices.Repeat([]float64{math.Inf(-1)}, len(claims)), true
 	matters := func(c claim) bool { return !w.closes(w.goalOf(c), c.Bound) }
 	walkErr := w.bounder.Cell().Regions(w.ctx, detail, func(region bound.Region) bool {
+		trusted = region.Trusted
 		for i, c := range claims {
 			value := c.Bound
 			if err == nil && matters(c) {
-				value, err = w.problem.measure.onRegion(w, w.goalOf(c), region, detail == bound.Whole)
+				value, err = w.problem.measure.onRegion(w, w.goalOf(c), region, region.Trusted)
 			}
 			greatest[i] = max(greatest[i], value)
 		}
@@ -301,12 +305,12 @@ func (w *worker) enumerate(claims []claim, detail bound.Detail) (err error) {
 		return whole
 	})
 	if walkErr != nil {
-		return walkErr
+		return false, walkErr
 	}
 	for i := 0; whole && i < len(claims); i++ {
 		claims[i].Bound = min(claims[i].Bound, greatest[i])
 	}
-	return err
+	return trusted, err
 }
 
 // snapped returns a copy of x at which a witness may lie. The next call overwrites it.

@@ -16,6 +16,8 @@ type Region struct {
 	lp.Program
 	Inside  []*big.Rat   // a point that meets every constraint
 	Outputs [][]*big.Rat // the affine form of each output
+	// Trusted says that the forms hold on all of the region, as they always do with [Whole].
+	Trusted bool
 }
 
 // Detail says how far [Cell.Regions] divides a cell.
@@ -38,7 +40,7 @@ const (
 // plain reference for the rest of the package.
 func (c *Cell) Regions(ctx context.Context, detail Detail, visit func(Region) bool) error {
 	w := &walk{Cell: c, ctx: ctx, visit: visit, forms: make([]dyadicForm, len(c.phase)), divides: make([]bool, len(c.phase))}
-	w.program.Dimension = len(c.lo)
+	w.program.Dimension, w.sieve.Dimension = len(c.lo), len(c.lo)
 	for i, lo := range c.lo {
 		w.forms[i] = w.constant(0)
 		if lo == c.hi[i] {
@@ -51,7 +53,7 @@ func (c *Cell) Regions(ctx context.Context, detail Detail, visit func(Region) bo
 				form := lp.ZeroForm(len(c.lo))
 				form[0].SetFloat64(end)
 				form[1+i].SetInt64(int64(1 - 2*sign))
-				w.program.Constraints = append(w.program.Constraints, lp.Constraint{Form: form})
+				w.constrain(lp.Constraint{Form: form})
 			}
 		}
 	}
@@ -71,6 +73,7 @@ func (c *Cell) Regions(ctx context.Context, detail Detail, visit func(Region) bo
 			}
 		}
 	}
+	w.trusted = !slices.Contains(w.divides[len(c.lo):], false)
 	if detail == undivided {
 		w.end = 1 + slices.Max(slices.Collect(maps.Keys(w.splits)))
 	}
@@ -102,6 +105,44 @@ type walk struct {
 	splits  map[int][]Split
 	end     int
 	program lp.Program
+	trusted bool
+
+	// sieve is the program in whole numbers, without the constraints that others were seen to imply.
+	// It only rules pieces out, and each region is checked against the program itself.
+	sieve lp.Program
+	// known is a point that likely meets the sieve, times its denominator, which comes first.
+	known []big.Int
+}
+
+func (w *walk) constrain(c lp.Constraint) {
+	w.program.Constraints = append(w.program.Constraints, c)
+	whole, _ := lp.Whole(c.Form)
+	c.Form = make([]*big.Rat, len(whole))
+	for j := range whole {
+		c.Form[j] = new(big.Rat).SetInt(&whole[j])
+	}
+	w.sieve.Constraints = append(w.sieve.Constraints, c)
+}
+
+// sift returns a point of the sieve in the form of known, or nil if there is none.
+func (w *walk) sift(known []big.Int) ([]big.Int, error) {
+	var sum, term big.Int
+	misses := func(c lp.Constraint) bool {
+		sum.SetInt64(0)
+		for j := range known {
+			sum.Add(&sum, term.Mul(c.Form[j].Num(), &known[j]))
+		}
+		return sum.Sign() < 0 || sum.Sign() == 0 && c.Strict
+	}
+	if known != nil && !slices.ContainsFunc(w.sieve.Constraints, misses) {
+		return known, nil
+	}
+	inside, err := w.sieve.Inside(w.ctx)
+	if inside == nil {
+		return nil, err
+	}
+	known, _ = lp.Whole(append([]*big.Rat{big.NewRat(1, 1)}, inside...))
+	return known, nil
 }
 
 func (w *walk) constant(value float64) dyadicForm {
@@ -162,7 +203,7 @@ func (w *walk) from(v int) error {
 	if inside == nil {
 		return err
 	}
-	region := Region{Program: w.program, Inside: inside}
+	region := Region{Program: w.program, Inside: inside, Trusted: w.trusted}
 	region.Constraints = slices.Clone(region.Constraints)
 	for _, output := range w.g.outputs {
 		region.Outputs = append(region.Outputs, w.forms[output].rational())
@@ -174,19 +215,32 @@ func (w *walk) from(v int) error {
 }
 
 func (w *walk) divide(v int, z dyadicForm) error {
-	n, before := &w.g.nodes[v], len(w.program.Constraints)
+	n, before, sieveBefore := &w.g.nodes[v], len(w.program.Constraints), len(w.sieve.Constraints)
+	enter := func(phase int) bool {
+		w.program.Constraints, w.sieve.Constraints = w.program.Constraints[:before], w.sieve.Constraints[:sieveBefore]
+		return w.enterPiece(n, phase, z, true)
+	}
+	var phases []int
+	var points [][]big.Int
 	for phase := range n.pieces {
-		if w.program.Constraints = w.program.Constraints[:before]; !w.enterPiece(n, phase, z, true) {
+		if !enter(phase) {
 			continue
 		}
+		point, err := w.known, error(nil)
 		if len(w.program.Constraints) > before {
-			if inside, err := w.program.Inside(w.ctx); err != nil {
+			if point, err = w.sift(point); err != nil {
 				return err
-			} else if inside == nil {
+			} else if point == nil {
 				continue
 			}
 		}
-		w.forms[v] = w.value(n, phase, z)
+		phases, points = append(phases, phase), append(points, point)
+	}
+	for i, phase := range phases {
+		if enter(phase); len(phases) == 1 {
+			w.sieve.Constraints = w.sieve.Constraints[:sieveBefore]
+		}
+		w.forms[v], w.known = w.value(n, phase, z), points[i]
 		if err := w.from(v + 1); err != nil {
 			return err
 		}
@@ -248,7 +302,7 @@ func (w *walk) require(z dyadicForm, at float64, above, strict bool) bool {
 	strict = strict || w.slopes && varies
 	holds := func(v *big.Float) bool { return v.Sign() > 0 || v.Sign() == 0 && !strict }
 	if !holds(least) && holds(most) {
-		w.program.Constraints = append(w.program.Constraints, lp.Constraint{Form: form.rational(), Strict: strict})
+		w.constrain(lp.Constraint{Form: form.rational(), Strict: strict})
 	}
 	return holds(most)
 }
