@@ -131,7 +131,7 @@ func findName(what string, names []string, name string) (int, error) {
 		return i, nil
 	}
 	const mostListed = 20
-	list := strings.Join(names[:min(len(names), mostListed)], ", ")
+	list := displayNames(names[:min(len(names), mostListed)])
 	if len(names) > mostListed {
 		list += fmt.Sprintf(" and %d more", len(names)-mostListed)
 	}

@@ -16,7 +16,7 @@ type dataFlags struct {
 	separator, decimal, encoding, sheet string
 	titleRows                           int
 	noHeader, allRows                   bool
-	missing                             []string
+	missing, ignore                     []string
 }
 
 // namedSigns are the spellings of a separator or a decimal mark that need no quoting in a shell.
@@ -32,6 +32,7 @@ func (f *dataFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.missing, "missing", nil, "another `MARK` for a missing value, such as -999; may be repeated")
 	flags.StringVar(&f.encoding, "encoding", "", "the text's encoding, by a `NAME` such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
+	flags.StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` to leave out; may be repeated")
 	for name, choices := range map[string][]string{"separator": {"comma", "semicolon", "tab", "space", "pipe"}, "decimal": {"point", "comma"}} {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	}
@@ -48,6 +49,7 @@ func (f *dataFlags) source(cmd *cobra.Command, path string, options table.Option
 	if cmd.Flags().Changed("title-rows") {
 		options.TitleRows = &f.titleRows
 	}
+	options.Ignore = f.ignore
 	options.NoHeader, options.AllRows, options.Missing, options.Encoding = f.noHeader, f.allRows, f.missing, f.encoding
 	return tablefile.Source{Path: path, Stdin: cmd.InOrStdin(), Sheet: f.sheet, Options: options}, nil
 }

@@ -57,7 +57,6 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Targets, "target", nil, "the `COLUMN` to predict; may be repeated")
 	flags.StringVarP(&f.output, "output", "o", "", "the `MODEL` to write; its extension chooses the format")
 	flags.StringVar((*string)(&f.Task), "task", "", "regress, classify or autoencode (default: by the target's type)")
-	flags.StringArrayVar(&f.Ignore, "ignore", nil, "a `COLUMN` to leave out; may be repeated")
 	flags.StringArrayVar(&f.categorical, "categorical", nil, "a `COLUMN` to use as a category, whatever it looks like; may be repeated")
 	flags.StringArrayVar(&f.numeric, "numeric", nil, "a `COLUMN` to use as a number, whatever it looks like; may be repeated")
 	flags.StringVar(&f.Weight, "weight", "", "a `COLUMN` of row weights")
@@ -187,7 +186,7 @@ func (f *fitFlags) parseClassWeights() error {
 }
 
 func (f *fitFlags) readTables(cmd *cobra.Command, a *app, path string) (*table.Table, error) {
-	options := table.Options{Categorical: slices.Clone(f.categorical), Numeric: slices.Clone(f.numeric), Ignore: f.Ignore}
+	options := table.Options{Categorical: slices.Clone(f.categorical), Numeric: slices.Clone(f.numeric)}
 	switch f.Task {
 	case train.Classify:
 		options.Categorical = append(options.Categorical, f.Targets...)
@@ -202,11 +201,11 @@ func (f *fitFlags) readTables(cmd *cobra.Command, a *app, path string) (*table.T
 		}
 	}
 	t, err := f.data.read(cmd, a, path, options)
-	if f.Ignore = nil; err != nil || f.validation == "" {
+	if err != nil || f.validation == "" {
 		return t, err
 	}
 	// The other table gets this one's types, and may lack the columns that are of no use.
-	options = table.Options{}
+	options, f.data.ignore = table.Options{}, nil
 	for _, c := range t.Columns {
 		if c.Levels != nil && c.Hint == table.HintNone {
 			options.Categorical = append(options.Categorical, c.Name)

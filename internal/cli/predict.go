@@ -21,7 +21,7 @@ import (
 type predictFlags struct {
 	model            modelFlags
 	data             dataFlags
-	keep, ignore     []string
+	keep             []string
 	output           string
 	layer, threads   int
 	logits, verbatim bool
@@ -55,7 +55,6 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	flags.SortFlags = false
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`: .csv, .tsv or .json, each also with .gz")
 	flags.StringArrayVar(&f.keep, "keep", nil, "copy this `COLUMN` to the front of the result; may be repeated")
-	flags.StringArrayVar(&f.ignore, "ignore", nil, "pass over this `COLUMN` where a model takes the columns in order")
 	flags.IntVar(&f.layer, "layer", 0, "write the activations of layer `K`, counted from 1, in place of the outputs")
 	flags.BoolVar(&f.logits, "logits", false, "write the scores before the sigmoid or softmax")
 	flags.BoolVar(&f.verbatim, "verbatim", false, "put no apostrophe before text that a spreadsheet would run as a formula")
@@ -94,7 +93,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if err != nil {
 		return err
 	}
-	source, err := f.data.source(cmd, dataPath, table.Options{Model: model, Keep: f.keep, Ignore: f.ignore})
+	source, err := f.data.source(cmd, dataPath, table.Options{Model: model, Keep: f.keep})
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,6 @@ type regionsFlags struct {
 
 	output, color, of string
 	dataPath, target  string
-	ignore            []string
 	panels, bounds    bool
 
 	inputs int
@@ -82,7 +81,6 @@ For more, take a line or a plane with --vary, --through, or --box NAME=VALUE.`,
 	flags.StringVar(&f.of, "of", "", "the `OUTPUT` or class whose value or slope is drawn (default: the first; on a line, all)")
 	flags.StringVar(&f.dataPath, "data", "", "draw the rows of this `TABLE` on top")
 	flags.StringVar(&f.target, "target", "", "the `COLUMN` of --data with the true values or classes (default: the model's)")
-	flags.StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` of --data that is no input, if the model's inputs have no names")
 	flags.BoolVar(&f.panels, "panels", false, "on a line, draw each unit's pre-activation, activation and weighted share")
 	flags.BoolVar(&f.bounds, "bounds", false, "draw the count beside the bounds, against the width")
 	flags.IntVar(&f.inputs, "inputs", 0, "without a MODEL: bound the regions of ReLU networks with this many inputs")

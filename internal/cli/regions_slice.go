@@ -203,7 +203,7 @@ func (r *regionsRun) readRows(axes int) error {
 	if err != nil {
 		return err
 	}
-	target, options := r.target, table.Options{Model: s.model, Ignore: r.ignore}
+	target, options := r.target, table.Options{Model: s.model}
 	switch {
 	case r.cmd.Flags().Changed("target") || r.output == "":
 	case axes == 2 && schema.Classes != nil:

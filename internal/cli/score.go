@@ -47,10 +47,10 @@ func scoreResultOf(s *train.Score) *scoreResult {
 
 func (a *app) scoreCommand() *cobra.Command {
 	var (
-		models          modelFlags
-		data            dataFlags
-		targets, ignore []string
-		plot            string
+		models  modelFlags
+		data    dataFlags
+		targets []string
+		plot    string
 	)
 	cmd := &cobra.Command{
 		Use:   "score MODEL DATA",
@@ -71,7 +71,7 @@ the index of the output that should be largest.`,
 			if err != nil {
 				return err
 			}
-			t, err := data.read(cmd, a, args[1], scoringColumns(model, targets, ignore))
+			t, err := data.read(cmd, a, args[1], scoringColumns(model, targets))
 			if err != nil {
 				return err
 			}
@@ -89,7 +89,6 @@ the index of the output that should be largest.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&targets, "target", nil, "the `COLUMN` with the truth; may be repeated (default: the model's name for it)")
-	cmd.Flags().StringArrayVar(&ignore, "ignore", nil, "a `COLUMN` that a model without names should skip; may be repeated")
 	cmd.Flags().StringVar(&plot, "plot", "", "draw the predictions against the truth in this .svg, .png or .pdf `FILE`")
 	models.register(cmd)
 	data.register(cmd)
@@ -97,8 +96,8 @@ the index of the output that should be largest.`,
 }
 
 // scoringColumns asks for a model's inputs and targets.
-func scoringColumns(model *plica.Model, targets, ignore []string) table.Options {
-	s, options := model.Schema(), table.Options{Model: model, Ignore: ignore, Numeric: targets}
+func scoringColumns(model *plica.Model, targets []string) table.Options {
+	s, options := model.Schema(), table.Options{Model: model, Numeric: targets}
 	switch {
 	case s.Classes != nil && len(targets) == 0:
 		options.Categorical = []string{s.Target}

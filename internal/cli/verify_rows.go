@@ -26,7 +26,6 @@ import (
 type radiusFlags struct {
 	data    dataFlags
 	radii   []string
-	ignore  []string
 	timeout duration
 }
 
@@ -34,7 +33,6 @@ func (f *radiusFlags) register(cmd *cobra.Command) {
 	f.data.register(cmd)
 	f.timeout = duration(10 * time.Second)
 	cmd.Flags().StringArrayVar(&f.radii, "radius", nil, "how far inputs may move: `R` for all, NAME=R for one; R may be a share of the input's range, as in 1%")
-	cmd.Flags().StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` of DATA that is no input, if the model's inputs have no names")
 	cmd.Flags().Var(&f.timeout, "row-timeout", "give up on a row after this long; 0 is never")
 }
 
@@ -211,7 +209,7 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 	if c.limits, err = f.boxes.box(c.model); err != nil {
 		return err
 	}
-	t, err := f.rows.data.read(cmd, a, dataPath, table.Options{Model: c.model, Ignore: f.rows.ignore})
+	t, err := f.rows.data.read(cmd, a, dataPath, table.Options{Model: c.model})
 	if err != nil {
 		return err
 	}
