@@ -20,13 +20,13 @@ type Side struct {
 	// WidenMin and WidenMax say that the end meant, such as 0.1 or π, is no float64 and lies just
 	// outside Min or Max. A proof then covers the next float64 too, but its witnesses stay inside.
 	WidenMin, WidenMax bool
-	// Levels lists a category's levels by index, with [Missing] for a missing or unknown one.
-	// If there are none, the category takes every level and Missing.
+	// Levels lists a category's levels by index, with [MissingLevel] for a missing or unknown one.
+	// If there are none, the category takes every level and MissingLevel.
 	Levels []int
 }
 
-// Missing stands in [Side.Levels] for a missing or unknown level.
-const Missing = -1
+// MissingLevel stands in [Side.Levels] for a missing or unknown level.
+const MissingLevel = -1
 
 // Outer returns the ends that a proof has to cover.
 func (s Side) Outer() (lo, hi float64) {
@@ -66,7 +66,7 @@ func (b Box) Check(m *Model) error {
 			return fmt.Errorf("the box gives Min or Max for %q, which is a category; list its levels in Levels", in.Name)
 		case in.Levels != nil:
 			for k, level := range side.Levels {
-				if level < Missing || level >= len(in.Levels) || slices.Contains(side.Levels[:k], level) {
+				if level < MissingLevel || level >= len(in.Levels) || slices.Contains(side.Levels[:k], level) {
 					return fmt.Errorf("the box gives %q the level %d twice or out of range; it has %d levels", in.Name, level, len(in.Levels))
 				}
 			}

@@ -64,7 +64,7 @@ func TestRowsAreFilledEncodedAndScaled(t *testing.T) {
 		{{nan, 1, 7}, {100, 0, 1, 7}},
 		{{9000, nan, 7}, {1750, 0, 0, 7}}, // The box does not clip.
 		{{2000, 2, 7}, {0, 0, 0, 7}},
-		{{2000, plica.Missing, 7}, {0, 0, 0, 7}},
+		{{2000, plica.MissingLevel, 7}, {0, 0, 0, 7}},
 		{{2000, 0.5, 7}, {0, 0, 0, 7}},
 	} {
 		wantNear(t, "the encoded row", must(m.Encode(c[0])), c[1])
@@ -155,7 +155,7 @@ func TestBoxes(t *testing.T) {
 	if want := (plica.Box{{Min: 600, Max: 3600}, {}, {Min: -inf, Max: inf}}); !reflect.DeepEqual(m.Box(), want) {
 		t.Errorf("the box is %v, want %v", m.Box(), want)
 	}
-	if err := (plica.Box{{Min: 1, Max: 1}, {Levels: []int{1, plica.Missing}}, {Min: 0, Max: inf}}).Check(m); err != nil {
+	if err := (plica.Box{{Min: 1, Max: 1}, {Levels: []int{1, plica.MissingLevel}}, {Min: 0, Max: inf}}).Check(m); err != nil {
 		t.Error(err)
 	}
 	for want, box := range map[string]plica.Box{

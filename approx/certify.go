@@ -103,7 +103,7 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 func asRow(model *plica.Model, point []float64) []float64 {
 	row, inputs := slices.Clone(point), model.Schema().Inputs
 	for i, v := range row {
-		if inputs[i].Levels != nil && v == plica.Missing {
+		if inputs[i].Levels != nil && v == plica.MissingLevel {
 			row[i] = math.NaN()
 		}
 	}

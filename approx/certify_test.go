@@ -30,7 +30,7 @@ func TestCertifyMatchesNames(t *testing.T) {
 		{"sum = a^2 + x2", nil, 0.25, 0},
 		{"lift = a", nil, 2, 1},
 		{"lift = a", []int{0}, 1, 1},
-		{"a + x2 + 0.5; a", []int{plica.Missing}, 0.5, 0},
+		{"a + x2 + 0.5; a", []int{plica.MissingLevel}, 0.5, 0},
 	} {
 		box := model.Box()
 		box[1].Levels = c.levels
@@ -38,7 +38,7 @@ func TestCertifyMatchesNames(t *testing.T) {
 		if !got.Complete || got.Attained > c.want || got.Proved < c.want || got.Proved > c.want+1e-9 || got.Output != c.output {
 			t.Errorf("%s gave %+v, want %v", c.text, got, c.want)
 		}
-		if c.levels != nil && math.IsNaN(got.At[1]) != (c.levels[0] == plica.Missing) {
+		if c.levels != nil && math.IsNaN(got.At[1]) != (c.levels[0] == plica.MissingLevel) {
 			t.Errorf("%s: %v is no row of the box", c.text, got.At)
 		}
 	}

@@ -113,7 +113,7 @@ func (f family) inputs(random *rand.Rand, category bool) (inputs []plica.Input, 
 	}
 	if category && random.IntN(3) == 0 {
 		inputs = append(inputs, plica.Input{Levels: []string{"a", "b", "c"}})
-		box = append(box, plica.Side{Levels: pick(random, nil, []int{0, 1, 2}, []int{2, plica.Missing}, []int{1})})
+		box = append(box, plica.Side{Levels: pick(random, nil, []int{0, 1, 2}, []int{2, plica.MissingLevel}, []int{1})})
 	}
 	return inputs, box
 }
@@ -194,7 +194,7 @@ func enumerate(t *testing.T, box plica.Box, models ...*plica.Model) (pieces []pi
 		choices := [][]form{{affine(0, in.Scale, affine(-in.Offset, 1, x))}}
 		if in.Levels != nil {
 			choices = nil
-			for level := plica.Missing; level < len(in.Levels); level++ {
+			for level := plica.MissingLevel; level < len(in.Levels); level++ {
 				if len(side.Levels) == 0 || slices.Contains(side.Levels, level) {
 					hot := slices.Repeat([]form{constant(d, 0)}, len(in.Levels)+1)
 					hot[level+1] = constant(d, 1)
@@ -285,7 +285,7 @@ func pinned(model *plica.Model, row []float64) (box plica.Box) {
 		case in.Levels == nil:
 			box = append(box, plica.Side{Min: v, Max: v})
 		case math.IsNaN(v):
-			box = append(box, plica.Side{Levels: []int{plica.Missing}})
+			box = append(box, plica.Side{Levels: []int{plica.MissingLevel}})
 		default:
 			box = append(box, plica.Side{Levels: []int{int(v)}})
 		}

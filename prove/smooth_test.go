@@ -32,7 +32,7 @@ func samples(random *rand.Rand, inputs []plica.Input, box plica.Box) [][]float64
 		for i, side := range box {
 			v := pick(random, side.Min, side.Max)
 			if inputs[i].Levels != nil {
-				v = float64(pick(random, 0, 1, 2, plica.Missing))
+				v = float64(pick(random, 0, 1, 2, plica.MissingLevel))
 				if len(side.Levels) > 0 {
 					v = float64(pick(random, side.Levels...))
 				}

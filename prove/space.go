@@ -71,7 +71,7 @@ func (s *space) addNumber(side plica.Side) {
 
 func (s *space) addCategory(count int, levels []int) {
 	allows := func(level int) bool { return len(levels) == 0 || slices.Contains(levels, level) }
-	s.Choices = append(s.Choices, bound.Choice{From: len(s.lo), To: len(s.lo) + count, Optional: allows(plica.Missing)})
+	s.Choices = append(s.Choices, bound.Choice{From: len(s.lo), To: len(s.lo) + count, Optional: allows(plica.MissingLevel)})
 	for level := range count {
 		if allows(level) {
 			s.add(0, 1, 0, 1)

@@ -61,7 +61,7 @@ func Over(model *plica.Model, box plica.Box) (*Domain, error) {
 			d.scales = append(d.scales, newScale(side.Min, side.Max, in.Offset, 1/math.Abs(in.Scale)))
 		case len(side.Levels) != 1:
 			return nil, fmt.Errorf("%q is a category, and regions lie within one level: pin it, as in %s=%s", in.Name, in.Name, in.Levels[0])
-		case side.Levels[0] == plica.Missing:
+		case side.Levels[0] == plica.MissingLevel:
 			d.base[i] = math.NaN()
 		default:
 			d.base[i] = float64(side.Levels[0])

@@ -86,7 +86,7 @@ func (m *Matcher) level(input, row int) float64 {
 	const mostExamples = 3
 	c, odd := m.columns[input], &m.tally[input]
 	own := int(c.Values[row])
-	if level := m.recoded[input][own]; level != plica.Missing {
+	if level := m.recoded[input][own]; level != plica.MissingLevel {
 		return float64(level)
 	}
 	odd.add(m.table, row)

@@ -32,12 +32,12 @@ func (c *Column) Categories() *Column {
 }
 
 // Recode returns, for each of c's levels, its index in another list of levels or classes, or
-// [plica.Missing]. An exact match comes first. Failing that, letter case and spaces are ignored,
+// [plica.MissingLevel]. An exact match comes first. Failing that, letter case and spaces are ignored,
 // and then the spelling of a number, so that 3.0 finds 3.
 func (c *Column) Recode(levels []string) []int {
-	recoded := slices.Repeat([]int{plica.Missing}, len(c.Levels))
+	recoded := slices.Repeat([]int{plica.MissingLevel}, len(c.Levels))
 	for _, key := range []func(string) string{func(text string) string { return text }, fold, levelKey, numberKey} {
-		if !slices.Contains(recoded, plica.Missing) {
+		if !slices.Contains(recoded, plica.MissingLevel) {
 			break
 		}
 		index := make(map[string]int, len(levels))
@@ -45,7 +45,7 @@ func (c *Column) Recode(levels []string) []int {
 			index[key(level)] = i
 		}
 		for own, level := range c.Levels {
-			if recoded[own] != plica.Missing {
+			if recoded[own] != plica.MissingLevel {
 				continue
 			}
 			if i, ok := index[key(level)]; ok {

@@ -34,7 +34,7 @@ func (p *Problem) roots() ([][]exact.Interval, error) {
 		}
 		levels := p.Box[i].Levels
 		if len(levels) == 0 {
-			for level := plica.Missing; level < len(in.Levels); level++ {
+			for level := plica.MissingLevel; level < len(in.Levels); level++ {
 				levels = append(levels, level)
 			}
 		}

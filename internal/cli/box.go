@@ -138,7 +138,7 @@ func findName(what string, names []string, name string) (int, error) {
 	return 0, fmt.Errorf("there is no %s %q; choose from %s", what, name, list)
 }
 
-// missingLevel is how a command line and a result spell plica.Missing.
+// missingLevel is how a command line and a result spell plica.MissingLevel.
 const missingLevel = "(missing)"
 
 func parseLevels(in plica.Input, text string) ([]int, error) {
@@ -154,7 +154,7 @@ func parseLevels(in plica.Input, text string) ([]int, error) {
 			return nil, err
 		}
 		if level == len(in.Levels) {
-			level = plica.Missing
+			level = plica.MissingLevel
 		}
 		if !slices.Contains(levels, level) {
 			levels = append(levels, level)

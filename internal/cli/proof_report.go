@@ -127,7 +127,7 @@ func newProofScope(r prove.Report) proofScope {
 		if in.Levels != nil {
 			var levels []any
 			for _, level := range levelsOf(in, side) {
-				if level == plica.Missing {
+				if level == plica.MissingLevel {
 					levels = append(levels, nil)
 				} else {
 					levels = append(levels, in.Levels[level])
@@ -147,7 +147,7 @@ func levelsOf(in plica.Input, side plica.Side) (levels []int) {
 	for level := range in.Levels {
 		levels = append(levels, level)
 	}
-	return append(levels, plica.Missing)
+	return append(levels, plica.MissingLevel)
 }
 
 // printScope says in words what a result covers.

@@ -23,7 +23,7 @@ func (s recordedSide) parse() (plica.Input, plica.Side, error) {
 	case s.Level != nil:
 		return plica.Input{Name: s.Name, Levels: []string{*s.Level}}, plica.Side{Levels: []int{0}}, nil
 	case len(s.Ends) != 2:
-		return plica.Input{Name: s.Name, Levels: []string{}}, plica.Side{Levels: []int{plica.Missing}}, nil
+		return plica.Input{Name: s.Name, Levels: []string{}}, plica.Side{Levels: []int{plica.MissingLevel}}, nil
 	}
 	lo, errLo := strconv.ParseFloat(s.Ends[0], 64)
 	hi, errHi := strconv.ParseFloat(s.Ends[1], 64)

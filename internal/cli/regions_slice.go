@@ -45,7 +45,7 @@ func (s *modelSlice) pins() (pins []string) {
 	for i, in := range s.model.Schema().Inputs {
 		switch {
 		case s.through != nil:
-		case in.Levels != nil && s.box[i].Levels[0] == plica.Missing:
+		case in.Levels != nil && s.box[i].Levels[0] == plica.MissingLevel:
 			pins = append(pins, in.Name+" = "+missingLevel)
 		case in.Levels != nil:
 			pins = append(pins, in.Name+" = "+in.Levels[s.box[i].Levels[0]])
@@ -234,7 +234,7 @@ func (r *regionsRun) readRows(axes int) error {
 	if s.targets = slices.Clone(column.Values); byClass {
 		classes := column.Recode(figure.ClassNames(s.model))
 		for i, level := range s.targets {
-			if s.targets[i] = math.NaN(); !math.IsNaN(level) && classes[int(level)] != plica.Missing {
+			if s.targets[i] = math.NaN(); !math.IsNaN(level) && classes[int(level)] != plica.MissingLevel {
 				s.targets[i] = float64(classes[int(level)])
 			}
 		}

@@ -166,7 +166,9 @@ func displayName(name string) string {
 func displayNames(names []string) string {
 	shown := make([]string, len(names))
 	for i, name := range names {
-		shown[i] = displayName(name)
+		if shown[i] = displayName(name); strings.Contains(name, ",") {
+			shown[i] = strconv.Quote(name)
+		}
 	}
 	return strings.Join(withoutMiddle(shown, 12, fmt.Sprintf("(%d more)", len(names)-11)), ", ")
 }

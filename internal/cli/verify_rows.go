@@ -86,7 +86,7 @@ func boxAround(inputs []plica.Input, row []float64, radii []*big.Rat, limits pli
 	for i, v := range row {
 		switch in := inputs[i]; {
 		case in.Levels != nil && math.IsNaN(v):
-			box[i].Levels = []int{plica.Missing}
+			box[i].Levels = []int{plica.MissingLevel}
 		case in.Levels != nil:
 			box[i].Levels = []int{int(v)}
 		case math.IsNaN(v):

@@ -50,7 +50,7 @@ func sampleInput(in plica.Input, share float64, missing bool) (float64, plica.Si
 	lo, hi := in.Offset-1/in.Scale, in.Offset+1/in.Scale
 	switch {
 	case in.Levels != nil && missing:
-		return math.NaN(), plica.Side{Levels: []int{plica.Missing}}
+		return math.NaN(), plica.Side{Levels: []int{plica.MissingLevel}}
 	case in.Levels != nil:
 		level := int(share * float64(len(in.Levels)))
 		return float64(level), plica.Side{Levels: []int{level}}

@@ -37,14 +37,14 @@ type proof struct {
 type witness struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
-	Row   floats `json:"row"` // with plica.Missing for a missing level
+	Row   floats `json:"row"` // with plica.MissingLevel for a missing level
 }
 
 func newWitness(label, value string, row []float64) witness {
 	w := witness{label, value, slices.Clone(row)}
 	for i, v := range row {
 		if math.IsNaN(v) {
-			w.Row[i] = plica.Missing
+			w.Row[i] = plica.MissingLevel
 		}
 	}
 	return w

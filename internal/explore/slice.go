@@ -26,7 +26,7 @@ type slice struct {
 type side struct {
 	Lo  string  `json:"lo"`
 	Hi  string  `json:"hi"`
-	Pin float64 `json:"pin"` // of a category, its level or plica.Missing
+	Pin float64 `json:"pin"` // of a category, its level or plica.MissingLevel
 }
 
 func (s side) text() string { return s.Lo + ":" + s.Hi }
@@ -88,7 +88,7 @@ func (s *slice) check(schema plica.Schema) error {
 		}
 	}
 	for i, in := range schema.Inputs {
-		if level := s.Sides[i].Pin; in.Levels != nil && (level != math.Trunc(level) || level < plica.Missing || level >= float64(len(in.Levels))) {
+		if level := s.Sides[i].Pin; in.Levels != nil && (level != math.Trunc(level) || level < plica.MissingLevel || level >= float64(len(in.Levels))) {
 			return fmt.Errorf("%q has no such level", in.Name)
 		}
 	}

@@ -99,7 +99,7 @@ func (c *scene) truthsOf(t *table.Table) []float64 {
 		target = target.Categories()
 		recoded := target.Recode(classes)
 		for row, level := range target.Values {
-			if !math.IsNaN(level) && recoded[int(level)] != plica.Missing {
+			if !math.IsNaN(level) && recoded[int(level)] != plica.MissingLevel {
 				truths[row] = float64(recoded[int(level)])
 			}
 		}

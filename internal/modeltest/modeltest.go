@@ -116,7 +116,7 @@ func Row(random *rand.Rand, model *plica.Model) (row []float64, alone plica.Box)
 		side := plica.Side{Min: v, Max: v}
 		switch missing := random.IntN(5) == 0; {
 		case in.Levels != nil && missing:
-			v, side = []float64{math.NaN(), -1, 0.5, 7}[random.IntN(4)], plica.Side{Levels: []int{plica.Missing}}
+			v, side = []float64{math.NaN(), -1, 0.5, 7}[random.IntN(4)], plica.Side{Levels: []int{plica.MissingLevel}}
 		case in.Levels != nil:
 			level := random.IntN(len(in.Levels))
 			v, side = float64(level), plica.Side{Levels: []int{level}}

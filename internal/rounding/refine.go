@@ -95,7 +95,7 @@ func halve(side plica.Side, levels int) []plica.Side {
 	}
 	if len(side.Levels) == 0 {
 		side.Levels = nil
-		for level := plica.Missing; level < levels; level++ {
+		for level := plica.MissingLevel; level < levels; level++ {
 			side.Levels = append(side.Levels, level)
 		}
 	}

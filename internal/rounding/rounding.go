@@ -145,7 +145,7 @@ func (a *Analysis) encode(box plica.Box) []value {
 			}
 		}
 		for _, level := range side.Levels {
-			if level != plica.Missing {
+			if level != plica.MissingLevel {
 				if levels[level].span.Hi = 1; len(side.Levels) == 1 {
 					levels[level].span.Lo = 1
 				}
