@@ -130,12 +130,7 @@ func findName(what string, names []string, name string) (int, error) {
 	if i := slices.IndexFunc(names, alike); i >= 0 && !slices.ContainsFunc(names[i+1:], alike) {
 		return i, nil
 	}
-	const mostListed = 20
-	list := displayNames(names[:min(len(names), mostListed)])
-	if len(names) > mostListed {
-		list += fmt.Sprintf(" and %d more", len(names)-mostListed)
-	}
-	return 0, fmt.Errorf("there is no %s %q; choose from %s", what, name, list)
+	return 0, fmt.Errorf("there is no %s %q; choose from %s", what, name, displayNames(names))
 }
 
 // missingLevel is how a command line and a result spell plica.MissingLevel.

@@ -6,6 +6,7 @@
 #include "textflag.h"
 
 TEXT avx2_f32_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -74,6 +75,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -134,6 +136,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -203,6 +206,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -281,6 +285,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -368,6 +373,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -464,6 +470,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -569,6 +576,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -683,6 +691,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -806,6 +815,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -889,6 +899,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -964,6 +975,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1056,6 +1068,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1182,6 +1195,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1280,6 +1294,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1370,6 +1385,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1485,6 +1501,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1598,6 +1615,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1703,6 +1721,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1841,6 +1860,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1969,6 +1989,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2089,6 +2110,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2250,6 +2272,7 @@ store:
 	RET
 
 TEXT avx2_f32_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2389,10 +2412,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f32_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2524,10 +2590,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f32_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2708,10 +2817,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f32_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -2775,6 +2927,7 @@ gate:
 	RET
 
 TEXT avx2_f32_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -2830,6 +2983,7 @@ gate:
 	RET
 
 TEXT avx2_f32_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -2891,6 +3045,7 @@ gate:
 	RET
 
 TEXT avx2_f32_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -2964,6 +3119,7 @@ gate:
 	RET
 
 TEXT avx2_f32_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8278,6 +8434,7 @@ DATA constants32<>+256(SB)/4, $0x3fc00000 // 1.5
 GLOBL constants32<>(SB), RODATA|NOPTR, $260
 
 TEXT avx2_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8346,6 +8503,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8406,6 +8564,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8475,6 +8634,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8553,6 +8713,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8640,6 +8801,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8736,6 +8898,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8841,6 +9004,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -8955,6 +9119,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -9078,6 +9243,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9161,6 +9327,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9236,6 +9403,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9328,6 +9496,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9454,6 +9623,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9552,6 +9722,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9642,6 +9813,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9757,6 +9929,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9870,6 +10043,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -9975,6 +10149,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10113,6 +10288,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10241,6 +10417,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10361,6 +10538,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10522,6 +10700,7 @@ store:
 	RET
 
 TEXT avx2_f64_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10661,10 +10840,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f64_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10796,10 +11018,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f64_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10980,10 +11245,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx2_f64_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -11047,6 +11355,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -11102,6 +11411,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -11163,6 +11473,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -11236,6 +11547,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -11333,6 +11645,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11407,6 +11720,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11473,6 +11787,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11550,6 +11865,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11649,6 +11965,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11734,6 +12051,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11811,6 +12129,7 @@ gate:
 	RET
 
 TEXT avx2_f64_sparse3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX

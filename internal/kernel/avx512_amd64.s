@@ -6,6 +6,7 @@
 #include "textflag.h"
 
 TEXT avx512_f32_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -75,6 +76,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -135,6 +137,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -204,6 +207,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -282,6 +286,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -369,6 +374,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -465,6 +471,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -570,6 +577,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -684,6 +692,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -807,6 +816,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -891,6 +901,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -966,6 +977,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1058,6 +1070,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1184,6 +1197,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1283,6 +1297,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1373,6 +1388,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1488,6 +1504,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1653,6 +1670,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1767,6 +1785,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -1872,6 +1891,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2010,6 +2030,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense4x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2214,6 +2235,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2343,6 +2365,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2463,6 +2486,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2624,6 +2648,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense5x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -2867,6 +2892,7 @@ store:
 	RET
 
 TEXT avx512_f32_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -3007,10 +3033,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f32_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -3142,10 +3211,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f32_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -3326,10 +3438,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f32_dense6x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -3420,7 +3575,11 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
+	MOVQ args_ahead(DI), R15
+	ADDQ AX, R15
 step:
+	PREFETCHT1 (R15)
+	ADDQ $24, R15
 	VMOVUPS 0(R12), Z24
 	VMOVUPS 64(R12), Z25
 	VMOVUPS 128(R12), Z26
@@ -3608,10 +3767,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f32_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -3676,6 +3878,7 @@ gate:
 	RET
 
 TEXT avx512_f32_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -3731,6 +3934,7 @@ gate:
 	RET
 
 TEXT avx512_f32_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -3792,6 +3996,7 @@ gate:
 	RET
 
 TEXT avx512_f32_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -3865,6 +4070,7 @@ gate:
 	RET
 
 TEXT avx512_f32_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -9822,6 +10028,7 @@ DATA constants32<>+256(SB)/4, $0x3fc00000 // 1.5
 GLOBL constants32<>(SB), RODATA|NOPTR, $260
 
 TEXT avx512_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -9891,6 +10098,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -9951,6 +10159,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10020,6 +10229,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10098,6 +10308,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10185,6 +10396,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10281,6 +10493,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10386,6 +10599,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10500,6 +10714,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -10623,6 +10838,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10707,6 +10923,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10782,6 +10999,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -10874,6 +11092,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11000,6 +11219,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11099,6 +11319,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11189,6 +11410,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11304,6 +11526,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11469,6 +11692,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11583,6 +11807,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11688,6 +11913,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -11826,6 +12052,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense4x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12030,6 +12257,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12159,6 +12387,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12279,6 +12508,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12440,6 +12670,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense5x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12683,6 +12914,7 @@ store:
 	RET
 
 TEXT avx512_f64_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12823,10 +13055,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f64_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -12958,10 +13233,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f64_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -13142,10 +13460,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f64_dense6x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -13236,7 +13597,11 @@ started:
 	MOVQ args_b(DI), R12
 	ADDQ R9, R12
 	MOVQ args_bRow(DI), R13
+	MOVQ args_ahead(DI), R15
+	ADDQ AX, R15
 step:
+	PREFETCHT1 (R15)
+	ADDQ $48, R15
 	VMOVUPD 0(R12), Z24
 	VMOVUPD 64(R12), Z25
 	VMOVUPD 128(R12), Z26
@@ -13424,10 +13789,53 @@ store:
 	MOVQ args_n(DI), R14
 	CMPQ R9, R14
 	JLT tile
+	MOVQ args_strips(DI), R14
+	ADDQ $-1, R14
+	TESTQ R14, R14
+	JZ done
+	MOVQ R14, args_strips(DI)
+	MOVQ args_a(DI), R12
+	TESTQ R12, R12
+	JZ aMoved
+	MOVQ args_aStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_a(DI)
+aMoved:
+	MOVQ args_bias(DI), R12
+	TESTQ R12, R12
+	JZ biasMoved
+	MOVQ args_biasStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_bias(DI)
+biasMoved:
+	MOVQ args_c(DI), R12
+	TESTQ R12, R12
+	JZ cMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_c(DI)
+cMoved:
+	MOVQ args_start(DI), R12
+	TESTQ R12, R12
+	JZ startMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_start(DI)
+startMoved:
+	MOVQ args_gate(DI), R12
+	TESTQ R12, R12
+	JZ gateMoved
+	MOVQ args_cStrip(DI), R13
+	ADDQ R13, R12
+	MOVQ R12, args_gate(DI)
+gateMoved:
+	JMP strip
+done:
 	VZEROUPPER
 	RET
 
 TEXT avx512_f64_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -13492,6 +13900,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -13547,6 +13956,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -13608,6 +14018,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -13681,6 +14092,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ $0, R9
@@ -13778,6 +14190,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -13853,6 +14266,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -13919,6 +14333,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -13996,6 +14411,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -14095,6 +14511,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -14181,6 +14598,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -14258,6 +14676,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX
@@ -14351,6 +14770,7 @@ gate:
 	RET
 
 TEXT avx512_f64_sparse3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), R13
 	MOVQ AX, BX

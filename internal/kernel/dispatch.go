@@ -31,13 +31,15 @@ type routines struct {
 
 // args is the one argument of every routine. Strides and n are in bytes.
 type args struct {
-	c, a, b, start    unsafe.Pointer // also the four arrays of an elementwise routine
-	bias, gate, index unsafe.Pointer
-	aRow, aStep       int
-	bRow, cRow        int
-	k, n              int
-	relu              int
-	params            [8]float64 // or as many float32
+	c, a, b, start            unsafe.Pointer // also the four arrays of an elementwise routine
+	bias, gate, index         unsafe.Pointer
+	aRow, aStep               int
+	bRow, cRow                int
+	k, n                      int
+	relu                      int
+	strips, ahead             int
+	aStrip, biasStrip, cStrip int        // from one strip of a product to the next
+	params                    [8]float64 // or as many float32
 }
 
 type instructionSet struct {

@@ -87,6 +87,9 @@ func TestInstructionSets(t *testing.T) {
 
 func product[T Float](t *trial[T]) float64 {
 	p := Product[T]{M: 1 + t.IntN(15), N: 1 + t.IntN(150), K: t.IntN(20), ReLU: t.IntN(3) == 0}
+	if t.IntN(20) == 0 { // enough for several calls of many strips, and for blocks of steps
+		p.M, p.K = 1+t.IntN(220), 100+t.IntN(110)
+	}
 	p.ARow, p.AStep, p.BRow, p.CRow = p.K+1+t.IntN(3), 1, p.N+t.IntN(3), p.N+t.IntN(3)
 	if p.A = t.matrix(p.M, p.K, p.ARow); t.IntN(2) == 0 {
 		p.ARow, p.AStep = 1, p.M+t.IntN(3)

@@ -6,6 +6,7 @@
 #include "textflag.h"
 
 TEXT neon_f32_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -66,6 +67,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -124,6 +126,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -193,6 +196,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -273,6 +277,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -364,6 +369,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -466,6 +472,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -579,6 +586,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -703,6 +711,7 @@ store:
 	RET
 
 TEXT neon_f32_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -838,6 +847,7 @@ store:
 	RET
 
 TEXT neon_f32_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -916,6 +926,7 @@ store:
 	RET
 
 TEXT neon_f32_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -992,6 +1003,7 @@ store:
 	RET
 
 TEXT neon_f32_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1089,6 +1101,7 @@ store:
 	RET
 
 TEXT neon_f32_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1228,6 +1241,7 @@ store:
 	RET
 
 TEXT neon_f32_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1324,6 +1338,7 @@ store:
 	RET
 
 TEXT neon_f32_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1418,6 +1433,7 @@ store:
 	RET
 
 TEXT neon_f32_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1543,6 +1559,7 @@ store:
 	RET
 
 TEXT neon_f32_dense3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1730,6 +1747,7 @@ store:
 	RET
 
 TEXT neon_f32_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1844,6 +1862,7 @@ store:
 	RET
 
 TEXT neon_f32_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -1956,6 +1975,7 @@ store:
 	RET
 
 TEXT neon_f32_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -2109,6 +2129,7 @@ store:
 	RET
 
 TEXT neon_f32_dense4x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -2344,6 +2365,7 @@ store:
 	RET
 
 TEXT neon_f32_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -2476,6 +2498,7 @@ store:
 	RET
 
 TEXT neon_f32_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -2606,6 +2629,7 @@ store:
 	RET
 
 TEXT neon_f32_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -2787,6 +2811,7 @@ store:
 	RET
 
 TEXT neon_f32_dense5x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -3070,6 +3095,7 @@ store:
 	RET
 
 TEXT neon_f32_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -3217,9 +3243,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f32_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -3365,9 +3428,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f32_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -3574,9 +3674,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f32_dense6x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -3689,7 +3826,11 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
+	MOVD args_ahead(R15), R12
+	ADD R0, R12
 step:
+	PRFM (R12), PLDL2KEEP
+	ADD $24, R12
 	FMOVQ 0(R9), F24
 	FMOVQ 16(R9), F25
 	FMOVQ 32(R9), F26
@@ -3905,9 +4046,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f32_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -3963,6 +4141,7 @@ gate:
 	RET
 
 TEXT neon_f32_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -4016,6 +4195,7 @@ gate:
 	RET
 
 TEXT neon_f32_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -4076,6 +4256,7 @@ gate:
 	RET
 
 TEXT neon_f32_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -4150,6 +4331,7 @@ gate:
 	RET
 
 TEXT neon_f32_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11603,6 +11785,7 @@ DATA constants32<>+256(SB)/4, $0x3fc00000 // 1.5
 GLOBL constants32<>(SB), RODATA|NOPTR, $260
 
 TEXT neon_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11663,6 +11846,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11721,6 +11905,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11790,6 +11975,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x3<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11870,6 +12056,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -11961,6 +12148,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x5<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -12063,6 +12251,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x6<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -12176,6 +12365,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x7<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -12300,6 +12490,7 @@ store:
 	RET
 
 TEXT neon_f64_dense1x8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -12435,6 +12626,7 @@ store:
 	RET
 
 TEXT neon_f64_dense2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -12513,6 +12705,7 @@ store:
 	RET
 
 TEXT neon_f64_dense2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -12589,6 +12782,7 @@ store:
 	RET
 
 TEXT neon_f64_dense2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -12686,6 +12880,7 @@ store:
 	RET
 
 TEXT neon_f64_dense2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -12825,6 +13020,7 @@ store:
 	RET
 
 TEXT neon_f64_dense3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -12921,6 +13117,7 @@ store:
 	RET
 
 TEXT neon_f64_dense3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13015,6 +13212,7 @@ store:
 	RET
 
 TEXT neon_f64_dense3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13140,6 +13338,7 @@ store:
 	RET
 
 TEXT neon_f64_dense3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13327,6 +13526,7 @@ store:
 	RET
 
 TEXT neon_f64_dense4x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13441,6 +13641,7 @@ store:
 	RET
 
 TEXT neon_f64_dense4x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13553,6 +13754,7 @@ store:
 	RET
 
 TEXT neon_f64_dense4x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13706,6 +13908,7 @@ store:
 	RET
 
 TEXT neon_f64_dense4x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -13941,6 +14144,7 @@ store:
 	RET
 
 TEXT neon_f64_dense5x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14073,6 +14277,7 @@ store:
 	RET
 
 TEXT neon_f64_dense5x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14203,6 +14408,7 @@ store:
 	RET
 
 TEXT neon_f64_dense5x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14384,6 +14590,7 @@ store:
 	RET
 
 TEXT neon_f64_dense5x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14667,6 +14874,7 @@ store:
 	RET
 
 TEXT neon_f64_dense6x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14814,9 +15022,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f64_dense6x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -14962,9 +15207,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f64_dense6x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -15171,9 +15453,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f64_dense6x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -15286,7 +15605,11 @@ started:
 	MOVD args_b(R15), R9
 	ADD R6, R9
 	MOVD args_bRow(R15), R10
+	MOVD args_ahead(R15), R12
+	ADD R0, R12
 step:
+	PRFM (R12), PLDL2KEEP
+	ADD $48, R12
 	FMOVQ 0(R9), F24
 	FMOVQ 16(R9), F25
 	FMOVQ 32(R9), F26
@@ -15502,9 +15825,46 @@ store:
 	MOVD args_n(R15), R11
 	CMP R11, R6
 	BLT tile
+	MOVD args_strips(R15), R11
+	ADD $-1, R11
+	CBZ R11, done
+	MOVD R11, args_strips(R15)
+	MOVD args_a(R15), R9
+	CBZ R9, aMoved
+	MOVD args_aStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_a(R15)
+aMoved:
+	MOVD args_bias(R15), R9
+	CBZ R9, biasMoved
+	MOVD args_biasStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_bias(R15)
+biasMoved:
+	MOVD args_c(R15), R9
+	CBZ R9, cMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_c(R15)
+cMoved:
+	MOVD args_start(R15), R9
+	CBZ R9, startMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_start(R15)
+startMoved:
+	MOVD args_gate(R15), R9
+	CBZ R9, gateMoved
+	MOVD args_cStrip(R15), R10
+	ADD R10, R9
+	MOVD R9, args_gate(R15)
+gateMoved:
+	JMP strip
+done:
 	RET
 
 TEXT neon_f64_sparse0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -15560,6 +15920,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -15613,6 +15974,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -15673,6 +16035,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -15747,6 +16110,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse8<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD $0, R6
@@ -15849,6 +16213,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse2x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -15917,6 +16282,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse2x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -15983,6 +16349,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse2x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -16062,6 +16429,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse2x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -16167,6 +16535,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse3x0<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -16248,6 +16617,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse3x1<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -16327,6 +16697,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse3x2<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1
@@ -16425,6 +16796,7 @@ gate:
 	RET
 
 TEXT neon_f64_sparse3x4<>(SB), NOSPLIT|NOFRAME, $0
+strip:
 	MOVD args_a(R15), R0
 	MOVD args_aRow(R15), R10
 	MOVD R0, R1

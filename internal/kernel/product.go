@@ -34,25 +34,51 @@ func (p *Product[T]) Run() {
 		p.reference()
 		return
 	}
+	if p.AStep == 1 || p.K < 2*blockSteps || p.N == 0 || p.M <= maxRows {
+		p.runStrips(r)
+		return
+	}
+	// Each step through a transposed A reads another cache line. A block of those stays in the first cache.
+	block := *p
+	for done := 0; done < p.K; done += block.K {
+		block.K, block.A, block.B = min(blockSteps, p.K-done), p.A[done*p.AStep:], p.B[done*p.BRow:]
+		if block.ReLU, block.Gate = false, nil; done+block.K == p.K {
+			block.ReLU, block.Gate = p.ReLU, p.Gate
+		}
+		block.runStrips(r)
+		block.Start = p.C
+	}
+}
+
+const blockSteps = 64
+
+// runStrips goes through C in strips of a few rows.
+func (p *Product[T]) runStrips(r *routines) {
+	const mostStrips = 16 // Nothing can preempt assembly.
 	size := sizeOf[T]()
+	width := p.N * size
 	a := args{aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size, k: p.K, bias: address(noBias[:])}
-	if p.ReLU {
+	if a.aStrip, a.cStrip = maxRows*a.aRow, maxRows*a.cRow; p.ReLU {
 		a.relu = 1
 	}
-	for i, rows := 0, 0; i < p.M; i += rows {
+	if p.AStep == 1 {
+		a.ahead = a.aStrip
+	}
+	for i := 0; i < p.M; {
 		// A last strip of one or two rows would have too few sums to hide their latency.
-		if rows = min(maxRows, p.M-i); p.M-i == maxRows+1 || p.M-i == maxRows+2 {
+		left := p.M - i
+		rows, strips := min(maxRows, left), max(1, min(mostStrips, (left-3)/maxRows))
+		if left == maxRows+1 || left == maxRows+2 {
 			rows = 4
 		}
-		a.a = unsafe.Add(address(p.A), i*a.aRow)
-		if p.Bias != nil {
-			a.bias = unsafe.Add(address(p.Bias), i*size)
-		}
-		for done, width := 0, p.N*size; done < width; done += a.n {
+		for done := 0; done < width; done += a.n {
 			var routine uintptr
 			routine, a.n = widestTiles(&r.dense[rows-1], width-done)
 			at := i*a.cRow + done
-			a.b, a.c = unsafe.Add(address(p.B), done), unsafe.Add(address(p.C), at)
+			a.a, a.b, a.c = unsafe.Add(address(p.A), i*a.aRow), unsafe.Add(address(p.B), done), unsafe.Add(address(p.C), at)
+			if a.strips = strips; p.Bias != nil {
+				a.bias, a.biasStrip = unsafe.Add(address(p.Bias), i*size), maxRows*size
+			}
 			if p.Start != nil {
 				a.start = unsafe.Add(address(p.Start), at)
 			}
@@ -61,6 +87,7 @@ func (p *Product[T]) Run() {
 			}
 			call(routine, &a)
 		}
+		i += rows * strips
 	}
 }
 

@@ -38,6 +38,7 @@ type machine interface {
 	leave()
 
 	arg(d reg, field string)
+	setArg(field string, a reg)
 	set(d reg, value int)
 	move(d, a reg)
 	add(d, a reg)

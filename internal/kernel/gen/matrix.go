@@ -20,7 +20,8 @@ func tileWidths(m machine, rows int) []int {
 
 // product computes a few rows of C = start + A·B, one tile after another from left to right.
 // A tile stays in registers while each step adds a column of A, broadcast, times a row of B.
-// In the sparse form, args.index says which row of B each step takes.
+// In the sparse form, args.index says which row of B each step takes. With the most rows, it does
+// args.strips such strips, and the largest tile asks the cache for what lies args.ahead of A.
 type product struct {
 	machine
 	size          int
@@ -49,6 +50,7 @@ func (p product) sum(row, column int) vec { return vec(row*p.width() + column) }
 func (p product) spare(i int) vec { return p.sum(p.rows, i) }
 
 func (p product) emit() {
+	p.label("strip")
 	p.arg(0, "a")
 	p.arg(regStride, "aRow")
 	for i := reg(1); i < reg(p.rows); i++ {
@@ -69,6 +71,27 @@ func (p product) emit() {
 	p.addInt(regColumn, advance)
 	p.arg(regCount, "n")
 	p.jumpIfLess(regColumn, regCount, "tile")
+	if p.rows == maxRows {
+		p.nextStrip()
+	}
+}
+
+// nextStrip moves the arguments down, unless the strip was the last.
+func (p product) nextStrip() {
+	p.arg(regCount, "strips")
+	p.addInt(regCount, -1)
+	p.jumpIfZero(regCount, "done")
+	p.setArg("strips", regCount)
+	for _, move := range [][2]string{{"a", "aStrip"}, {"bias", "biasStrip"}, {"c", "cStrip"}, {"start", "cStrip"}, {"gate", "cStrip"}} {
+		p.arg(regB, move[0])
+		p.jumpIfZero(regB, move[0]+"Moved")
+		p.arg(regStride, move[1])
+		p.add(regB, regStride)
+		p.setArg(move[0], regB)
+		p.label(move[0] + "Moved")
+	}
+	p.jump("strip")
+	p.label("done")
 }
 
 // overTile visits each sum with its place in a matrix that is shaped like C and starts at regB.
@@ -116,7 +139,16 @@ func (p product) accumulate() {
 	if p.sparse {
 		p.arg(regIndex, "index")
 	}
+	fetches := !p.sparse && p.rows == maxRows && p.vectors == 4
+	if fetches {
+		p.arg(regScratch, "ahead")
+		p.add(regScratch, 0)
+	}
 	p.label("step")
+	if fetches {
+		p.prefetch(regScratch)
+		p.addInt(regScratch, maxRows*p.size)
+	}
 	if p.sparse {
 		rowOfB = regScratch
 		p.loadInt32(rowOfB, regIndex)

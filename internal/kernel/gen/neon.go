@@ -13,6 +13,7 @@ func (*neon) vectors() int     { return 32 }
 func (m *neon) leave()         { m.op("RET") }
 
 func (m *neon) arg(d reg, field string)        { m.op("MOVD args_%s(R15), R%d", field, d) }
+func (m *neon) setArg(field string, a reg)     { m.op("MOVD R%d, args_%s(R15)", a, field) }
 func (m *neon) set(d reg, value int)           { m.op("MOVD $%d, R%d", value, d) }
 func (m *neon) move(d, a reg)                  { m.op("MOVD R%d, R%d", a, d) }
 func (m *neon) add(d, a reg)                   { m.op("ADD R%d, R%d", a, d) }

@@ -35,15 +35,16 @@ func (m *x86) leave() {
 	m.op("RET")
 }
 
-func (m *x86) arg(d reg, field string)  { m.op("MOVQ args_%s(DI), %s", field, x86Regs[d]) }
-func (m *x86) set(d reg, value int)     { m.op("MOVQ $%d, %s", value, x86Regs[d]) }
-func (m *x86) move(d, a reg)            { m.op("MOVQ %s, %s", x86Regs[a], x86Regs[d]) }
-func (m *x86) add(d, a reg)             { m.op("ADDQ %s, %s", x86Regs[a], x86Regs[d]) }
-func (m *x86) addInt(d reg, value int)  { m.op("ADDQ $%d, %s", value, x86Regs[d]) }
-func (m *x86) sub(d, a reg)             { m.op("SUBQ %s, %s", x86Regs[a], x86Regs[d]) }
-func (m *x86) mul(d, a reg)             { m.op("IMULQ %s, %s", x86Regs[a], x86Regs[d]) }
-func (m *x86) loadInt32(d, address reg) { m.op("MOVLQSX (%s), %s", x86Regs[address], x86Regs[d]) }
-func (m *x86) prefetch(address reg)     { m.op("PREFETCHT1 (%s)", x86Regs[address]) }
+func (m *x86) arg(d reg, field string)    { m.op("MOVQ args_%s(DI), %s", field, x86Regs[d]) }
+func (m *x86) setArg(field string, a reg) { m.op("MOVQ %s, args_%s(DI)", x86Regs[a], field) }
+func (m *x86) set(d reg, value int)       { m.op("MOVQ $%d, %s", value, x86Regs[d]) }
+func (m *x86) move(d, a reg)              { m.op("MOVQ %s, %s", x86Regs[a], x86Regs[d]) }
+func (m *x86) add(d, a reg)               { m.op("ADDQ %s, %s", x86Regs[a], x86Regs[d]) }
+func (m *x86) addInt(d reg, value int)    { m.op("ADDQ $%d, %s", value, x86Regs[d]) }
+func (m *x86) sub(d, a reg)               { m.op("SUBQ %s, %s", x86Regs[a], x86Regs[d]) }
+func (m *x86) mul(d, a reg)               { m.op("IMULQ %s, %s", x86Regs[a], x86Regs[d]) }
+func (m *x86) loadInt32(d, address reg)   { m.op("MOVLQSX (%s), %s", x86Regs[address], x86Regs[d]) }
+func (m *x86) prefetch(address reg)       { m.op("PREFETCHT1 (%s)", x86Regs[address]) }
 
 func (m *x86) jumpIfZero(a reg, label string) {
 	m.op("TESTQ %s, %[1]s", x86Regs[a])
