@@ -80,6 +80,9 @@ func (f *fitter[T]) fit(ctx context.Context) (*Result, error) {
 		}
 	}
 	final := f.newMembers(chosen, last, f.members(), 0)
+	for i := 0; i < len(final) && trial != nil && ctx.Err() == nil && f.inHalves(trial[0].setting); i++ {
+		final[i].parent = trial[i]
+	}
 	if err := f.trainAll(ctx, false, final); err != nil {
 		return nil, err
 	}
@@ -110,12 +113,22 @@ func (f *fitter[T]) newMembers(s setting, rows fold, count, stream int) []*membe
 	return members
 }
 
+// inHalves is whether each final network takes the first half of its steps in the trial, which
+// makes the trial of a long setting nearly free.
+func (p *plan) inHalves(s setting) bool {
+	return s.ramps && p.usesRecipe() && len(p.settings()) > 1 && p.Validation == nil && !p.NoRefit
+}
+
 // try trains each setting on the folds, and returns the networks of the best, fold by fold.
 func (f *fitter[T]) try(ctx context.Context, folds []fold) ([]*member[T], error) {
 	var rungs [][]*member[T]
 	rung := func(s setting) (members []*member[T]) {
+		count := min(f.members(), max(1, 2/len(folds)))
+		if f.inHalves(s) {
+			count, s.length = (f.members()+len(folds)-1)/len(folds), s.length/2
+		}
 		for k, fold := range folds {
-			members = append(members, f.newMembers(s, fold, min(f.members(), max(1, 2/len(folds))), k+1)...)
+			members = append(members, f.newMembers(s, fold, count, k+1)...)
 		}
 		rungs = append(rungs, members)
 		return members
@@ -257,9 +270,13 @@ func (f *fitter[T]) describe(ctx context.Context, members []*member[T]) (*Result
 	if err := s.add(ctx, model, f.table, someOf(m.learn, mostScored), f.targets, f.Threads); err != nil {
 		return nil, err
 	}
+	epochs := m.epoch
+	if m.parent != nil {
+		epochs += m.parent.epoch
+	}
 	return &Result{
 		Model: model, Task: f.Task, Rows: len(m.learn), Columns: f.columns, Warnings: f.warnings, Training: s.finish(),
-		Optimizer: f.Optimizer, Ensemble: len(members), Epochs: int(math.Ceil(m.epoch)), Rate: f.rate(), Decay: m.decay, Noise: m.noise, Stop: m.stop,
+		Optimizer: f.Optimizer, Ensemble: len(members), Epochs: int(math.Ceil(epochs)), Rate: f.rate(), Decay: m.decay, Noise: m.noise, Stop: m.stop,
 	}, nil
 }
 

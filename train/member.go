@@ -17,8 +17,9 @@ type member[T kernel.Float] struct {
 	*fitter[T]
 	setting
 	fold
-	stream uint64 // sets its random numbers apart from the other members'
-	traced bool   // whether it records its curve
+	stream uint64     // sets its random numbers apart from the other members'
+	traced bool       // whether it records its curve
+	parent *member[T] // the network that it starts from, if any
 	stage  *stage
 	done   float64 // the epochs that the stage knows of
 
@@ -71,9 +72,12 @@ func (m *member[T]) train(ctx context.Context, threads int) error {
 func (m *member[T]) trainNetwork(ctx context.Context, threads int) {
 	random := rand.New(rand.NewPCG(m.Seed, m.stream))
 	net := device.Net{Ramps: m.rampsInUse(), LearnScales: m.usesRecipe() && m.Optimizer == AdamW, KeepZeros: m.From != nil}
-	if m.From != nil {
+	switch {
+	case m.parent != nil:
+		net.Layers = m.parent.layers
+	case m.From != nil:
 		net.Layers, m.err = m.inheritedLayers()
-	} else {
+	default:
 		net.Layers, m.err = m.randomLayers(random, m.data.Features()+len(net.Ramps), m.hidden(), m.layerFuncs)
 	}
 	if m.err != nil {

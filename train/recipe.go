@@ -32,7 +32,7 @@ var ladder = []setting{
 
 // allowance is the factor by which the first rung may lose a trial and still be chosen, since an
 // ensemble helps it most. Few rows get little, as they are the ones that it overfits.
-func allowance(rows int) float64 { return 1 + 0.15*min(1, float64(rows)/1000) }
+func allowance(rows int) float64 { return 1 + 0.25*min(1, float64(rows)/1000) }
 
 // exactRung is tried too where the first rung leaves less than nearlyExact of the variance.
 var exactRung = setting{length: 1, decay: 0.01, ramps: true}
