@@ -219,6 +219,7 @@ func (s *Solver) repair(leaving int, violation float64) (change float64, feasibl
 		i := s.basic[leaving]
 		replacement = column{i, s.wayBack(i), s.hi[i] - s.lo[i]}
 	}
+	noise := 1e-12 * violation // A column whose room just suffices must not look too short.
 	for {
 		q, rate, price := -1, 0.0, -1.0
 		for j, a := range entered {
@@ -230,7 +231,7 @@ func (s *Solver) repair(leaving int, violation float64) (change float64, feasibl
 			return change, false
 		}
 		step := violation / rate
-		turns := step > columns[q].room
+		turns := violation-noise > rate*columns[q].room
 		if turns {
 			step = columns[q].room
 		}
