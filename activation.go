@@ -1,17 +1,17 @@
 package plica
 
-import "github.com/plica-nn/plica/internal/activation"
+import "github.com/plica-nn/plica/internal/op"
 
 // Activation is the function that a unit applies to its pre-activation.
 // Activations are comparable, and the zero Activation is the identity.
-type Activation activation.Func
+type Activation op.Func
 
 // The commonest activations. [ParseActivation] gives the others.
 var (
 	Identity = Activation{}
-	ReLU     = Activation(activation.ReLU.Func())
-	Sigmoid  = Activation(activation.Sigmoid.Func())
-	Tanh     = Activation(activation.Tanh.Func())
+	ReLU     = Activation(op.ReLU.Func())
+	Sigmoid  = Activation(op.Sigmoid.Func())
+	Tanh     = Activation(op.Tanh.Func())
 )
 
 // ParseActivation reads one of
@@ -21,20 +21,20 @@ var (
 //
 // A parameter that is left out takes the value shown. Heaviside is 1 at 0.
 func ParseActivation(spelling string) (Activation, error) {
-	f, err := activation.Parse(spelling)
+	f, err := op.Parse(spelling)
 	return Activation(f), err
 }
 
 // String returns the spelling that [ParseActivation] reads.
-func (a Activation) String() string { return activation.Func(a).String() }
+func (a Activation) String() string { return op.Func(a).String() }
 
 // Apply returns the activation's value at z.
-func (a Activation) Apply(z float64) float64 { return activation.Func(a).Value(z) }
+func (a Activation) Apply(z float64) float64 { return op.Func(a).Value(z) }
 
-func funcsOf(activations []Activation) []activation.Func {
-	funcs := make([]activation.Func, len(activations))
+func funcsOf(activations []Activation) []op.Func {
+	funcs := make([]op.Func, len(activations))
 	for i, a := range activations {
-		funcs[i] = activation.Func(a)
+		funcs[i] = op.Func(a)
 	}
 	return funcs
 }

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Operand is what the calculus works on: networks, or models in the user's units.
@@ -101,7 +101,7 @@ type layerBuilder struct {
 	inputs  int
 	entries []layer.Entry
 	b       []float64
-	funcs   []activation.Func
+	funcs   []op.Func
 }
 
 // unit begins the next unit.
@@ -109,7 +109,7 @@ func (lb *layerBuilder) unit(a Activation, bias float64) *layerBuilder {
 	if bias == 0 {
 		bias = 0 // Negating leaves −0, which would show in the model file.
 	}
-	lb.b, lb.funcs = append(lb.b, bias), append(lb.funcs, activation.Func(a))
+	lb.b, lb.funcs = append(lb.b, bias), append(lb.funcs, op.Func(a))
 	return lb
 }
 
@@ -155,4 +155,4 @@ func diagonalLayer(width int, scales, offsets []float64, a Activation) Layer {
 	return l
 }
 
-func isAffine(l Layer) bool { return layer.Layer(l).All(activation.Identity) }
+func isAffine(l Layer) bool { return layer.Layer(l).All(op.Identity) }

@@ -3,7 +3,7 @@ package plica
 import (
 	"fmt"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // maxFusionWork bounds the multiplications in one fusion, which cannot be cancelled.

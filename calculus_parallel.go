@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // Parallel runs the operands side by side on the same inputs, and lists all of their outputs: the

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Pad appends identity layers until L = depth. Each adds a weight for each output to M.
@@ -105,7 +105,7 @@ func Realize[T Operand](operand T, a Activation) (T, error) {
 	}
 	layers := m.net.Layers()
 	for k, old := range layers[:len(layers)-1] {
-		l, err := layer.New(layer.Layer(old).A(), layer.Layer(old).B(), activation.Func(a))
+		l, err := layer.New(layer.Layer(old).A(), layer.Layer(old).B(), op.Func(a))
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // Flatten lists all parameters, zeros included: for each layer, A by rows and then b.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // chainable returns three networks, each of which can feed the next.

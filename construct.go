@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 func checkWidth(width int) error {
@@ -61,7 +61,7 @@ func NewRandom(architecture []int, hidden Activation, seed uint64) (*Network, er
 			hidden = Identity
 		}
 		a := uniform(units*inputs, math.Sqrt(6/float64(inputs)))
-		l, err := layer.FromDense(inputs, a, uniform(units, math.Sqrt(1/float64(inputs))), activation.Func(hidden))
+		l, err := layer.FromDense(inputs, a, uniform(units, math.Sqrt(1/float64(inputs))), op.Func(hidden))
 		if err != nil {
 			return nil, err
 		}

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
-var heaviside = Activation(activation.Heaviside.Func())
+var heaviside = Activation(op.Heaviside.Func())
 
 // NewNeuron returns McCulloch and Pitts's neuron, which gives 1 if Σ weights[i]·x[i] reaches the
 // threshold, and otherwise 0. It is one Heaviside unit, so L = 1.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // With more folds than these, float64 could not show the teeth, or the error.
@@ -121,7 +121,7 @@ func powerOfTwoAbove(v float64) float64 {
 }
 
 func newExactProduct() (*Network, error) {
-	square := Activation(activation.Square.Func())
+	square := Activation(op.Square.Func())
 	squares, difference := &layerBuilder{inputs: 2}, &layerBuilder{inputs: 2}
 	squares.unit(square, 0).weight(0, 1).weight(1, 1)
 	squares.unit(square, 0).weight(0, 1).weight(1, -1)

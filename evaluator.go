@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/plica-nn/plica/internal/kernel"
-	"github.com/plica-nn/plica/internal/layer"
-	"github.com/plica-nn/plica/internal/packed"
-	"github.com/plica-nn/plica/internal/parallel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/cpu/packed"
+	"github.com/plica-nn/plica/internal/cpu/parallel"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // Evaluator predicts with a compiled model in float32 or float64.

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/jsonwalk"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/format/jsonwalk"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 const maxFileSize = 1 << 30
@@ -163,7 +163,7 @@ type layerText struct {
 	denseCols, inputs     int
 	values, b             []float64
 	entries               []layer.Entry
-	funcs                 []activation.Func
+	funcs                 []op.Func
 }
 
 func (f *fileReader) layer() error {
@@ -245,7 +245,7 @@ func (f *fileReader) activation(t *layerText) error {
 	if err := f.Text(&spelling); err != nil {
 		return err
 	}
-	unit, err := activation.Parse(spelling)
+	unit, err := op.Parse(spelling)
 	if err != nil {
 		return f.Errorf("%w", err)
 	}

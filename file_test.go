@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 func modelFile(m *plica.Model) string {
@@ -39,8 +39,8 @@ func (g generator) anyFloat() float64 {
 }
 
 func (g generator) anyActivation() plica.Activation {
-	kind := activation.Kind(g.IntN(len(activation.Kinds())))
-	f, err := activation.New(kind, []float64{g.anyFloat(), math.Inf(1)}[:kind.Parameters()]...)
+	kind := op.Kind(g.IntN(len(op.Kinds())))
+	f, err := op.New(kind, []float64{g.anyFloat(), math.Inf(1)}[:kind.Parameters()]...)
 	return plica.Activation(must(f, err))
 }
 
@@ -94,7 +94,7 @@ func bitsOf(m *plica.Model) []uint64 {
 	}
 	for _, l := range m.Network().Layers() {
 		for unit := range l.Outputs() {
-			f := activation.Func(l.Activation(unit))
+			f := op.Func(l.Activation(unit))
 			p, q := f.Params()
 			numbers = append(numbers, float64(f.Kind()), p, q)
 		}

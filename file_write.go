@@ -12,7 +12,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // formatVersion rises with any change that an earlier release could not read.

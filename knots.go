@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // maxBends bounds the bends of all units in one layer together, and so the memory of [Knots].
@@ -40,7 +40,7 @@ func Knots[T Operand](ctx context.Context, operand T, lo, hi float64) ([]Knot, e
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			next[unit] = preactivation(l, unit, units).through(activation.Func(l.Activation(unit)).Pieces(), from, to)
+			next[unit] = preactivation(l, unit, units).through(op.Func(l.Activation(unit)).Pieces(), from, to)
 			if bends += len(next[unit].bends); bends > maxBends {
 				return nil, fmt.Errorf("the units of layer %d have more than %d knots together; choose a narrower interval", k+1, maxBends)
 			}
@@ -61,7 +61,7 @@ func splineLayers(m *Model) ([]Layer, error) {
 	}
 	for k, l := range m.net.layers {
 		for unit := range l.Outputs() {
-			if a := l.Activation(unit); a == heaviside || activation.Func(a).Pieces() == nil {
+			if a := l.Activation(unit); a == heaviside || op.Func(a).Pieces() == nil {
 				return nil, fmt.Errorf("layer %d has the activation %s, but knots need continuous, piecewise-linear ones", k+1, a)
 			}
 		}
@@ -128,7 +128,7 @@ func preactivation(l Layer, unit int, inputs []polyline) polyline {
 
 // through returns the activation with the given pieces applied to p, without any idle bend.
 // A nil end is infinite.
-func (p polyline) through(pieces []activation.Piece, from, to *big.Rat) polyline {
+func (p polyline) through(pieces []op.Piece, from, to *big.Rat) polyline {
 	var result polyline
 	var latest line
 	// emit continues the result from start to end, where p is the line z and stays in one piece.
@@ -163,7 +163,7 @@ func (p polyline) through(pieces []activation.Piece, from, to *big.Rat) polyline
 
 // crossings returns, from left to right, where the line passes from one piece into another
 // strictly between start and end.
-func (l line) crossings(pieces []activation.Piece, start, end *big.Rat) []*big.Rat {
+func (l line) crossings(pieces []op.Piece, start, end *big.Rat) []*big.Rat {
 	if l.slope.Sign() == 0 {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // Layer maps x to ρ(Ax + b), where A is outputs × inputs and each unit has its own activation ρ.

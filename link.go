@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Link turns a model's scores into probabilities.
@@ -34,7 +34,7 @@ func applyLink[T float32 | float64](link Link, row []T) {
 	switch link {
 	case LinkNone:
 	case LinkSigmoid:
-		sigmoid := activation.Sigmoid.Func()
+		sigmoid := op.Sigmoid.Func()
 		for i, v := range row {
 			row[i] = T(sigmoid.Value(float64(v)))
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Model is a network together with what its numbers mean. It maps a row in the user's units
@@ -62,7 +62,7 @@ func (m *Model) Logits() *Model {
 	if m.schema.Link == LinkNone {
 		layers := m.net.Layers()
 		last := layer.Layer(layers[len(layers)-1])
-		if !last.All(activation.Sigmoid) || slices.ContainsFunc(m.schema.Outputs, Output.isScaled) {
+		if !last.All(op.Sigmoid) || slices.ContainsFunc(m.schema.Outputs, Output.isScaled) {
 			return m
 		}
 		layers[len(layers)-1] = Layer(last.Affine())

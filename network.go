@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 const maxDepth = 100_000

@@ -7,10 +7,10 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/formula"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Build returns a network for a formula on a box, which has a side for each of its variables.
@@ -34,7 +34,7 @@ func Build(ctx context.Context, f *Formula, box plica.Box, options Options) (*Re
 	for k, i := range varying {
 		names[k] = names[i]
 	}
-	warning, err := certify.CheckDomain(proofs, j.program, names, j.box)
+	warning, err := distance.CheckDomain(proofs, j.program, names, j.box)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func newJob(s settings, f *Formula, box plica.Box) (j *job, varying []int) {
 // draft is a network on a job's inputs, and what is proved of it.
 type draft struct {
 	net    *plica.Network
-	bound  certify.Bound
+	bound  distance.Bound
 	method Method
 }
 
@@ -220,7 +220,7 @@ func (d draft) result(inputs, outputs []string, box plica.Box) (*Result, error) 
 func countUnits(net *plica.Network) (units int) {
 	for _, l := range net.Layers() {
 		for _, run := range layer.Layer(l).Runs() {
-			if run.Func.Kind() != activation.Identity {
+			if run.Func.Kind() != op.Identity {
 				units += run.To - run.From
 			}
 		}

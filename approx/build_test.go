@@ -11,7 +11,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 func must[T any](value T, err error) T {
@@ -116,10 +116,10 @@ func TestNoSpikeHides(t *testing.T) {
 }
 
 func TestEveryActivation(t *testing.T) {
-	for _, kind := range activation.Kinds() {
+	for _, kind := range op.Kinds() {
 		a := plica.Activation(kind.Func())
 		options := approx.Options{Tolerance: 5e-3, Activation: &a}
-		if kind == activation.Identity || kind == activation.Square {
+		if kind == op.Identity || kind == op.Square {
 			if _, err := approx.Build(t.Context(), must(approx.Parse("x")), boxOf(0, 1), options); err == nil || !strings.Contains(err.Error(), "not a universal") {
 				t.Errorf("%v gave %v", a, err)
 			}

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/formula"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/formula"
 )
 
 // CertifyOptions says when [Certify] may stop. The zero value asks for a gap of a thousandth of the error.
@@ -65,30 +65,30 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 	}
 	proofs, stop := withGrace(ctx)
 	defer stop()
-	warning, err := certify.CheckDomain(proofs, p.Formula, names, p.Box)
+	warning, err := distance.CheckDomain(proofs, p.Formula, names, p.Box)
 	if err != nil {
 		return nil, err
 	}
 	if options.Gap == 0 && options.GapShare == 0 {
 		options.GapShare = 1e-3
 	}
-	decided := func(b certify.Bound) bool {
+	decided := func(b distance.Bound) bool {
 		if options.Within != nil {
 			return b.Proved <= *options.Within || b.Attained > *options.Within
 		}
 		return b.Proved-b.Attained <= max(options.Gap, options.GapShare*b.Attained, b.Noise)
 	}
-	report := func(b certify.Bound) Certificate {
+	report := func(b distance.Bound) Certificate {
 		return Certificate{Proved: b.Proved, Attained: b.Attained, At: asRow(model, b.At), Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}
 	}
-	goal := certify.Goal{
-		Enough:  func(b certify.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise },
+	goal := distance.Goal{
+		Enough:  func(b distance.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise },
 		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 	}
 	if options.Progress != nil {
-		goal.Progress = func(b certify.Bound) { options.Progress(report(b)) }
+		goal.Progress = func(b distance.Bound) { options.Progress(report(b)) }
 	}
-	b, err := certify.Distance(ctx, p, goal)
+	b, err := distance.Distance(ctx, p, goal)
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +111,9 @@ func asRow(model *plica.Model, point []float64) []float64 {
 }
 
 // bind matches a formula's variables and outputs to a model's, and also returns the inputs' names.
-func bind(model *plica.Model, f *Formula, box plica.Box) (p certify.Problem, names []string, err error) {
+func bind(model *plica.Model, f *Formula, box plica.Box) (p distance.Problem, names []string, err error) {
 	schema := model.Schema()
-	p = certify.Problem{Model: model, Box: slices.Clone(box)}
+	p = distance.Problem{Model: model, Box: slices.Clone(box)}
 	for i, in := range schema.Inputs {
 		if names = append(names, in.Name); in.Levels != nil {
 			p.Box[i].Min, p.Box[i].Max = 0, 0
@@ -181,20 +181,20 @@ func withGrace(ctx context.Context) (context.Context, func()) {
 func (j *job) prove(net *plica.Network, tol float64) (draft, error) {
 	units := countUnits(net)
 	// Once the tolerance is proved, a tighter bound is worth only so many cells.
-	gap, spare, most := 1e-3, 5000+20*units, 4*certify.MaxOpen+200*units
+	gap, spare, most := 1e-3, 5000+20*units, 4*distance.MaxOpen+200*units
 	if len(j.box) > 1 {
 		gap = 1e-2
 	}
 	if tol == 0 {
 		tol, spare = math.Inf(1), 40*spare
 	}
-	b, err := certify.Distance(j.proofs, certify.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, certify.Goal{
-		Enough: func(b certify.Bound) bool {
+	b, err := distance.Distance(j.proofs, distance.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, distance.Goal{
+		Enough: func(b distance.Bound) bool {
 			closed := b.Proved-b.Attained <= gap*b.Attained || b.Cells > spare
 			return closed && b.Proved <= tol || b.Attained > tol || b.Proved-b.Attained <= b.Noise || b.Cells > most
 		},
 		Threads:  j.Threads,
-		Progress: func(b certify.Bound) { j.Progress(Progress{Units: units, Error: b.Proved, Proving: true}) },
+		Progress: func(b distance.Bound) { j.Progress(Progress{Units: units, Error: b.Proved, Proving: true}) },
 	})
 	return draft{net: net, bound: b}, err
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/num/interval"
 )
 
 // circuit is a deep network of ReLU and identity units under construction. Level 0 is its inputs.
@@ -58,24 +58,24 @@ func (s signal) level() (top int) {
 
 // part is a signal times some number in an interval.
 type part struct {
-	factor exact.Interval
+	factor interval.Interval
 	signal
 }
 
-func times(factor float64, s signal) part { return part{exact.Point(factor), s} }
+func times(factor float64, s signal) part { return part{interval.Point(factor), s} }
 
 // sum returns some number in constant, plus the parts.
-func (c *circuit) sum(constant exact.Interval, parts ...part) signal {
+func (c *circuit) sum(constant interval.Interval, parts ...part) signal {
 	var s signal
-	var weights []exact.Interval
+	var weights []interval.Interval
 	places := map[node]int{}
 	for _, p := range parts {
-		constant, s.err = constant.Add(p.factor.Scale(p.bias)), exact.AddUp(s.err, exact.MulUp(p.factor.Mag(), p.err))
+		constant, s.err = constant.Add(p.factor.Scale(p.bias)), interval.AddUp(s.err, interval.MulUp(p.factor.Mag(), p.err))
 		for _, t := range p.terms {
 			place, known := places[t.node]
 			if !known {
 				place, places[t.node] = len(weights), len(weights)
-				weights, s.terms = append(weights, exact.Interval{}), append(s.terms, t)
+				weights, s.terms = append(weights, interval.Interval{}), append(s.terms, t)
 			}
 			weights[place] = weights[place].Add(p.factor.Scale(t.weight))
 		}
@@ -83,10 +83,10 @@ func (c *circuit) sum(constant exact.Interval, parts ...part) signal {
 	var doubt float64
 	for i, t := range s.terms {
 		s.terms[i].weight, doubt = weights[i].MidRad()
-		s.err = exact.AddUp(s.err, exact.MulUp(doubt, c.levels[t.level].sizes[t.index]))
+		s.err = interval.AddUp(s.err, interval.MulUp(doubt, c.levels[t.level].sizes[t.index]))
 	}
 	s.bias, doubt = constant.MidRad()
-	s.err = exact.AddUp(s.err, doubt)
+	s.err = interval.AddUp(s.err, doubt)
 	return s
 }
 
@@ -98,7 +98,7 @@ func (c *circuit) add(above int, sign float64, terms []term, bias float64, activ
 	l, size := &c.levels[above+1], math.Abs(bias)
 	for _, t := range terms {
 		l.entries = append(l.entries, plica.Entry{Row: len(l.biases), Col: t.index, Value: sign * t.weight})
-		size = exact.AddUp(size, exact.MulUp(math.Abs(t.weight), c.levels[above].sizes[t.index]))
+		size = interval.AddUp(size, interval.MulUp(math.Abs(t.weight), c.levels[above].sizes[t.index]))
 	}
 	l.biases, l.activations, l.sizes = append(l.biases, bias), append(l.activations, activation), append(l.sizes, size)
 	if activation == plica.ReLU {
@@ -126,12 +126,12 @@ func (c *circuit) gather(s signal, top int) (terms []term) {
 }
 
 // unit returns the one unit whose value is that of a signal for a function with the given values.
-func (c *circuit) unit(s signal, values exact.Interval) node {
+func (c *circuit) unit(s signal, values interval.Interval) node {
 	if len(s.terms) == 1 && s.terms[0].weight == 1 && s.bias == 0 {
 		return s.terms[0].node
 	}
 	n := c.add(s.level(), 1, c.gather(s, s.level()), s.bias, plica.Identity)
-	c.limit(n, exact.AddUp(values.Mag(), s.err))
+	c.limit(n, interval.AddUp(values.Mag(), s.err))
 	return n
 }
 
@@ -166,7 +166,7 @@ const maxFolds = 26
 func (c *circuit) square(s signal, tol float64) (signal, error) {
 	t, width := c.abs(s.itself(), 1), 1.0
 	var parts []part
-	var constant exact.Interval
+	var constant interval.Interval
 	for ; !(width*width/8 <= tol); width /= 2 {
 		if len(parts)+1 == maxFolds {
 			return signal{}, errTooFine
@@ -175,8 +175,8 @@ func (c *circuit) square(s signal, tol float64) (signal, error) {
 		t = c.abs(signal{terms: t.terms, bias: -width / 2}, width/2)
 	}
 	// t² − width·t runs from −width²/4 to 0.
-	result := c.sum(constant.Add(exact.Interval{Lo: -width * width / 4}), append(parts, times(width, t))...)
-	result.err = exact.AddUp(result.err, 2*s.err)
+	result := c.sum(constant.Add(interval.Interval{Lo: -width * width / 4}), append(parts, times(width, t))...)
+	result.err = interval.AddUp(result.err, 2*s.err)
 	return result, nil
 }
 

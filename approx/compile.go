@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/formula"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/num/interval"
 )
 
 // compile builds a ReLU network along the formula's own structure. Its bound is put together from those
@@ -94,13 +94,13 @@ func (c *compiler) compile(tol float64, most int) (draft, error) {
 }
 
 // worstSample shows how much of the bound is reached.
-func (j *job) worstSample(net *plica.Network) (certify.Bound, error) {
+func (j *job) worstSample(net *plica.Network) (distance.Bound, error) {
 	evaluate, worst, worstError := j.program.Evaluator(), j.place(scatter(0, len(j.box))), 0.0
 	for k := range min(4096, 1+(1<<24)/net.Weights()) {
 		x := j.place(scatter(k, len(j.box)))
 		y, err := net.Eval(x)
 		if err != nil {
-			return certify.Bound{}, err
+			return distance.Bound{}, err
 		}
 		for o, truth := range evaluate(x) {
 			if e := math.Abs(y[o] - truth); e > worstError {
@@ -108,7 +108,7 @@ func (j *job) worstSample(net *plica.Network) (certify.Bound, error) {
 			}
 		}
 	}
-	return certify.Attained(certify.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, worst)
+	return distance.Attained(distance.Problem{Model: net.Model(), Formula: j.program, Box: j.box}, worst)
 }
 
 // build builds a part, unless that has been done well enough.
@@ -196,8 +196,8 @@ func (c *compiler) core(e *formula.Expr) *formula.Expr {
 }
 
 // values encloses a part of the formula on the box, to within a share of its span.
-func (c *compiler) values(e *formula.Expr, share float64) (exact.Interval, error) {
-	values, err := certify.Range(c.ctx, certify.Problem{Formula: formula.Compile([]*formula.Expr{e}, c.inputs), Box: c.box}, share)
+func (c *compiler) values(e *formula.Expr, share float64) (interval.Interval, error) {
+	values, err := distance.Range(c.ctx, distance.Problem{Formula: formula.Compile([]*formula.Expr{e}, c.inputs), Box: c.box}, share)
 	if err == nil && !(values.Mag() <= largest) {
 		err = errors.New(e.String() + " is too large to compile; use --method fit")
 	}
@@ -206,17 +206,17 @@ func (c *compiler) values(e *formula.Expr, share float64) (exact.Interval, error
 
 // linear is constant + Σ factors[i]·atoms[i], where no atom is a sum or a multiple.
 type linear struct {
-	constant exact.Interval
-	factors  []exact.Interval
+	constant interval.Interval
+	factors  []interval.Interval
 	atoms    []*formula.Expr
 }
 
 func linearize(e *formula.Expr) (l linear) {
-	l.add(exact.Point(1), e)
+	l.add(interval.Point(1), e)
 	return l
 }
 
-func (l *linear) add(factor exact.Interval, e *formula.Expr) {
+func (l *linear) add(factor interval.Interval, e *formula.Expr) {
 	switch {
 	case e.Op == formula.Number:
 		l.constant = l.constant.Add(factor.Mul(e.Value))

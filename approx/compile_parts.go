@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/formula"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/num/interval"
 )
 
 // rangeShare is how much wider than the truth a part's range may be.
@@ -39,7 +39,7 @@ func (c *compiler) planSum(l linear) (*plan, error) {
 // operand is a part's plan and its values on the box.
 type operand struct {
 	*plan
-	values exact.Interval
+	values interval.Interval
 }
 
 func (c *compiler) operand(e *formula.Expr) (o operand, err error) {
@@ -56,7 +56,7 @@ func (c *compiler) planAbs(e *formula.Expr) (*plan, error) {
 	}
 	return &plan{a.effort, func(tol float64) (signal, error) {
 		s, err := c.build(a.plan, tol)
-		return c.abs(s, exact.AddUp(a.values.Mag(), s.err)), err
+		return c.abs(s, interval.AddUp(a.values.Mag(), s.err)), err
 	}}, nil
 }
 
@@ -77,9 +77,9 @@ func (c *compiler) planExtreme(e *formula.Expr) (*plan, error) {
 		if err := cmp.Or(errA, errB); err != nil {
 			return signal{}, err
 		}
-		excess := c.relu(c.sum(exact.Interval{}, times(sign, b.itself()), times(-sign, a.itself())))
-		s := c.sum(exact.Interval{}, times(1, a.itself()), times(sign, excess))
-		s.err = exact.AddUp(s.err, max(a.err, b.err))
+		excess := c.relu(c.sum(interval.Interval{}, times(sign, b.itself()), times(-sign, a.itself())))
+		s := c.sum(interval.Interval{}, times(1, a.itself()), times(sign, excess))
+		s.err = interval.AddUp(s.err, max(a.err, b.err))
 		return s, nil
 	}}, nil
 }
@@ -93,14 +93,14 @@ type factor struct {
 // clearance is the share of ±1 by which a factor keeps clear of it. Rounding may take half of that.
 const clearance = 0x1p-10
 
-func (c *compiler) factor(s signal, values exact.Interval) factor {
+func (c *compiler) factor(s signal, values interval.Interval) factor {
 	f := factor{own: s.itself()}
 	if len(s.terms) > 1 { // Its weights would otherwise be repeated five times.
 		f.own = c.unit(s, values).signal()
 	}
-	f.centre, f.radius = values.Add(exact.Around(0, s.err)).MidRad()
-	f.radius = max(exact.MulUp(f.radius, 1+clearance), 0x1p-30*values.Mag(), 1/largest)
-	inverse := exact.Point(f.radius).Inv()
+	f.centre, f.radius = values.Add(interval.Around(0, s.err)).MidRad()
+	f.radius = max(interval.MulUp(f.radius, 1+clearance), 0x1p-30*values.Mag(), 1/largest)
+	inverse := interval.Point(f.radius).Inv()
 	f.scaled = c.sum(inverse.Scale(-f.centre), part{inverse, f.own})
 	return f
 }
@@ -122,16 +122,16 @@ func (c *compiler) planProduct(left, right *formula.Expr) (*plan, error) {
 			return signal{}, err
 		}
 		// This bounds how far the product of the signals is from that of the functions.
-		inherited := exact.Point(first.values.Mag()).Shift(a.err).Scale(b.err).Add(exact.Point(second.values.Mag()).Scale(a.err)).Hi
+		inherited := interval.Point(first.values.Mag()).Shift(a.err).Scale(b.err).Add(interval.Point(second.values.Mag()).Scale(a.err)).Hi
 		u := c.factor(a, first.values)
 		v := u
 		if left != right {
 			v = c.factor(b, second.values)
 		}
-		area := exact.Point(u.radius).Scale(v.radius)
+		area := interval.Point(u.radius).Scale(v.radius)
 		parts := []part{times(v.centre, u.own), times(u.centre, v.own)}
 		for _, sign := range signs {
-			half := c.sum(exact.Interval{}, times(0.5, u.scaled), times(sign/2, v.scaled))
+			half := c.sum(interval.Interval{}, times(0.5, u.scaled), times(sign/2, v.scaled))
 			if !(half.err <= clearance/2) {
 				return signal{}, errTooFine
 			}
@@ -141,8 +141,8 @@ func (c *compiler) planProduct(left, right *formula.Expr) (*plan, error) {
 			}
 			parts = append(parts, part{area.Scale(sign), square})
 		}
-		s := c.sum(exact.Point(u.centre).Scale(-v.centre), parts...)
-		s.err = exact.AddUp(s.err, inherited)
+		s := c.sum(interval.Point(u.centre).Scale(-v.centre), parts...)
+		s.err = interval.AddUp(s.err, inherited)
 		return s, nil
 	}}, nil
 }
@@ -150,7 +150,7 @@ func (c *compiler) planProduct(left, right *formula.Expr) (*plan, error) {
 func (c *compiler) buildFactors(first, second operand, b budget) (u, v signal, err error) {
 	// An operand may not err by more than its own size, or the square of that would take over.
 	if first.plan == second.plan {
-		gain := max(3*first.values.Mag(), 2*exact.SqrtUp(b.tol))
+		gain := max(3*first.values.Mag(), 2*interval.SqrtUp(b.tol))
 		u, err = c.spend(&b, first.plan, gain)
 		return u, u, err
 	}
@@ -165,7 +165,7 @@ func (c *compiler) buildFactors(first, second operand, b budget) (u, v signal, e
 func (c *compiler) planSpline(e, core *formula.Expr) (*plan, error) {
 	curve := &job{settings: c.settings, outputs: []*formula.Expr{e}, inputs: []*formula.Expr{core}, proofs: c.proofs}
 	curve.program, curve.Progress = formula.Compile(curve.outputs, curve.inputs), func(Progress) {}
-	var values exact.Interval
+	var values interval.Interval
 	var err error
 	// A range that is too wide may reach a pole that the true one does not.
 	for _, share := range []float64{rangeShare, 1e-6, 1e-12} {
@@ -176,7 +176,7 @@ func (c *compiler) planSpline(e, core *formula.Expr) (*plan, error) {
 			values = values.Intersect(e.Func.Domain)
 		}
 		curve.box = plica.Box{{Min: values.Lo, Max: values.Hi}}
-		if _, err = certify.CheckDomain(c.ctx, curve.program, []string{core.String()}, curve.box); err == nil {
+		if _, err = distance.CheckDomain(c.ctx, curve.program, []string{core.String()}, curve.box); err == nil {
 			break
 		}
 	}
@@ -189,7 +189,7 @@ func (c *compiler) planSpline(e, core *formula.Expr) (*plan, error) {
 	}
 	effort := splineEffort + inner.effort
 	return &plan{effort, func(tol float64) (signal, error) {
-		if whole, _ := curve.program.Enclose([]exact.Interval{values}); whole[0].Width()/2 <= tol {
+		if whole, _ := curve.program.Enclose([]interval.Interval{values}); whole[0].Width()/2 <= tol {
 			return c.sum(whole[0]), nil
 		}
 		if !(tol > 0) || values.IsPoint() {
@@ -208,14 +208,14 @@ func (c *compiler) planSpline(e, core *formula.Expr) (*plan, error) {
 			return signal{}, err
 		}
 		s := c.addHinges(hinges, c.unit(argument, values))
-		s.err = exact.Point(argument.err).Scale(steepest).Shift(d.bound.Proved).Shift(s.err).Hi
+		s.err = interval.Point(argument.err).Scale(steepest).Shift(d.bound.Proved).Shift(s.err).Hi
 		return s, nil
 	}}, nil
 }
 
 // hinges is level + tilt·u + Σ weight·relu(facing·u + bias), where facing is ±1.
 type hinges struct {
-	level, tilt exact.Interval
+	level, tilt interval.Interval
 	bends       []bend
 }
 
@@ -223,14 +223,14 @@ type bend struct{ weight, facing, bias float64 }
 
 // readHinges returns a function that equals a spline's network on values. A unit that is always
 // active there joins the linear part.
-func readHinges(net *plica.Network, values exact.Interval) hinges {
+func readHinges(net *plica.Network, values interval.Interval) hinges {
 	layers := net.Layers()
 	last := layers[len(layers)-1]
-	h := hinges{level: exact.Point(last.Bias(0))}
+	h := hinges{level: interval.Point(last.Bias(0))}
 	for k, weight := range last.Row(0) {
 		b := bend{weight, layers[0].Weight(k, 0), layers[0].Bias(k)}
 		if values.Scale(b.facing).Shift(b.bias).Lo >= 0 {
-			h.level, h.tilt = h.level.Add(exact.Point(b.bias).Scale(weight)), h.tilt.Shift(b.facing*weight)
+			h.level, h.tilt = h.level.Add(interval.Point(b.bias).Scale(weight)), h.tilt.Shift(b.facing*weight)
 		} else {
 			h.bends = append(h.bends, b)
 		}

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/spline"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/spline"
+	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -99,7 +99,7 @@ func (s settings) groupRows(t *table.Table, xs, ys *table.Column, rows []int) ([
 		}
 		low, high := rows[0], rows[n-1]
 		samples, rows = append(samples, spline.Sample{X: x[low], Min: y[low], Max: y[high]}), rows[n:]
-		if half := exact.AddUp(y[high], -y[low]) / 2; s.Units == 0 && half > s.Tolerance {
+		if half := interval.AddUp(y[high], -y[low]) / 2; s.Units == 0 && half > s.Tolerance {
 			needed = max(needed, half)
 			conflicts = append(conflicts, fmt.Sprintf("%s = %v has %s = %v (%s) and %v (%s)", xs.Name, x[low], ys.Name, y[low], t.Place(low), y[high], t.Place(high)))
 		}
@@ -127,9 +127,9 @@ func (s settings) throughData(ctx context.Context, data spline.Data, tol float64
 	for _, margin := range []float64{0, 1e-9, 1e-6, 1e-3, 0.1} {
 		var knots [][]plica.Knot
 		if s.Units > 0 {
-			knots, _ = s.shape().Closest(ctx, all, s.Units, size, exact.Unit*size)
+			knots, _ = s.shape().Closest(ctx, all, s.Units, size, interval.Unit*size)
 		} else if knots = s.shape().All(all, tol*(1-margin), MaxUnits); knots != nil {
-			s.polish(ctx, all, knots, tol*(1-margin), exact.Unit*size)
+			s.polish(ctx, all, knots, tol*(1-margin), interval.Unit*size)
 		}
 		if knots == nil {
 			return draft{}, errTooManyUnits
@@ -146,13 +146,13 @@ func (s settings) throughData(ctx context.Context, data spline.Data, tol float64
 }
 
 // distanceFrom bounds a network's distance from samples, and if they are joined from the lines between.
-func distanceFrom(data spline.Data, net *plica.Network) certify.Bound {
+func distanceFrom(data spline.Data, net *plica.Network) distance.Bound {
 	xs := make([]float64, len(data.Samples))
 	for i, sample := range data.Samples {
 		xs[i] = sample.X
 	}
-	b := certify.Bound{At: []float64{xs[0]}}
-	certify.Values(net.Model(), xs, func(i int, y exact.Interval) {
+	b := distance.Bound{At: []float64{xs[0]}}
+	distance.Values(net.Model(), xs, func(i int, y interval.Interval) {
 		for _, truth := range []float64{data.Samples[i].Min, data.Samples[i].Max} {
 			difference := y.Shift(-truth)
 			if b.Proved = max(b.Proved, difference.Mag()); difference.Mig() > b.Attained {

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/ridge"
+	"github.com/plica-nn/plica/internal/approximate/ridge"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // sampledShare is the share of the tolerance that a fit must reach on its samples before it is proved.
@@ -125,7 +125,7 @@ func (j *job) newFitter(ctx context.Context, tol float64) (*ridge.Fitter, error)
 	thrift := 1e-3
 	if j.Float32 {
 		thrift = 2e-2
-	} else if d == 1 && j.act.Kind() == activation.Exp && tol > 0 { // Exponentials can only bend by cancelling.
+	} else if d == 1 && j.act.Kind() == op.Exp && tol > 0 { // Exponentials can only bend by cancelling.
 		thrift = min(max(1e-11*j.span/tol, 1e-8), thrift)
 	}
 	fitter := ridge.NewFitter(j.act, d, len(j.outputs), thrift, rng)

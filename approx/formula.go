@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/plica-nn/plica/internal/formula"
+	"github.com/plica-nn/plica/internal/approximate/formula"
 )
 
 // Formula is a real function of some variables, with one or more outputs. It is immutable.

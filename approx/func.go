@@ -8,10 +8,10 @@ import (
 	"sort"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/certify"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/spline"
+	"github.com/plica-nn/plica/internal/approximate/distance"
+	"github.com/plica-nn/plica/internal/approximate/spline"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Func returns a spline for a Go function from lo to hi. The bound holds for every function that has
@@ -50,7 +50,7 @@ func Func(ctx context.Context, f func(x float64) float64, lipschitz, lo, hi floa
 		return nil, err
 	}
 	return s.coverRounding(ctx, box, func(tol float64) (*Result, error) {
-		room := exact.AddDown(tol, -between)
+		room := interval.AddDown(tol, -between)
 		if s.Units == 0 && room <= 0 {
 			return nil, errTooFine
 		}
@@ -58,7 +58,7 @@ func Func(ctx context.Context, f func(x float64) float64, lipschitz, lo, hi floa
 		if err != nil {
 			return nil, err
 		}
-		d.bound.Proved = exact.AddUp(d.bound.Proved, between)
+		d.bound.Proved = interval.AddUp(d.bound.Proved, between)
 		return d.result([]string{"x"}, []string{"y"}, box)
 	})
 }
@@ -82,9 +82,9 @@ func sampleFunc(ctx context.Context, f func(float64) float64, lipschitz, lo, hi,
 		}
 		if len(samples) > 0 {
 			last := samples[len(samples)-1]
-			allowed := exact.MulUp(lipschitz, exact.AddUp(x, -last.X))
+			allowed := interval.MulUp(lipschitz, interval.AddUp(x, -last.X))
 			// The function's own rounding is forgiven here, and charged to the bound.
-			rise := exact.Point(y).Shift(-last.Min).Mag()
+			rise := interval.Point(y).Shift(-last.Min).Mag()
 			if rise > allowed*(1+1e-6)+0x1p-48*(math.Abs(y)+lipschitz*math.Abs(x)) {
 				return nil, 0, fmt.Errorf("the Lipschitz constant is too small: between %v and %v the function has a slope of %.6g", last.X, x, rise/(x-last.X))
 			}
@@ -92,47 +92,47 @@ func sampleFunc(ctx context.Context, f func(float64) float64, lipschitz, lo, hi,
 		}
 		samples = append(samples, spline.Sample{X: x, Min: y, Max: y})
 	}
-	return samples, exact.NextUp(between), nil
+	return samples, interval.NextUp(between), nil
 }
 
 // distanceAtKinks bounds a piecewise-linear network's distance from the lines between samples, at the
 // only other places where that can peak.
-func distanceAtKinks(samples []spline.Sample, net *plica.Network) (distance float64) {
+func distanceAtKinks(samples []spline.Sample, net *plica.Network) (worst float64) {
 	if net.Depth() == 1 {
 		return 0
 	}
-	hidden, whole := net.Layers()[0], exact.Interval{Lo: samples[0].X, Hi: samples[len(samples)-1].X}
+	hidden, whole := net.Layers()[0], interval.Interval{Lo: samples[0].X, Hi: samples[len(samples)-1].X}
 	var xs []float64
 	steepest, doubt := 0.0, 0.0
 	for k, out := range net.Layers()[1].Row(0) {
 		weight := hidden.Weight(k, 0)
-		for _, z := range activation.Func(hidden.Activation(k)).Kinks() {
-			if kink := exact.Point(z).Shift(-hidden.Bias(k)).Div(exact.Point(weight)).Intersect(whole); kink.Lo <= kink.Hi {
+		for _, z := range op.Func(hidden.Activation(k)).Kinks() {
+			if kink := interval.Point(z).Shift(-hidden.Bias(k)).Div(interval.Point(weight)).Intersect(whole); kink.Lo <= kink.Hi {
 				xs, doubt = append(xs, kink.Lo), max(doubt, kink.Width())
 			}
 		}
-		slopes := activation.Func(hidden.Activation(k)).EncloseSlope(exact.Entire())
-		steepest = exact.AddUp(steepest, slopes.Scale(weight).Scale(out).Mag())
+		slopes := op.Func(hidden.Activation(k)).EncloseSlope(interval.Entire())
+		steepest = interval.AddUp(steepest, slopes.Scale(weight).Scale(out).Mag())
 	}
 	if len(xs) == 0 {
 		return 0
 	}
-	chord := func(i int) exact.Interval {
+	chord := func(i int) interval.Interval {
 		a, b := samples[i-1], samples[i]
-		return exact.Point(b.Min).Shift(-a.Min).Div(exact.Point(b.X).Shift(-a.X))
+		return interval.Point(b.Min).Shift(-a.Min).Div(interval.Point(b.X).Shift(-a.X))
 	}
 	slices.Sort(xs)
-	certify.Values(net.Model(), xs, func(k int, y exact.Interval) {
+	distance.Values(net.Model(), xs, func(k int, y interval.Interval) {
 		i := max(1, sort.Search(len(samples), func(i int) bool { return samples[i].X >= xs[k] }))
-		truth := chord(i).Mul(exact.Point(xs[k]).Shift(-samples[i].X)).Shift(samples[i].Min)
-		distance = max(distance, y.Sub(truth).Mag())
+		truth := chord(i).Mul(interval.Point(xs[k]).Shift(-samples[i].X)).Shift(samples[i].Min)
+		worst = max(worst, y.Sub(truth).Mag())
 	})
 	if doubt > 0 { // A kink that is no float64 lies this close to where it was looked for.
 		steepestChord := 0.0
 		for i := 1; i < len(samples); i++ {
 			steepestChord = max(steepestChord, chord(i).Mag())
 		}
-		distance = exact.Point(steepest).Shift(steepestChord).Scale(doubt).Shift(distance).Hi
+		worst = interval.Point(steepest).Shift(steepestChord).Scale(doubt).Shift(worst).Hi
 	}
-	return distance
+	return worst
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/spline"
+	"github.com/plica-nn/plica/internal/approximate/spline"
 )
 
 // traceShare is the share of the tolerance that is given up to sampling, and again to rounding.

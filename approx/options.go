@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Method is a way to construct a network.
@@ -85,19 +85,19 @@ type Result struct {
 // settings is checked Options, with the defaults filled in.
 type settings struct {
 	Options
-	act activation.Func
+	act op.Func
 }
 
 func newSettings(options Options) (settings, error) {
-	s := settings{options, activation.ReLU.Func()}
+	s := settings{options, op.ReLU.Func()}
 	s.Threads = cmp.Or(s.Threads, runtime.GOMAXPROCS(0))
 	if s.Progress == nil {
 		s.Progress = func(Progress) {}
 	}
 	if s.Activation != nil {
-		s.act = activation.Func(*s.Activation)
+		s.act = op.Func(*s.Activation)
 	} else if s.Method == Steps {
-		s.act = activation.Sigmoid.Func()
+		s.act = op.Sigmoid.Func()
 	}
 	switch {
 	case s.Tolerance != 0 && s.Units != 0:
@@ -120,7 +120,7 @@ func newSettings(options Options) (settings, error) {
 
 // method settles the method for a function of so many variables.
 func (s settings) method(variables int) (Method, error) {
-	piecewise, isReLU := s.act.Pieces() != nil, s.act.Kind() == activation.ReLU
+	piecewise, isReLU := s.act.Pieces() != nil, s.act.Kind() == op.ReLU
 	method := s.Method
 	switch {
 	case method != "":
@@ -137,7 +137,7 @@ func (s settings) method(variables int) (Method, error) {
 		return "", fmt.Errorf("--method %s is for one variable, and %d vary here", method, variables)
 	case method == Compile && !isReLU:
 		return "", fmt.Errorf("--method compile is for relu, not %v", s.act)
-	case method == Fit && s.act.Kind() == activation.Heaviside:
+	case method == Fit && s.act.Kind() == op.Heaviside:
 		return "", errors.New("heaviside has no slope to fit by, so it can only approximate a function of one variable, in steps")
 	case method == Fit && s.Units > MaxFitUnits:
 		return "", fmt.Errorf("a fit has at most %d units, not %d", MaxFitUnits, s.Units)

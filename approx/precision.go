@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/rounding"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/proof/rounding"
 )
 
 // errTooFine is for a tolerance that proves too small only during a construction.
@@ -20,11 +20,11 @@ var errTooManyUnits = fmt.Errorf("the tolerance needs more than %d units, which 
 // survey measures how much the function varies, and refuses a tolerance that is lost in its rounding.
 func (j *job) survey() error {
 	const probes = 256
-	seen, blurs := make([]exact.Interval, len(j.outputs)), []float64{0}
-	size, sides := 0.0, make([]exact.Interval, len(j.box))
+	seen, blurs := make([]interval.Interval, len(j.outputs)), []float64{0}
+	size, sides := 0.0, make([]interval.Interval, len(j.box))
 	for k := range probes {
 		for i, x := range j.place(scatter(k, len(j.box))) {
-			sides[i] = exact.Near(x)
+			sides[i] = interval.Near(x)
 		}
 		values, _ := j.program.Enclose(sides)
 		for o, value := range values {
@@ -40,7 +40,7 @@ func (j *job) survey() error {
 	}
 	// An infinite slope at an end blurs a few probes, and leaves no other part of the box harder.
 	slices.Sort(blurs)
-	least, precision := 16*max(blurs[len(blurs)*3/4], 2*exact.Unit*size), "float64"
+	least, precision := 16*max(blurs[len(blurs)*3/4], 2*interval.Unit*size), "float64"
 	if j.Float32 {
 		least, precision = max(least, 0x1p-23*size), "float32"
 	}
@@ -68,7 +68,7 @@ func (s settings) coverRounding(ctx context.Context, box plica.Box, build func(t
 			if r.Rounding, err = roundingBound(ctx, r.Model, box); err != nil {
 				return nil, err
 			}
-			r.Bound = exact.AddUp(r.Bound, r.Rounding)
+			r.Bound = interval.AddUp(r.Bound, r.Rounding)
 		}
 		r.Complete = r.Bound <= s.Tolerance || s.Units > 0 && ctx.Err() == nil && !math.IsInf(r.Bound, 1)
 		if r.Complete || !built || ctx.Err() != nil {

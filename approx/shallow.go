@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // shallow is a network of one hidden layer under construction.
@@ -22,7 +22,7 @@ type unit struct {
 	out   []float64
 }
 
-func (s shallow) network(f activation.Func) (*plica.Network, error) {
+func (s shallow) network(f op.Func) (*plica.Network, error) {
 	var in, out []plica.Entry
 	var biases []float64
 	for k, u := range s.units {
@@ -64,11 +64,11 @@ type hinge struct{ z, value, left, right, reach, blur float64 }
 // far is where every activation that levels off or straightens has done so.
 const far = 1e9
 
-func isHinge(f activation.Func) bool { _, ok := hingeOf(f); return ok }
+func isHinge(f op.Func) bool { _, ok := hingeOf(f); return ok }
 
-func hingeOf(f activation.Func) (hinge, bool) {
+func hingeOf(f op.Func) (hinge, bool) {
 	switch pieces := f.Pieces(); {
-	case f.Kind() == activation.Heaviside || f.Kind() == activation.Sin || f.Kind() == activation.Cos || f.Kind() == activation.Exp:
+	case f.Kind() == op.Heaviside || f.Kind() == op.Sin || f.Kind() == op.Cos || f.Kind() == op.Exp:
 		return hinge{}, false
 	case pieces != nil:
 		z := pieces[0].To
@@ -137,15 +137,15 @@ func (s *shallow) addSpline(h hinge, knots []plica.Knot, pivot int, slack float6
 // step says how an activation rises from low to high, around z and over about width.
 type step struct{ z, width, low, high float64 }
 
-func stepOf(f activation.Func) (step, bool) {
+func stepOf(f op.Func) (step, bool) {
 	switch lo, hi := f.Params(); f.Kind() {
-	case activation.Sigmoid:
+	case op.Sigmoid:
 		return step{0, 1, 0, 1}, true
-	case activation.Tanh:
+	case op.Tanh:
 		return step{0, 0.5, -1, 1}, true
-	case activation.Heaviside:
+	case op.Heaviside:
 		return step{0, 0, 0, 1}, true
-	case activation.Clip:
+	case op.Clip:
 		return step{lo/2 + hi/2, (hi - lo) / 4, lo, hi}, !math.IsInf(hi-lo, 0)
 	}
 	return step{}, false

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/formula"
-	"github.com/plica-nn/plica/internal/spline"
-	"github.com/plica-nn/plica/internal/taylor"
+	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/approximate/spline"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/num/taylor"
 )
 
 // The most that a trace takes, for all outputs together. Past the samples it gets coarser.
@@ -21,7 +21,7 @@ var oneVariable = taylor.NewSpace(1, taylor.MaxDegree)
 
 // stretch is an interval on which a function is nearly a polynomial.
 type stretch struct {
-	side   exact.Interval
+	side   interval.Interval
 	middle float64 // of the function's values
 	err    float64 // how far the function is from the polynomial's chords' ends
 	bend   float64 // one chord errs by this much, and n chords by 1/n² of it
@@ -78,7 +78,7 @@ func (j *job) stretches(ctx context.Context, program *formula.Program, accuracy,
 		return outputs[0]
 	}
 	lo, hi := j.box[0].Outer()
-	for stack := []exact.Interval{{Lo: lo, Hi: hi}}; len(stack) > 0 && ctx.Err() == nil; {
+	for stack := []interval.Interval{{Lo: lo, Hi: hi}}; len(stack) > 0 && ctx.Err() == nil; {
 		side := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		w.Reset()
@@ -89,8 +89,8 @@ func (j *job) stretches(ctx context.Context, program *formula.Program, accuracy,
 		}
 		if s.err > 2*accuracy && side.Lo < middle && middle < side.Hi {
 			// Splitting does not help once the error is mostly rounding.
-			if blur := enclose(w.Constant(exact.Near(middle))).Range.Width(); s.err > 16*blur || math.IsInf(blur, 1) {
-				stack = append(stack, exact.Interval{Lo: middle, Hi: side.Hi}, exact.Interval{Lo: side.Lo, Hi: middle})
+			if blur := enclose(w.Constant(interval.Near(middle))).Range.Width(); s.err > 16*blur || math.IsInf(blur, 1) {
+				stack = append(stack, interval.Interval{Lo: middle, Hi: side.Hi}, interval.Interval{Lo: side.Lo, Hi: middle})
 				continue
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plica-nn/plica/internal/modeltest"
+	"github.com/plica-nn/plica/internal/testkit/modeltest"
 	"github.com/plica-nn/plica/modelfile"
 )
 

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/nnet"
-	"github.com/plica-nn/plica/internal/onnx"
-	"github.com/plica-nn/plica/internal/safetensors"
+	"github.com/plica-nn/plica/internal/format/nnet"
+	"github.com/plica-nn/plica/internal/format/onnx"
+	"github.com/plica-nn/plica/internal/format/safetensors"
 )
 
 const maxFileSize = onnx.MaxSize

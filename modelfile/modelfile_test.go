@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/modeltest"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/testkit/modeltest"
 	"github.com/plica-nn/plica/modelfile"
 )
 
 func TestSaveThenLoad(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	model := modeltest.Random(t, random, activation.ReLU)
+	model := modeltest.Random(t, random, op.ReLU)
 	row, _ := modeltest.Row(random, model)
 	for name, tolerance := range map[string]float64{"m.json": 0, "M.ONNX": 1e-5, "m.safetensors": 1e-5} {
 		path := filepath.Join(t.TempDir(), name)
@@ -45,7 +45,7 @@ func TestFailedSaveLeavesTheOldFiles(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(dir, "net.h"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := modelfile.Save(source, modeltest.Random(t, rand.New(rand.NewPCG(1, 1)), activation.ReLU), nil); err == nil {
+	if err := modelfile.Save(source, modeltest.Random(t, rand.New(rand.NewPCG(1, 1)), op.ReLU), nil); err == nil {
 		t.Error("the header was written over a folder")
 	}
 	entries, _ := os.ReadDir(dir)

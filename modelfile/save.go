@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/atomicfile"
-	"github.com/plica-nn/plica/internal/emit"
-	"github.com/plica-nn/plica/internal/onnx"
-	"github.com/plica-nn/plica/internal/safetensors"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
+	"github.com/plica-nn/plica/internal/format/emit"
+	"github.com/plica-nn/plica/internal/format/onnx"
+	"github.com/plica-nn/plica/internal/format/safetensors"
 )
 
 // SaveOptions adjusts what [Save] and [Encode] write. An option that the format cannot honour is an error.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // Class proves or refutes that a classifier gives one answer on all of a box, as [ClassOf] reads

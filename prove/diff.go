@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // DiffResult is what [Diff] and [DiffWithin] find.

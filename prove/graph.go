@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // wiring is a model as nodes of a graph.
@@ -57,7 +57,7 @@ func appendRow(terms []bound.Term, l plica.Layer, unit int, sources []int) []bou
 // output returns the node of an output after the link. A softmax is written with softplus units,
 // which unlike exponentials stay as small as the scores.
 func (w wiring) output(k int) int {
-	sigmoid, softplus := activation.Sigmoid.Func(), activation.Softplus.Func()
+	sigmoid, softplus := op.Sigmoid.Func(), op.Softplus.Func()
 	rivals := slices.Delete(slices.Clone(w.scores), k, k+1)
 	switch {
 	case w.link == plica.LinkNone:
@@ -88,5 +88,5 @@ func (w wiring) logSumExp(nodes []int) int {
 		return nodes[0]
 	}
 	a, b := w.logSumExp(nodes[:len(nodes)/2]), w.logSumExp(nodes[len(nodes)/2:])
-	return w.Sum(0, times(1, a), times(1, w.Unit(activation.Softplus.Func(), 0, times(1, b), times(-1, a))))
+	return w.Sum(0, times(1, a), times(1, w.Unit(op.Softplus.Func(), 0, times(1, b), times(-1, a))))
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // LipschitzResult is what [Lipschitz] finds.

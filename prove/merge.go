@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // Merge joins the [Report.Part] of every shard of a search, in any order, and returns the kind of

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // Trend is the claim that an output never falls as a numeric input rises and the others stay,

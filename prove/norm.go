@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/num/interval"
 )
 
 // Norm measures a change of the inputs, and the change of the outputs.
@@ -27,7 +27,7 @@ func (n Norm) String() string {
 }
 
 // enclose holds the operator norm of every matrix within the given one.
-func (n Norm) enclose(rows [][]exact.Interval) (norm exact.Interval) {
+func (n Norm) enclose(rows [][]interval.Interval) (norm interval.Interval) {
 	switch {
 	case len(rows[0]) == 0:
 		return norm
@@ -35,7 +35,7 @@ func (n Norm) enclose(rows [][]exact.Interval) (norm exact.Interval) {
 		return NormInf.enclose(transpose(rows))
 	case n == NormInf:
 		for _, row := range rows {
-			var sum exact.Interval
+			var sum interval.Interval
 			for _, entry := range row {
 				sum = sum.Add(entry.Abs())
 			}
@@ -49,22 +49,22 @@ func (n Norm) enclose(rows [][]exact.Interval) (norm exact.Interval) {
 	}
 	whole := frobenius(rows...)
 	if !(whole.Hi < 0x1p400 && whole.Hi > 0x1p-400) {
-		return exact.Interval{Lo: exact.DivDown(whole.Lo, exact.SqrtUp(float64(len(rows)))), Hi: whole.Hi}
+		return interval.Interval{Lo: interval.DivDown(whole.Lo, interval.SqrtUp(float64(len(rows)))), Hi: whole.Hi}
 	}
 	// The norm moves by no more than the norm of the change, and only grows with the entries' sizes.
-	middle := mapEntries(rows, func(e exact.Interval) float64 { m, _ := e.MidRad(); return m })
-	change := frobenius(mapEntries(rows, func(e exact.Interval) float64 { _, r := e.MidRad(); return r })...).Hi
-	norm = spectral(middle).Add(exact.Interval{Lo: -change, Hi: change}).Intersect(exact.Interval{Hi: whole.Hi})
+	middle := mapEntries(rows, func(e interval.Interval) float64 { m, _ := e.MidRad(); return m })
+	change := frobenius(mapEntries(rows, func(e interval.Interval) float64 { _, r := e.MidRad(); return r })...).Hi
+	norm = spectral(middle).Add(interval.Interval{Lo: -change, Hi: change}).Intersect(interval.Interval{Hi: whole.Hi})
 	if change > whole.Hi/16 {
-		norm.Hi = min(norm.Hi, spectral(mapEntries(rows, exact.Interval.Mag)).Hi)
+		norm.Hi = min(norm.Hi, spectral(mapEntries(rows, interval.Interval.Mag)).Hi)
 	}
 	return norm
 }
 
-func transpose(rows [][]exact.Interval) [][]exact.Interval {
-	columns := make([][]exact.Interval, len(rows[0]))
+func transpose(rows [][]interval.Interval) [][]interval.Interval {
+	columns := make([][]interval.Interval, len(rows[0]))
 	for j := range columns {
-		columns[j] = make([]exact.Interval, len(rows))
+		columns[j] = make([]interval.Interval, len(rows))
 		for i, row := range rows {
 			columns[j][i] = row[j]
 		}
@@ -72,35 +72,35 @@ func transpose(rows [][]exact.Interval) [][]exact.Interval {
 	return columns
 }
 
-func mapEntries(rows [][]exact.Interval, f func(exact.Interval) float64) [][]exact.Interval {
-	mapped := make([][]exact.Interval, len(rows))
+func mapEntries(rows [][]interval.Interval, f func(interval.Interval) float64) [][]interval.Interval {
+	mapped := make([][]interval.Interval, len(rows))
 	for i, row := range rows {
-		mapped[i] = make([]exact.Interval, len(row))
+		mapped[i] = make([]interval.Interval, len(row))
 		for j, entry := range row {
-			mapped[i][j] = exact.Point(f(entry))
+			mapped[i][j] = interval.Point(f(entry))
 		}
 	}
 	return mapped
 }
 
 // frobenius scales by a power of two first, so that no square overflows or vanishes.
-func frobenius(rows ...[]exact.Interval) exact.Interval {
+func frobenius(rows ...[]interval.Interval) interval.Interval {
 	size := 0.0
 	for _, row := range rows {
 		size = max(size, largest(row))
 	}
 	exponent := min(max(math.Ilogb(size), -1000), 1000)
 	scale := math.Ldexp(1, -exponent)
-	var sum exact.Interval
+	var sum interval.Interval
 	for _, row := range rows {
 		for _, entry := range row {
 			sum = sum.Add(entry.Scale(scale).Square())
 		}
 	}
-	return exact.Sqrt(sum).Scale(1 / scale)
+	return interval.Sqrt(sum).Scale(1 / scale)
 }
 
-func dot(a, b []exact.Interval) (sum exact.Interval) {
+func dot(a, b []interval.Interval) (sum interval.Interval) {
 	for i := range a {
 		sum = sum.Add(a[i].Mul(b[i]))
 	}
@@ -110,25 +110,25 @@ func dot(a, b []exact.Interval) (sum exact.Interval) {
 // spectral holds the largest singular value of a wide matrix A. An eigenvalue λ of AAᵀ in plain
 // floats is only a guess: its vector gives the lower end, and a Cholesky factorisation of
 // λ′·I − AAᵀ in intervals, for a λ′ just above, the upper one.
-func spectral(rows [][]exact.Interval) exact.Interval {
+func spectral(rows [][]interval.Interval) interval.Interval {
 	n := len(rows)
-	gram, guess := make([][]exact.Interval, n), mat.NewSymDense(n, nil)
+	gram, guess := make([][]interval.Interval, n), mat.NewSymDense(n, nil)
 	for i := range rows {
 		for j := range rows[:i+1] {
 			gram[i] = append(gram[i], dot(rows[i], rows[j]))
 			guess.SetSym(i, j, gram[i][j].Mid())
 		}
 	}
-	norm := exact.Interval{Hi: frobenius(rows...).Hi}
+	norm := interval.Interval{Hi: frobenius(rows...).Hi}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(guess, true) {
 		return norm
 	}
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
-	vector, image := make([]exact.Interval, n), make([]exact.Interval, len(rows[0]))
+	vector, image := make([]interval.Interval, n), make([]interval.Interval, len(rows[0]))
 	for i, row := range rows {
-		vector[i] = exact.Point(vectors.At(i, n-1))
+		vector[i] = interval.Point(vectors.At(i, n-1))
 		for j, entry := range row {
 			image[j] = image[j].Add(entry.Mul(vector[i]))
 		}
@@ -136,7 +136,7 @@ func spectral(rows [][]exact.Interval) exact.Interval {
 	norm.Lo = max(frobenius(image).Div(frobenius(vector)).Lo, 0)
 	for margin := 0x1p-48; margin < 1; margin *= 256 {
 		if above := eigen.Values(nil)[n-1] * (1 + margin); exceedsEigenvalues(above, gram) {
-			norm.Hi = min(norm.Hi, exact.SqrtUp(above))
+			norm.Hi = min(norm.Hi, interval.SqrtUp(above))
 			break
 		}
 	}
@@ -144,8 +144,8 @@ func spectral(rows [][]exact.Interval) exact.Interval {
 }
 
 // exceedsEigenvalues reports whether value·I − G is certainly positive definite, given G's lower half.
-func exceedsEigenvalues(value float64, gram [][]exact.Interval) bool {
-	factor := make([][]exact.Interval, len(gram))
+func exceedsEigenvalues(value float64, gram [][]interval.Interval) bool {
+	factor := make([][]interval.Interval, len(gram))
 	for i, row := range gram {
 		for j, entry := range row[:i] {
 			factor[i] = append(factor[i], entry.Neg().Sub(dot(factor[i], factor[j])).Div(factor[j][j]))
@@ -154,7 +154,7 @@ func exceedsEigenvalues(value float64, gram [][]exact.Interval) bool {
 		if !(pivot.Lo > 0) {
 			return false
 		}
-		factor[i] = append(factor[i], exact.Sqrt(pivot))
+		factor[i] = append(factor[i], interval.Sqrt(pivot))
 	}
 	return true
 }

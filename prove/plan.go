@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // plan is any question of this package, put as the greatest values of some goals.
@@ -47,7 +47,7 @@ type problem struct {
 	measure measure
 	goals   []goal
 	// intervals hold the graph's outputs on the space, in a problem of values.
-	intervals []exact.Interval
+	intervals []interval.Interval
 
 	rootOnce sync.Once
 	root     *bound.Cell
@@ -113,7 +113,7 @@ func (p *plan) addExtent() int {
 
 // addValues adds goals that are values of a graph's outputs.
 func (p *plan) addValues(g *bound.Graph, s *space, goals ...goal) *problem {
-	var intervals []exact.Interval
+	var intervals []interval.Interval
 	if last := len(p.problems) - 1; last >= 0 && p.problems[last].Graph() == g && p.problems[last].space == s {
 		intervals = p.problems[last].intervals
 	} else {

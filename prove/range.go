@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/rounding"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/rounding"
 )
 
 // RangeResult is what [Range] finds.
@@ -61,7 +61,7 @@ func (f findings) rangeResult() *RangeResult {
 	}
 	for k, rounding := range r.Rounding {
 		out := &r.Outputs[k]
-		out.Min.Proved, out.Max.Proved = exact.AddDown(out.Min.Proved, -rounding), exact.AddUp(out.Max.Proved, rounding)
+		out.Min.Proved, out.Max.Proved = interval.AddDown(out.Min.Proved, -rounding), interval.AddUp(out.Max.Proved, rounding)
 	}
 	return r
 }

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // forSeeds runs a seeded test. PLICA_TRIALS multiplies the number of seeds.
@@ -244,7 +244,7 @@ func divide(t *testing.T, p piece, layers []plica.Layer, values, done []form, vi
 	for j, weight := range l.Row(unit) {
 		z = plus(z, weight, values[j])
 	}
-	for _, linear := range activation.Func(l.Activation(unit)).Pieces() {
+	for _, linear := range op.Func(l.Activation(unit)).Pieces() {
 		part := p
 		if !math.IsInf(linear.From, 0) {
 			part = part.with(affine(-linear.From, 1, z), false)

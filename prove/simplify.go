@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // SimplifyResult is what [Simplify] makes. It is Complete if no unit is Undecided.
@@ -77,13 +77,13 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 type doubt struct {
 	argument int // its node
 	jumps    bool
-	piece    activation.Piece
-	proved   **activation.Piece // where to note that it never leaves the piece
+	piece    op.Piece
+	proved   **op.Piece // where to note that it never leaves the piece
 }
 
 // guessPieces returns, by hidden layer and unit, the piece that a unit is known to stay on, and the
 // units that need a search to tell.
-func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*activation.Piece, doubts []doubt) {
+func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*op.Piece, doubts []doubt) {
 	var arguments []int
 	for k, l := range layers[:len(layers)-1] {
 		for i := range l.Outputs() {
@@ -94,13 +94,13 @@ func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*activati
 	seen, known := sampleOutputs(g, s), g.Intervals(s.Domain)
 	at := 0
 	for k, l := range layers[:len(layers)-1] {
-		pieces = append(pieces, make([]*activation.Piece, l.Outputs()))
+		pieces = append(pieces, make([]*op.Piece, l.Outputs()))
 		for i := range l.Outputs() {
 			f := layer.Layer(l).Func(i)
 			if piece := pieceOn(f, known[at]); piece != nil {
 				pieces[k][i] = piece
 			} else if piece := pieceOn(f, seen[at]); piece != nil {
-				doubts = append(doubts, doubt{arguments[at], f.Kind() == activation.Heaviside, *piece, &pieces[k][i]})
+				doubts = append(doubts, doubt{arguments[at], f.Kind() == op.Heaviside, *piece, &pieces[k][i]})
 			}
 			at++
 		}
@@ -110,13 +110,13 @@ func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*activati
 
 // sampleOutputs returns values that each output certainly passes. Lo is above Hi if it varies by no
 // more than rounding.
-func sampleOutputs(g *bound.Graph, s *space) []exact.Interval {
+func sampleOutputs(g *bound.Graph, s *space) []interval.Interval {
 	const work, mostSamples = 20_000_000, 1000
 	tracer, random, x := g.Tracer(), rand.New(rand.NewPCG(1, 2)), s.middle()
-	seen := slices.Repeat([]exact.Interval{{Lo: math.MaxFloat64, Hi: -math.MaxFloat64}}, g.Outputs())
+	seen := slices.Repeat([]interval.Interval{{Lo: math.MaxFloat64, Hi: -math.MaxFloat64}}, g.Outputs())
 	for range 1 + min(work/(g.Weights+1), mostSamples) {
 		for k, z := range tracer.Enclose(x) {
-			seen[k] = seen[k].Hull(exact.Interval{Lo: z.Hi, Hi: z.Lo})
+			seen[k] = seen[k].Hull(interval.Interval{Lo: z.Hi, Hi: z.Lo})
 		}
 		s.sample(random, x)
 	}
@@ -124,9 +124,9 @@ func sampleOutputs(g *bound.Graph, s *space) []exact.Interval {
 }
 
 // pieceOn returns the first piece that holds both ends of z, or nil.
-func pieceOn(f activation.Func, z exact.Interval) *activation.Piece {
+func pieceOn(f op.Func, z interval.Interval) *op.Piece {
 	for k, piece := range f.Pieces() {
-		if piece.From <= z.Lo && (z.Hi < piece.To || z.Hi == piece.To && (k > 0 || f.Kind() != activation.Heaviside)) {
+		if piece.From <= z.Lo && (z.Hi < piece.To || z.Hi == piece.To && (k > 0 || f.Kind() != op.Heaviside)) {
 			return &piece
 		}
 	}
@@ -187,9 +187,9 @@ func (p *plan) leavesPiece(ctx context.Context, turn time.Duration, w wiring, s 
 // throughLink bounds the change in any output, given those in the network's outputs.
 func throughLink(schema plica.Schema, changes []float64) (worst float64) {
 	for k, out := range schema.Outputs {
-		worst = max(worst, exact.MulUp(changes[k], math.Abs(out.Scale)))
+		worst = max(worst, interval.MulUp(changes[k], math.Abs(out.Scale)))
 	}
 	// The greatest 1-norm of an output's gradient by the scores.
 	gain := map[plica.Link]float64{plica.LinkNone: 1, plica.LinkSigmoid: 0.25, plica.LinkSoftmax: 0.5, plica.LinkLogSoftmax: 2}
-	return exact.MulUp(worst, gain[schema.Link])
+	return interval.MulUp(worst, gain[schema.Link])
 }

@@ -5,25 +5,25 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // form holds a number throughout the box as constant + Σ weight·column, where the columns are the
 // values of a layer. The intervals take up all rounding.
 type form struct {
-	constant exact.Interval
+	constant interval.Interval
 	terms    []formTerm // in the order of their columns
 }
 
 type formTerm struct {
 	column int
-	weight exact.Interval
+	weight interval.Interval
 }
 
-func column(j int) form { return form{terms: []formTerm{{j, exact.Point(1)}}} }
+func column(j int) form { return form{terms: []formTerm{{j, interval.Point(1)}}} }
 
-func (z form) enclose(columns []exact.Interval) exact.Interval {
+func (z form) enclose(columns []interval.Interval) interval.Interval {
 	sum := z.constant
 	for _, t := range z.terms {
 		sum = sum.Add(t.weight.Mul(columns[t.column]))
@@ -32,7 +32,7 @@ func (z form) enclose(columns []exact.Interval) exact.Interval {
 }
 
 // nearest returns a unit whose weights lie in the form's.
-func (z form) nearest(f activation.Func) newUnit {
+func (z form) nearest(f op.Func) newUnit {
 	u := newUnit{f: f, bias: z.constant.Mid()}
 	for _, t := range z.terms {
 		if weight := t.weight.Mid(); weight != 0 {
@@ -43,25 +43,25 @@ func (z form) nearest(f activation.Func) newUnit {
 }
 
 func (u newUnit) form() form {
-	z := form{exact.Point(u.bias), make([]formTerm, len(u.columns))}
+	z := form{interval.Point(u.bias), make([]formTerm, len(u.columns))}
 	for n, j := range u.columns {
-		z.terms[n] = formTerm{j, exact.Point(u.weights[n])}
+		z.terms[n] = formTerm{j, interval.Point(u.weights[n])}
 	}
 	return z
 }
 
 // formAdder adds up multiples of forms, at a cost for each of their terms only.
 type formAdder struct {
-	constant exact.Interval
-	weights  []exact.Interval // by column
-	columns  []int            // those that were reached, perhaps more than once
+	constant interval.Interval
+	weights  []interval.Interval // by column
+	columns  []int               // those that were reached, perhaps more than once
 }
 
-func (a *formAdder) add(factor exact.Interval, z form) {
+func (a *formAdder) add(factor interval.Interval, z form) {
 	a.constant = a.constant.Add(factor.Mul(z.constant))
 	for _, t := range z.terms {
 		for len(a.weights) <= t.column {
-			a.weights = append(a.weights, exact.Interval{})
+			a.weights = append(a.weights, interval.Interval{})
 		}
 		if a.weights[t.column].IsZero() {
 			a.columns = append(a.columns, t.column)
@@ -76,10 +76,10 @@ func (a *formAdder) take(bias float64) form {
 	slices.Sort(a.columns)
 	for _, j := range a.columns {
 		if !a.weights[j].IsZero() {
-			sum.terms, a.weights[j] = append(sum.terms, formTerm{j, a.weights[j]}), exact.Interval{}
+			sum.terms, a.weights[j] = append(sum.terms, formTerm{j, a.weights[j]}), interval.Interval{}
 		}
 	}
-	a.constant, a.columns = exact.Interval{}, a.columns[:0]
+	a.constant, a.columns = interval.Interval{}, a.columns[:0]
 	return sum
 }
 
@@ -98,7 +98,7 @@ func (a *formAdder) through(l affineMap, values []form) []form {
 	sums := make([]form, l.Outputs())
 	for i := range sums {
 		for j, weight := range l.Row(i) {
-			a.add(exact.Point(weight), values[j])
+			a.add(interval.Point(weight), values[j])
 		}
 		sums[i] = a.take(l.Bias(i))
 	}

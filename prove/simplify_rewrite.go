@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // rewriter builds a smaller network layer by layer. It holds each number of the old network as a
@@ -21,16 +21,16 @@ type rewriter struct {
 	// movesJump says that rounding moved the wall of a Heaviside unit, which no small bound covers.
 	movesJump bool
 
-	ranges []exact.Interval // of the last new layer's values
+	ranges []interval.Interval // of the last new layer's values
 	// The layer that is being built.
 	units     []newUnit
-	newRanges []exact.Interval
+	newRanges []interval.Interval
 	alike     map[unitKey]int
 	adder     formAdder
 }
 
 type newUnit struct {
-	f       activation.Func
+	f       op.Func
 	bias    float64
 	columns []int
 	weights []float64
@@ -38,17 +38,17 @@ type newUnit struct {
 
 // unitKey is the same for units whose arguments are positive multiples of each other.
 type unitKey struct {
-	f   activation.Func
+	f   op.Func
 	row string
 }
 
 // rewrite takes the piece, if any, that each hidden unit stays on. If careful is set, it rounds
 // nothing that a Heaviside unit may depend on.
-func rewrite(layers []plica.Layer, pieces [][]*activation.Piece, inputs []exact.Interval, careful bool) *rewriter {
+func rewrite(layers []plica.Layer, pieces [][]*op.Piece, inputs []interval.Interval, careful bool) *rewriter {
 	r := &rewriter{ranges: inputs, alike: map[unitKey]int{}}
 	lastJump := -1
 	for k, l := range layers {
-		isJump := func(f activation.Func) bool { return f.Kind() == activation.Heaviside }
+		isJump := func(f op.Func) bool { return f.Kind() == op.Heaviside }
 		if careful && slices.ContainsFunc(layer.Layer(l).Funcs(), isJump) {
 			lastJump = k
 		}
@@ -73,7 +73,7 @@ func rewrite(layers []plica.Layer, pieces [][]*activation.Piece, inputs []exact.
 }
 
 // exactLayer leaves out only the units that are 0, and returns the next layer's arguments.
-func (r *rewriter) exactLayer(l layer.Layer, next plica.Layer, pieces []*activation.Piece, arguments []form) []form {
+func (r *rewriter) exactLayer(l layer.Layer, next plica.Layer, pieces []*op.Piece, arguments []form) []form {
 	values := make([]form, len(arguments))
 	for i, z := range arguments {
 		if piece := pieces[i]; piece != nil && piece.Slope == 0 && piece.Intercept == 0 {
@@ -87,18 +87,18 @@ func (r *rewriter) exactLayer(l layer.Layer, next plica.Layer, pieces []*activat
 }
 
 // hiddenLayer returns the next layer's arguments.
-func (r *rewriter) hiddenLayer(l layer.Layer, next plica.Layer, pieces []*activation.Piece, arguments []form) []form {
+func (r *rewriter) hiddenLayer(l layer.Layer, next plica.Layer, pieces []*op.Piece, arguments []form) []form {
 	values, linear := make([]form, len(arguments)), make([]form, len(arguments))
 	count := 0
 	for i, z := range arguments {
 		switch f, piece := l.Func(i), pieces[i]; {
 		case piece != nil && piece.Slope == 0:
-			values[i].constant, r.dead = exact.Point(piece.Intercept), r.dead+1
+			values[i].constant, r.dead = interval.Point(piece.Intercept), r.dead+1
 		case len(z.terms) == 0:
 			values[i].constant, r.dead = f.Enclose(z.constant), r.dead+1
 		case piece != nil:
-			r.adder.add(exact.Point(piece.Slope), z)
-			if linear[i], count = r.adder.take(piece.Intercept), count+1; f != (activation.Func{}) {
+			r.adder.add(interval.Point(piece.Slope), z)
+			if linear[i], count = r.adder.take(piece.Intercept), count+1; f != (op.Func{}) {
 				r.alwaysOn++
 			}
 		default:
@@ -126,8 +126,8 @@ func (r *rewriter) hiddenLayer(l layer.Layer, next plica.Layer, pieces []*activa
 	r.endLayer()
 	arguments = r.adder.through(next, values)
 	for i, share := range shares {
-		r.adder.add(exact.Point(1), arguments[i])
-		r.adder.add(exact.Point(1), share)
+		r.adder.add(interval.Point(1), arguments[i])
+		r.adder.add(interval.Point(1), share)
 		arguments[i] = r.adder.take(0)
 	}
 	return arguments
@@ -137,7 +137,7 @@ func (r *rewriter) hiddenLayer(l layer.Layer, next plica.Layer, pieces []*activa
 func (r *rewriter) carry(values, forms []form) {
 	for i, z := range forms {
 		if len(z.terms) > 0 {
-			values[i] = r.addOnce(activation.Func{}, z)
+			values[i] = r.addOnce(op.Func{}, z)
 		}
 	}
 }
@@ -146,7 +146,7 @@ func (r *rewriter) carry(values, forms []form) {
 func (r *rewriter) carryColumns(columns []int, forms []form) {
 	first := len(r.units)
 	for _, j := range columns {
-		r.add(activation.Func{}, column(j))
+		r.add(op.Func{}, column(j))
 	}
 	for _, z := range forms {
 		for n, t := range z.terms {
@@ -166,18 +166,18 @@ func (r *rewriter) endLayer() {
 }
 
 // add appends a unit for f(z), and returns f(z) as a form in the new layer.
-func (r *rewriter) add(f activation.Func, z form) form {
+func (r *rewriter) add(f op.Func, z form) form {
 	u := z.nearest(f)
 	r.units, r.newRanges = append(r.units, u), append(r.newRanges, f.Enclose(u.form().enclose(r.ranges)))
 	value := r.asMultiple(len(r.units)-1, 1, z)
-	r.movesJump = r.movesJump || f.Kind() == activation.Heaviside && !value.constant.IsZero()
+	r.movesJump = r.movesJump || f.Kind() == op.Heaviside && !value.constant.IsZero()
 	return value
 }
 
 // addOnce is add, unless f(z) is a multiple of a unit that the layer has.
-func (r *rewriter) addOnce(f activation.Func, z form) form {
+func (r *rewriter) addOnce(f op.Func, z form) form {
 	u, size := z.nearest(f), 1.0
-	if len(u.weights) > 0 && (isHomogeneous(f) || f.Kind() == activation.Heaviside) {
+	if len(u.weights) > 0 && (isHomogeneous(f) || f.Kind() == op.Heaviside) {
 		size = math.Abs(u.weights[0])
 	}
 	row := binary.LittleEndian.AppendUint64(nil, math.Float64bits(u.bias/size+0))
@@ -187,7 +187,7 @@ func (r *rewriter) addOnce(f activation.Func, z form) form {
 	key := unitKey{f, string(row)}
 	if twin, found := r.alike[key]; found && len(u.weights) > 0 {
 		ratio := u.weights[0] / r.units[twin].weights[0]
-		if value := r.asMultiple(twin, ratio, z); ratio >= 0x1p-64 && ratio <= 0x1p64 && (f.Kind() != activation.Heaviside || value.constant.IsZero()) {
+		if value := r.asMultiple(twin, ratio, z); ratio >= 0x1p-64 && ratio <= 0x1p64 && (f.Kind() != op.Heaviside || value.constant.IsZero()) {
 			r.duplicate++
 			return value
 		}
@@ -197,23 +197,23 @@ func (r *rewriter) addOnce(f activation.Func, z form) form {
 }
 
 // isHomogeneous reports whether f(t·z) = t·f(z) for t > 0.
-func isHomogeneous(f activation.Func) bool {
-	return slices.Contains([]activation.Kind{activation.Identity, activation.ReLU, activation.LeakyReLU, activation.PReLU}, f.Kind())
+func isHomogeneous(f op.Func) bool {
+	return slices.Contains([]op.Kind{op.Identity, op.ReLU, op.LeakyReLU, op.PReLU}, f.Kind())
 }
 
 // asMultiple returns f(z) in terms of a new unit whose argument, times ratio, is near z.
 // The ratio is 1 unless f is homogeneous or a step.
 func (r *rewriter) asMultiple(unit int, ratio float64, z form) form {
 	u := r.units[unit]
-	r.adder.add(exact.Point(1), z)
-	r.adder.add(exact.Point(-ratio), u.form())
+	r.adder.add(interval.Point(1), z)
+	r.adder.add(interval.Point(-ratio), u.form())
 	rest := r.adder.take(0).enclose(r.ranges)
-	reach := u.form().enclose(r.ranges).Scale(ratio).Add(rest.Hull(exact.Interval{}))
-	change := min(exact.MulUp(u.f.EncloseSlope(reach).Mag(), rest.Mag()), u.f.Enclose(reach).Width())
+	reach := u.form().enclose(r.ranges).Scale(ratio).Add(rest.Hull(interval.Interval{}))
+	change := min(interval.MulUp(u.f.EncloseSlope(reach).Mag(), rest.Mag()), u.f.Enclose(reach).Width())
 	if !isHomogeneous(u.f) {
 		ratio = 1
 	}
-	return form{exact.Around(0, change), []formTerm{{unit, exact.Point(ratio)}}}
+	return form{interval.Around(0, change), []formTerm{{unit, interval.Point(ratio)}}}
 }
 
 // assemble returns the network without the units that nothing reads, and their number.
@@ -232,7 +232,7 @@ func assemble(inputs int, layers [][]newUnit) (network *plica.Network, unused in
 			width = inputs
 		}
 		var entries []layer.Entry
-		biases, funcs := make([]float64, len(units)), make([]activation.Func, len(units))
+		biases, funcs := make([]float64, len(units)), make([]op.Func, len(units))
 		for i, u := range units {
 			biases[i], funcs[i] = u.bias, u.f
 			for n, j := range u.columns {

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // slopes measures a goal as sign times the slope of its output by its input, or if its input is
@@ -29,15 +29,15 @@ func (p *plan) addSlopes(g *bound.Graph, s *space, norm Norm, goals ...goal) {
 }
 
 // score holds a goal, given the Jacobian by rows.
-func (m slopes) score(p *problem, g *goal, jacobian []exact.Interval) exact.Interval {
+func (m slopes) score(p *problem, g *goal, jacobian []interval.Interval) interval.Interval {
 	d := len(p.space.lo)
 	if g.input != wholeJacobian {
 		return jacobian[g.outputs[0]*d+g.input].Scale(g.sign)
 	}
-	free := make([][]exact.Interval, 0, len(jacobian)/d)
+	free := make([][]interval.Interval, 0, len(jacobian)/d)
 	for row := range slices.Chunk(jacobian, d) {
 		if len(p.space.free) < d {
-			kept := make([]exact.Interval, len(p.space.free))
+			kept := make([]interval.Interval, len(p.space.free))
 			for j, i := range p.space.free {
 				kept[j] = row[i]
 			}
@@ -49,13 +49,13 @@ func (m slopes) score(p *problem, g *goal, jacobian []exact.Interval) exact.Inte
 }
 
 // plainJacobian is in plain floats, although its type says otherwise.
-func plainJacobian(w *worker, x []float64) (jacobian []exact.Interval) {
+func plainJacobian(w *worker, x []float64) (jacobian []interval.Interval) {
 	for k := range w.tracer.Values(x) {
 		for _, slope := range w.tracer.Gradient(times(1, k)) {
 			if slope-slope != 0 {
 				slope = 0
 			}
-			jacobian = append(jacobian, exact.Point(slope))
+			jacobian = append(jacobian, interval.Point(slope))
 		}
 	}
 	return jacobian
@@ -112,7 +112,7 @@ func (m slopes) tighten(w *worker, claims []claim) {
 	}
 	w.hint = append(w.hint[:0], centre...)
 	jacobian, promising := b.Jacobian(), !p.Graph().Linear || w.source.Uint64()%tryOneIn == 0
-	var signed []exact.Interval
+	var signed []interval.Interval
 	for i := range claims {
 		c, g := &claims[i], w.goalOf(claims[i])
 		value := m.score(p, g, jacobian)
@@ -137,7 +137,7 @@ func (m slopes) tighten(w *worker, claims []claim) {
 	}
 }
 
-func largest(entries []exact.Interval) (size float64) {
+func largest(entries []interval.Interval) (size float64) {
 	for _, entry := range entries {
 		size = max(size, entry.Mag())
 	}
@@ -146,10 +146,10 @@ func largest(entries []exact.Interval) (size float64) {
 
 func (m slopes) onRegion(w *worker, g *goal, region bound.Region, trusted bool) (float64, error) {
 	s := w.problem.space
-	var jacobian []exact.Interval
+	var jacobian []interval.Interval
 	for _, form := range region.Outputs {
 		for _, slope := range form[1:] {
-			jacobian = append(jacobian, exact.FromRat(slope))
+			jacobian = append(jacobian, interval.FromRat(slope))
 		}
 	}
 	value := m.score(w.problem, g, jacobian)

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // space is a box as a graph sees it: a coordinate for each number, and one for each level.
@@ -112,7 +112,7 @@ func (s *space) width(i int) float64 {
 func (s *space) middle() []float64 {
 	x := make([]float64, len(s.lo))
 	for i, lo := range s.lo {
-		x[i] = exact.Interval{Lo: lo, Hi: s.hi[i]}.Mid()
+		x[i] = interval.Interval{Lo: lo, Hi: s.hi[i]}.Mid()
 	}
 	return s.snap(x)
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // node is a cell that waits to be visited. Its exported fields go into checkpoints.

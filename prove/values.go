@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // values measures a goal as outer(the least of sign·output, over its outputs). Only a goal that
@@ -111,7 +111,7 @@ func (v values) offerFloat32(w *worker, g *goal, x []float64) bool {
 // replay offers a point of the space in exact arithmetic.
 func (values) replay(w *worker, g *goal, point []*big.Rat) {
 	outputs, t := w.problem.Graph().Replay(point), w.targets[g.target]
-	least, refutes := exact.Interval{Lo: math.Inf(1), Hi: math.Inf(1)}, t.decides
+	least, refutes := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(1)}, t.decides
 	for i, k := range g.outputs {
 		value := outputs[k]
 		if g.sign < 0 {
@@ -203,7 +203,7 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 		case reached:
 			return math.Inf(1), err
 		case slices.Contains(g.strict, false):
-			return exact.NextDown(t.threshold), err // It stands for any value below.
+			return interval.NextDown(t.threshold), err // It stands for any value below.
 		}
 		return t.threshold, err
 	}
@@ -213,7 +213,7 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 	}
 	greatest := g.outer.Upper(math.Inf(1))
 	if !optimum.Unbounded {
-		greatest = g.outer.Upper(exact.FromRat(optimum.Value).Hi)
+		greatest = g.outer.Upper(interval.FromRat(optimum.Value).Hi)
 	} else if math.IsInf(greatest, 1) {
 		if trusted {
 			w.best[g.target].Raise(greatest)
@@ -225,7 +225,7 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 	}
 	// The supremum may lie on a wall that is not part of the region, or infinitely far away.
 	gap, _ := w.gap(g.target)
-	near := g.outer.Invert(exact.NextDown(greatest - max(gap/4, 0x1p-50*math.Abs(greatest))))
+	near := g.outer.Invert(interval.NextDown(greatest - max(gap/4, 0x1p-50*math.Abs(greatest))))
 	if !w.closes(g, greatest) && !math.IsInf(near, 0) {
 		_, err = offerInside(reaching(s.within(region.Program), near))
 	}

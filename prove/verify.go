@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/vnnlib"
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/vnnlib"
 )
 
 // Property is a VNN-LIB property: conditions on a model's inputs X_0, X_1, … and its outputs

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/lp"
-	"github.com/plica-nn/plica/internal/vnnlib"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/proof/vnnlib"
 )
 
 // newPropertySpace returns the box around the inputs that meet some atoms, or nil if none does.
@@ -70,7 +70,7 @@ func (s *space) addEnd(e *end, outward int) (inner, outer float64) {
 	if e == nil {
 		return math.Inf(outward), math.Inf(outward)
 	}
-	around := exact.FromRat(e.at)
+	around := interval.FromRat(e.at)
 	if inner, outer = around.Lo, around.Hi; outward < 0 {
 		inner, outer = outer, inner
 	}

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/bound"
-	"github.com/plica-nn/plica/internal/exact"
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // measure is what a problem's goals are: values or slopes.
@@ -47,7 +47,7 @@ type worker struct {
 	hunting hunting
 
 	// The last Jacobian that was enclosed at a point, which many goals may ask for.
-	enclosed    []exact.Interval
+	enclosed    []interval.Interval
 	enclosedFor *problem
 	enclosedAt  []float64
 }
@@ -69,7 +69,7 @@ func (w *worker) level(g *goal) float64 {
 		return best
 	}
 	gap, _ := w.gap(g.target)
-	return max(exact.AddDown(best, gap), exact.NextUp(best))
+	return max(interval.AddDown(best, gap), interval.NextUp(best))
 }
 
 func (w *worker) closes(g *goal, bound float64) bool {
@@ -89,7 +89,7 @@ func (w *worker) aim(g *goal) aim {
 	level := w.level(g)
 	if w.targets[g.target].decides {
 		if slices.Contains(g.strict, false) {
-			return aim{level, level, level, exact.NextDown(level)}
+			return aim{level, level, level, interval.NextDown(level)}
 		}
 		return aim{level, level, level, level}
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // Two common kinds of cell are cones: those of layers without biases, whose walls all pass through
@@ -22,8 +22,8 @@ func (d *Domain) conicStages() int {
 	if moving != len(d.axes) {
 		return 0
 	}
-	shifts := func(pieces []activation.Piece) bool {
-		return slices.ContainsFunc(pieces, func(p activation.Piece) bool { return p.Intercept != 0 })
+	shifts := func(pieces []op.Piece) bool {
+		return slices.ContainsFunc(pieces, func(p op.Piece) bool { return p.Intercept != 0 })
 	}
 	for k := 1; k <= d.gated; k++ {
 		if slices.ContainsFunc(d.stages[k-1].pieces, shifts) || slices.ContainsFunc(d.stages[k].layer.B(), func(b float64) bool { return b != 0 }) {

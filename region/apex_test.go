@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 )
 
 // withoutBiases returns the network of a domain on another box, with its first few layers' biases zero.

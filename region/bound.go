@@ -7,8 +7,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // census is what a bound needs to know of a layer.
@@ -49,8 +49,8 @@ func (d *Domain) MaxRegions() *big.Int {
 		c := census{gates: len(s.gates), relu: true}
 		for _, run := range s.layer.Runs() {
 			kind := run.Func.Kind()
-			c.sloped += (run.To - run.From) * oneIf(kind != activation.Heaviside)
-			c.relu = c.relu && (kind == activation.ReLU || kind == activation.Identity)
+			c.sloped += (run.To - run.From) * oneIf(kind != op.Heaviside)
+			c.relu = c.relu && (kind == op.ReLU || kind == op.Identity)
 		}
 		layers = append(layers, c)
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 )
 
 // The search works in a chart: coordinates t in which each finite end of an axis is at −1 or 1.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 )
 
 // Decision is where each class wins on a plane. The class is the largest output, and the first of

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 )
 
 // outline is the true shape of a skeleton's cell, with each of its corners once.

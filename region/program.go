@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 )
 
 // program asks linear programs about the cell that some of a walker's walls leave of the box.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // reference is the plain enumeration: it tries each piece of each unit in rationals, and asks an
@@ -86,7 +86,7 @@ func (r *reference) walk(at referenceRegion, pattern string, k int, inputs [][]*
 			z[c].Add(z[c], v)
 		}
 	}
-	f := activation.Func(l.Activation(unit))
+	f := op.Func(l.Activation(unit))
 	for digit, piece := range f.Pieces() {
 		next := at
 		if !slices.ContainsFunc(z[1:], func(v *big.Rat) bool { return v.Sign() != 0 }) {
@@ -105,9 +105,9 @@ func (r *reference) walk(at referenceRegion, pattern string, k int, inputs [][]*
 	}
 }
 
-func pieceAt(f activation.Func, z *big.Rat) (digit int) {
+func pieceAt(f op.Func, z *big.Rat) (digit int) {
 	for _, piece := range f.Pieces()[1:] {
-		if order := z.Cmp(rat(piece.From)); order > 0 || order == 0 && f.Kind() == activation.Heaviside {
+		if order := z.Cmp(rat(piece.From)); order > 0 || order == 0 && f.Kind() == op.Heaviside {
 			digit++
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/num/lp"
 	"github.com/plica-nn/plica/region"
 )
 

@@ -3,7 +3,7 @@ package region
 import (
 	"math"
 
-	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
 
 // A row is a unit's pre-activation on the current cell, as an affine function of the chart with its

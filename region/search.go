@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // Options says how a search is run. A nil *Options is the zero Options.

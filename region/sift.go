@@ -3,7 +3,7 @@ package region
 import (
 	"math"
 
-	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
 
 func (s *skeleton) sift(k, from int) int {

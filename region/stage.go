@@ -6,9 +6,9 @@ import (
 	"math/bits"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/kernel"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // maxCoefficients limits the units times the axes, which each thread holds a float for.
@@ -18,7 +18,7 @@ const maxCoefficients = 1 << 26
 // last stage scales the outputs.
 type stage struct {
 	layer  layer.Layer
-	pieces [][]activation.Piece // of each unit
+	pieces [][]op.Piece // of each unit
 	gates  []gate
 
 	nonZero  []uint8 // has a bit for each of a unit's pieces but those that are zero
@@ -39,7 +39,7 @@ type gate struct {
 	tie  uint8 // the side for a unit that sits on the joint: 0 below, 1 above
 }
 
-var identityPieces = activation.Identity.Func().Pieces()
+var identityPieces = op.Identity.Func().Pieces()
 
 func (d *Domain) compile() (*Domain, error) {
 	net := d.model.Network()
@@ -106,7 +106,7 @@ func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
 			return fmt.Errorf("has the smooth activation %s, so the model has no linear regions; they need relu, leaky_relu, prelu, clip or heaviside", run.Func)
 		case pieces == nil:
 			pieces, d.link = identityPieces, run.Func.String()
-		case run.Func.Kind() == activation.Heaviside:
+		case run.Func.Kind() == op.Heaviside:
 			tie, d.jumps = 1, true
 		}
 		for range run.To - run.From {
@@ -123,7 +123,7 @@ func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
 	return nil
 }
 
-func (s *stage) addUnit(pieces []activation.Piece, tie uint8) {
+func (s *stage) addUnit(pieces []op.Piece, tie uint8) {
 	nonZero := uint8(0)
 	for i, piece := range pieces {
 		if i > 0 {

@@ -3,7 +3,7 @@ package region
 import (
 	"math"
 
-	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
 
 // A wide stage is too large for the first cache, so it reads only the weights of the inputs that

@@ -123,7 +123,7 @@ func newReader(src io.Reader, options *Options) (*reader, error) {
 		return nil, err
 	}
 	r.origin, r.gaps = origin{name: r.options.Name}, newGaps(r.options.Missing)
-	// Text that internal/tablefile made from another format has rows, not lines.
+	// Text that internal/format/tablefile made from another format has rows, not lines.
 	if placer, ok := src.(interface{ Place(record int) string }); ok {
 		r.origin.place = placer.Place
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // places says where an input stands among a model's network inputs, and among the trainer's features.
@@ -58,7 +58,7 @@ func (p *plan) inheritedLayers() ([]layer.Layer, error) {
 }
 
 // assemble makes one model of trained networks that read the same ramps: their mean.
-func (p *plan) assemble(ramps []device.Ramp, members ...[]layer.Layer) (*plica.Model, error) {
+func (p *plan) assemble(ramps []learn.Ramp, members ...[]layer.Layer) (*plica.Model, error) {
 	front, hingeOf, err := p.hingeLayer(ramps)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func meanOf(nets []*plica.Network) (*plica.Network, error) {
 	}
 	layers := mean.Layers()
 	last := len(layers) - 1
-	if !layer.Layer(layers[last-1]).All(activation.Identity) {
+	if !layer.Layer(layers[last-1]).All(op.Identity) {
 		return mean, nil
 	}
 	front, _ := plica.NewNetwork(layers[:last]...) // Parts of a network are networks.
@@ -145,32 +145,32 @@ func inSingle(l layer.Layer) (layer.Layer, error) {
 
 // hingeLayer passes the inputs on, and adds a ReLU hinge at each knot. Ramp i is a difference of
 // the units hingeOf[i] and hingeOf[i]+1.
-func (p *plan) hingeLayer(ramps []device.Ramp) (l layer.Layer, hingeOf []int, err error) {
+func (p *plan) hingeLayer(ramps []learn.Ramp) (l layer.Layer, hingeOf []int, err error) {
 	var entries []layer.Entry
 	var biases []float64
-	var funcs []activation.Func
-	unit := func(input int, bias float64, f activation.Func) {
+	var funcs []op.Func
+	unit := func(input int, bias float64, f op.Func) {
 		entries = append(entries, layer.Entry{Row: len(biases), Col: input, Value: 1})
 		biases, funcs = append(biases, bias), append(funcs, f)
 	}
 	for j := range p.width() {
-		unit(j, 0, activation.Func{})
+		unit(j, 0, op.Func{})
 	}
 	all, _ := p.places()
 	for i, r := range ramps {
 		input := all[slices.IndexFunc(all, func(at places) bool { return at.feature == r.Number })].model
 		if i == 0 || ramps[i-1].Number != r.Number {
-			unit(input, -r.From, activation.ReLU.Func())
+			unit(input, -r.From, op.ReLU.Func())
 		}
 		hingeOf = append(hingeOf, len(biases)-1)
-		unit(input, -r.To, activation.ReLU.Func())
+		unit(input, -r.To, op.ReLU.Func())
 	}
 	l, err = layer.FromEntries(p.width(), entries, biases, funcs...)
 	return l, hingeOf, err
 }
 
 // foldFirst rewrites a layer that reads the trainer's features as one that reads the hinge layer.
-func (p *plan) foldFirst(l layer.Layer, ramps []device.Ramp, hingeOf []int, inputs int) (layer.Layer, error) {
+func (p *plan) foldFirst(l layer.Layer, ramps []learn.Ramp, hingeOf []int, inputs int) (layer.Layer, error) {
 	all, features := p.places()
 	values, b := l.A().Values(), slices.Clone(l.B())
 	a := make([]float64, len(b)*inputs)

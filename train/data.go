@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/learn"
 	"github.com/plica-nn/plica/table"
 )
 
 // encode returns the table's rows, followed by those of any validation table, and which of the
 // latter are usable. A category has one level more than its column, for missing cells.
-func encode[T kernel.Float](p *plan) (data *device.Data[T], validation []int32, err error) {
-	data = &device.Data[T]{Targets: len(p.targets)}
+func encode[T kernel.Float](p *plan) (data *learn.Data[T], validation []int32, err error) {
+	data = &learn.Data[T]{Targets: len(p.targets)}
 	for _, in := range p.schema.Inputs {
 		if in.Levels == nil {
 			data.Numbers++
@@ -80,7 +80,7 @@ func (p *plan) givenTargets() []string {
 }
 
 // encodeTable writes the given rows of t into data, where t's first row is the given one.
-func encodeTable[T kernel.Float](p *plan, data *device.Data[T], first int, t *table.Table, rows []int32) error {
+func encodeTable[T kernel.Float](p *plan, data *learn.Data[T], first int, t *table.Table, rows []int32) error {
 	blank, err := p.blankModel()
 	if err != nil {
 		return err
@@ -215,7 +215,7 @@ func (t truth) unknownClass(in *table.Table, row int32, classes []string) error 
 }
 
 // classWeights returns nil for a regression.
-func classWeights[T kernel.Float](p *plan, data *device.Data[T]) ([]float64, error) {
+func classWeights[T kernel.Float](p *plan, data *learn.Data[T]) ([]float64, error) {
 	if p.Task != Classify {
 		return nil, nil
 	}
@@ -248,7 +248,7 @@ func classWeights[T kernel.Float](p *plan, data *device.Data[T]) ([]float64, err
 }
 
 // weigh sets the rows' weights, with a mean of 1.
-func weigh[T kernel.Float](data *device.Data[T], first int, t *table.Table, rows []int32, column string, byClass []float64) {
+func weigh[T kernel.Float](data *learn.Data[T], first int, t *table.Table, rows []int32, column string, byClass []float64) {
 	var byRow []float64
 	if column != "" {
 		c, _ := t.Column(column) // usableRows has found it.

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/kernel"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -34,9 +34,9 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Result, error) 
 // fitter carries out a plan in one precision.
 type fitter[T kernel.Float] struct {
 	*plan
-	data       *device.Data[T]
-	ramps      []device.Ramp
-	layerFuncs []activation.Func
+	data       *learn.Data[T]
+	ramps      []learn.Ramp
+	layerFuncs []op.Func
 }
 
 // prepare returns the folds, of which there may be none.

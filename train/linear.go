@@ -9,14 +9,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/kernel"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
 )
 
 // leastSquares solves the normal equations of a linear regression. Where columns depend on each
 // other, as a category's levels do, it gives one of the solutions with small weights.
-func leastSquares[T kernel.Float](ctx context.Context, data *device.Data[T], rows []int32, decay float64) ([]layer.Layer, error) {
+func leastSquares[T kernel.Float](ctx context.Context, data *learn.Data[T], rows []int32, decay float64) ([]layer.Layer, error) {
 	n, outputs := data.Features()+1, data.Targets
 	size := n + outputs
 	sums := make([]float64, n*size) // [XᵀX  XᵀY], with a last feature of 1

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/kernel"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
 )
 
 // member is one network's training, and then its outcome.
@@ -23,7 +23,7 @@ type member[T kernel.Float] struct {
 	stage  *stage
 	done   float64 // the epochs that the stage knows of
 
-	engine    *device.Engine[T]
+	engine    *learn.Engine[T]
 	snapshot  func() ([]layer.Layer, error)
 	limit     float64 // a loss above it means divergence
 	best      []T
@@ -38,7 +38,7 @@ type member[T kernel.Float] struct {
 	stop     Stop
 }
 
-func (m *member[T]) rampsInUse() []device.Ramp {
+func (m *member[T]) rampsInUse() []learn.Ramp {
 	if m.setting.ramps {
 		return m.fitter.ramps
 	}
@@ -71,7 +71,7 @@ func (m *member[T]) train(ctx context.Context, threads int) error {
 
 func (m *member[T]) trainNetwork(ctx context.Context, threads int) {
 	random := rand.New(rand.NewPCG(m.Seed, m.stream))
-	net := device.Net{Ramps: m.rampsInUse(), LearnScales: m.usesRecipe() && m.Optimizer == AdamW, KeepZeros: m.From != nil}
+	net := learn.Net{Ramps: m.rampsInUse(), LearnScales: m.usesRecipe() && m.Optimizer == AdamW, KeepZeros: m.From != nil}
 	switch {
 	case m.parent != nil:
 		net.Layers = m.parent.layers
@@ -83,7 +83,7 @@ func (m *member[T]) trainNetwork(ctx context.Context, threads int) {
 	if m.err != nil {
 		return
 	}
-	m.engine = device.New(m.data, net, m.loss(), threads)
+	m.engine = learn.New(m.data, net, m.loss(), threads)
 	m.snapshot = m.engine.Layers
 	start := m.engine.Loss(context.WithoutCancel(ctx), someOf(m.learn, 256))
 	if m.limit = 10 * max(1, start); m.From != nil || !m.Optimizer.takesBatches() {

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/layer"
-	"github.com/plica-nn/plica/internal/lp"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/num/lp"
+	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -63,7 +63,7 @@ func (m *member[T]) trainNeuron(ctx context.Context) {
 // thresholdNeuron gives 1 for the class that the neuron chooses, and 0 for the other.
 func thresholdNeuron(w []float64) ([]layer.Layer, error) {
 	w, inputs := slices.Clone(w), len(w)-1
-	neuron, err := layer.FromDense(inputs, w[:inputs:inputs], w[inputs:], activation.Heaviside.Func())
+	neuron, err := layer.FromDense(inputs, w[:inputs:inputs], w[inputs:], op.Heaviside.Func())
 	if err != nil {
 		return nil, err
 	}

@@ -11,13 +11,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/leastsq"
+	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/num/leastsq"
 )
 
 // followBatches runs AdamW or SGD.
 func followBatches(ctx context.Context, m *member[float32], random *rand.Rand) {
-	stepper := device.NewStepper(m.engine, device.Method{Adam: m.Optimizer == AdamW, Momentum: *cmp.Or(m.Momentum, new(0.9)), Decay: m.decay, Noise: m.noise})
+	stepper := learn.NewStepper(m.engine, learn.Method{Adam: m.Optimizer == AdamW, Momentum: *cmp.Or(m.Momentum, new(0.9)), Decay: m.decay, Noise: m.noise})
 	order, batches, rate := slices.Clone(m.learn), m.batches(len(m.learn)), m.rate()
 	steps := batches * m.epochs(m.setting, len(order))
 	// A checkpoint copies the weights, so they come seldom, but often enough for a curve.
@@ -74,7 +74,7 @@ func (o objective) gradient(grad, p []float64) float64 {
 
 func (o objective) Linearize(p []float64, normal *leastsq.Normal) {
 	copy(o.engine.Params, p)
-	device.Linearize(o.ctx, o.engine, o.learn, normal.Add)
+	learn.Linearize(o.ctx, o.engine, o.learn, normal.Add)
 	for i := range o.engine.Weights() {
 		normal.Penalize(i, o.decay/2, p[i])
 	}

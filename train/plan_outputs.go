@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -34,11 +34,11 @@ func (p *plan) describeOutputs() error {
 			return err
 		}
 		out := plica.Output{Name: c.Name, Scale: 1}
-		switch f := activation.Func(p.OutputActivation); {
-		case p.Unscaled || p.Loss == CrossEntropy || isBounded(f) && f.Kind() != activation.Clip:
-		case f.Kind() == activation.Identity:
+		switch f := op.Func(p.OutputActivation); {
+		case p.Unscaled || p.Loss == CrossEntropy || isBounded(f) && f.Kind() != op.Clip:
+		case f.Kind() == op.Identity:
 			out.Offset, out.Scale = s.centre(), s.spread()
-		case f.Kind() == activation.Clip || isFlatBelow(f):
+		case f.Kind() == op.Clip || isFlatBelow(f):
 			// A power of two keeps the ends of a clip exact.
 			out.Scale = math.Exp2(math.Round(math.Log2(cmp.Or(math.Hypot(s.mean, s.deviation), 1))))
 		}
@@ -50,14 +50,14 @@ func (p *plan) describeOutputs() error {
 	return nil
 }
 
-func isBounded(f activation.Func) bool {
-	return slices.Contains([]activation.Kind{activation.Sigmoid, activation.Tanh, activation.Sin, activation.Cos, activation.Clip}, f.Kind())
+func isBounded(f op.Func) bool {
+	return slices.Contains([]op.Kind{op.Sigmoid, op.Tanh, op.Sin, op.Cos, op.Clip}, f.Kind())
 }
 
 // isFlatBelow is whether a positive factor leaves the range of f as it is.
-func isFlatBelow(f activation.Func) bool {
-	return slices.Contains([]activation.Kind{activation.ReLU, activation.LeakyReLU, activation.PReLU,
-		activation.Softplus, activation.Exp, activation.Square}, f.Kind())
+func isFlatBelow(f op.Func) bool {
+	return slices.Contains([]op.Kind{op.ReLU, op.LeakyReLU, op.PReLU,
+		op.Softplus, op.Exp, op.Square}, f.Kind())
 }
 
 func (p *plan) checkTarget(c *table.Column, s summary) error {

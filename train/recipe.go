@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/device"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // setting is how long and how gently a network learns.
@@ -136,7 +136,7 @@ func (p *plan) hidden() []int {
 }
 
 // funcs returns the activation of each layer.
-func (p *plan) funcs() ([]activation.Func, error) {
+func (p *plan) funcs() ([]op.Func, error) {
 	hidden := p.hidden()
 	given := p.Activations
 	if len(given) == 0 {
@@ -145,15 +145,15 @@ func (p *plan) funcs() ([]activation.Func, error) {
 	if len(given) != 1 && len(given) != len(hidden) {
 		return nil, fmt.Errorf("--activation has %d entries for %d hidden layers; give one for all, or one for each", len(given), len(hidden))
 	}
-	funcs := make([]activation.Func, len(hidden))
+	funcs := make([]op.Func, len(hidden))
 	for k := range funcs {
-		funcs[k] = activation.Func(given[k%len(given)])
+		funcs[k] = op.Func(given[k%len(given)])
 	}
 	if p.Task == Autoencode && len(p.Activations) == 0 && len(hidden) > 0 {
-		funcs[slices.Index(hidden, slices.Min(hidden))] = activation.Func{} // A ReLU in the code could die.
+		funcs[slices.Index(hidden, slices.Min(hidden))] = op.Func{} // A ReLU in the code could die.
 	}
-	last := activation.Func(p.OutputActivation)
-	if last.Kind() != activation.Clip {
+	last := op.Func(p.OutputActivation)
+	if last.Kind() != op.Clip {
 		return append(funcs, last), nil
 	}
 	scale := p.schema.Outputs[0].Scale
@@ -161,23 +161,23 @@ func (p *plan) funcs() ([]activation.Func, error) {
 		p.schema.Outputs[i].Scale = scale // so that one clip serves them all
 	}
 	lo, hi := last.Params()
-	last, err := activation.New(activation.Clip, lo/scale, hi/scale)
+	last, err := op.New(op.Clip, lo/scale, hi/scale)
 	return append(funcs, last), err
 }
 
 func (p *plan) outputs() int { return max(len(p.schema.Outputs), len(p.schema.Classes)) }
 
-func (p *plan) loss() device.Loss {
-	kinds := map[Loss]device.LossKind{Squared: device.Squared, Absolute: device.Absolute, Huber: device.Huber, CrossEntropy: device.Logistic}
+func (p *plan) loss() learn.Loss {
+	kinds := map[Loss]learn.LossKind{Squared: learn.Squared, Absolute: learn.Absolute, Huber: learn.Huber, CrossEntropy: learn.Logistic}
 	if p.Task == Classify {
-		return device.Loss{Kind: device.Softmax}
+		return learn.Loss{Kind: learn.Softmax}
 	}
-	return device.Loss{Kind: kinds[p.Loss], Delta: p.HuberDelta}
+	return learn.Loss{Kind: kinds[p.Loss], Delta: p.HuberDelta}
 }
 
 // quantileRamps gives each number with more than two values a ramp between each two neighbouring
 // quantiles, centred on the rows. With them a network finds a column's fine detail much sooner.
-func (p *plan) quantileRamps() []device.Ramp {
+func (p *plan) quantileRamps() []learn.Ramp {
 	const (
 		mostEach, mostInAll, fewestEach = 16, 512, 4
 		height                          = 0.3
@@ -187,7 +187,7 @@ func (p *plan) quantileRamps() []device.Ramp {
 	if !p.usesRecipe() || p.Unscaled || each < fewestEach {
 		return nil
 	}
-	var ramps []device.Ramp
+	var ramps []learn.Ramp
 	sample := p.sample()
 	for number, in := range slices.DeleteFunc(slices.Clone(p.schema.Inputs), func(in plica.Input) bool { return in.Levels != nil }) {
 		c, _ := p.table.Column(in.Name)
@@ -208,14 +208,14 @@ func (p *plan) quantileRamps() []device.Ramp {
 				mean += min(max(v-from, 0), to-from)
 			}
 			mean /= (to - from) * float64(len(values))
-			ramps = append(ramps, device.Ramp{Number: number, From: from, To: to, Low: -height * mean, High: height * (1 - mean)})
+			ramps = append(ramps, learn.Ramp{Number: number, From: from, To: to, Low: -height * mean, High: height * (1 - mean)})
 		}
 	}
 	return ramps
 }
 
 // randomLayers returns a network to start from, which reads the given number of features.
-func (p *plan) randomLayers(random *rand.Rand, features int, hidden []int, funcs []activation.Func) ([]layer.Layer, error) {
+func (p *plan) randomLayers(random *rand.Rand, features int, hidden []int, funcs []op.Func) ([]layer.Layer, error) {
 	const firstBiases = 0.35 // so that the first kinks lie all over the data
 	var layers []layer.Layer
 	inputs := features
@@ -229,10 +229,10 @@ func (p *plan) randomLayers(random *rand.Rand, features int, hidden []int, funcs
 		}
 		for i := range b {
 			switch f := funcs[k]; {
-			case k == len(hidden) && f.Kind() == activation.Clip:
+			case k == len(hidden) && f.Kind() == op.Clip:
 				lo, hi := f.Params()
 				b[i] = min(max(0, lo+min(0.5, (hi-lo)/2)), hi-min(0.5, (hi-lo)/2))
-			case k == len(hidden) && isFlatBelow(f) && f.Kind() != activation.Exp:
+			case k == len(hidden) && isFlatBelow(f) && f.Kind() != op.Exp:
 				b[i] = 1 // or else it might start where it has no slope
 			case k == 0 && len(hidden) > 0:
 				b[i] = firstBiases * (2*random.Float64() - 1)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -132,7 +132,7 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 }
 
 func isThreshold(l plica.Layer) bool {
-	return activation.Func(l.Activation(0)).Kind() == activation.Heaviside
+	return op.Func(l.Activation(0)).Kind() == op.Heaviside
 }
 
 func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {

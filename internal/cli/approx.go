@@ -14,8 +14,8 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
-	"github.com/plica-nn/plica/internal/formula"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 )

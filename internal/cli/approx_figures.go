@@ -9,7 +9,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 // methodCurve is one method's proved error at several widths.

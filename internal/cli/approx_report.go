@@ -7,7 +7,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/numeral"
 )
 
 type approxResult struct {

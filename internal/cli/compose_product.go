@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // productFlags chooses between the ReLU product and the exact one.
@@ -99,34 +99,34 @@ func factorBounds(a, b *plica.Model, box plica.Box) (boundA, boundB float64, err
 
 // encloseOutputs bounds a model whose link, if any, is the sigmoid. It covers every level and each
 // fill too, because the result accepts those whatever its box is.
-func encloseOutputs(model *plica.Model, box plica.Box) []exact.Interval {
+func encloseOutputs(model *plica.Model, box plica.Box) []interval.Interval {
 	schema := model.Schema()
-	var x []exact.Interval
+	var x []interval.Interval
 	for i, in := range schema.Inputs {
 		if in.Levels != nil {
-			x = append(x, slices.Repeat([]exact.Interval{{Lo: 0, Hi: 1}}, len(in.Levels))...)
+			x = append(x, slices.Repeat([]interval.Interval{{Lo: 0, Hi: 1}}, len(in.Levels))...)
 			continue
 		}
-		var side exact.Interval
+		var side interval.Interval
 		if side.Lo, side.Hi = box[i].Outer(); in.HasFill {
-			side = side.Hull(exact.Point(in.Fill))
+			side = side.Hull(interval.Point(in.Fill))
 		}
 		x = append(x, side.Shift(-in.Offset).Scale(in.Scale))
 	}
 	for _, l := range model.Network().Layers() {
-		y := make([]exact.Interval, l.Outputs())
+		y := make([]interval.Interval, l.Outputs())
 		for unit := range y {
-			z := exact.Point(l.Bias(unit))
+			z := interval.Point(l.Bias(unit))
 			for input, weight := range l.Row(unit) {
 				z = z.Add(x[input].Scale(weight))
 			}
-			y[unit] = activation.Func(l.Activation(unit)).Enclose(z)
+			y[unit] = op.Func(l.Activation(unit)).Enclose(z)
 		}
 		x = y
 	}
 	for i, out := range schema.Outputs {
 		if x[i] = x[i].Scale(out.Scale).Shift(out.Offset); schema.Link == plica.LinkSigmoid {
-			x[i] = exact.Logistic(x[i])
+			x[i] = interval.Logistic(x[i])
 		}
 	}
 	return x

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 // The fill lies far outside the box, and the box names one level, yet the result accepts all of those rows.
@@ -18,7 +18,7 @@ func TestProductHoldsWhereverTheResultIsUsed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, kind := range activation.Kinds() {
+	for _, kind := range op.Kinds() {
 		random := rand.New(rand.NewPCG(uint64(kind), 1))
 		var factors [2]*plica.Model
 		for i := range factors {

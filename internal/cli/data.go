@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/tablefile"
+	"github.com/plica-nn/plica/internal/format/tablefile"
 	"github.com/plica-nn/plica/table"
 )
 

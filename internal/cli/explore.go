@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/plica-nn/plica/internal/atomicfile"
 	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/table"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/emit"
-	"github.com/plica-nn/plica/internal/rounding"
-	"github.com/plica-nn/plica/internal/safetensors"
+	"github.com/plica-nn/plica/internal/format/emit"
+	"github.com/plica-nn/plica/internal/format/safetensors"
+	"github.com/plica-nn/plica/internal/proof/rounding"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/prove"
 )

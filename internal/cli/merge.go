@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // mergedReporter returns what prints a whole search of the given command, as the command itself

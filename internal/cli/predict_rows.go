@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/plica-nn/plica/internal/atomicfile"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
 )
 
 // rowFormat is how rows of texts and numbers are written.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/atomicfile"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
+	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/region"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/figure"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/region"
 )
 

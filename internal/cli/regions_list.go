@@ -8,8 +8,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/plica-nn/plica/internal/atomicfile"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
+	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/region"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/search"
 	"github.com/plica-nn/plica/region"
 )
 

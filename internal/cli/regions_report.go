@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/figure"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/prove"
 	"github.com/plica-nn/plica/region"
 )

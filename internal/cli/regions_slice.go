@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/region"
 	"github.com/plica-nn/plica/table"
 )

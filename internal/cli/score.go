@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/search"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // searchFlags lets a search outlive a process, or run in many.

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/equations"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/present/equations"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 type showFlags struct {

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 type activationSummary struct {
@@ -15,9 +15,9 @@ type activationSummary struct {
 
 // showActivations lists each family with its default parameters, and draws them if path is given.
 func (a *app) showActivations(path string) error {
-	var funcs []activation.Func
-	for _, kind := range activation.Kinds() {
-		if funcs = append(funcs, kind.Func()); kind == activation.Clip {
+	var funcs []op.Func
+	for _, kind := range op.Kinds() {
+		if funcs = append(funcs, kind.Func()); kind == op.Clip {
 			funcs = append(funcs, kind.Func().WithParam(0)) // Only this clip is sigmoidal.
 		}
 	}

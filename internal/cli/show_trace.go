@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/figure"
-	"github.com/plica-nn/plica/internal/layer"
+	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 // modelTrace is the path of one row through a model.
@@ -78,7 +78,7 @@ func patternOf(net *plica.Network, pre [][]float64) string {
 			for _, z := range pre[k][run.From:run.To] {
 				digit := byte('0')
 				for _, piece := range pieces[1:] {
-					if z > piece.From || z == piece.From && run.Func.Kind() == activation.Heaviside {
+					if z > piece.From || z == piece.From && run.Func.Kind() == op.Heaviside {
 						digit++
 					}
 				}

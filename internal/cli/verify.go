@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/atomicfile"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/format/atomicfile"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/exact"
+	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/prove"
 	"github.com/plica-nn/plica/table"
 )
@@ -100,7 +100,7 @@ func boxAround(inputs []plica.Input, row []float64, radii []*big.Rat, limits pli
 
 func sideAround(v float64, radius *big.Rat, limit plica.Side) plica.Side {
 	centre := new(big.Rat).SetFloat64(v)
-	lo, hi := exact.FromRat(new(big.Rat).Sub(centre, radius)), exact.FromRat(new(big.Rat).Add(centre, radius))
+	lo, hi := interval.FromRat(new(big.Rat).Sub(centre, radius)), interval.FromRat(new(big.Rat).Add(centre, radius))
 	side := plica.Side{Min: lo.Hi, Max: hi.Lo, WidenMin: !lo.IsPoint(), WidenMax: !hi.IsPoint()}
 	if side.Min <= limit.Min {
 		side.Min, side.WidenMin = min(limit.Min, v), limit.WidenMin && (side.WidenMin || side.Min < limit.Min)

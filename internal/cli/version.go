@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/kernel"
+	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
 
 // version is set by the linker in a release. Otherwise the build knows its module's version.

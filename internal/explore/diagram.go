@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 const (
@@ -37,7 +37,7 @@ func diagramOf(model *plica.Model) []diagramColumn {
 		before := columns[len(columns)-1]
 		for unit := range l.Outputs() {
 			digit := -1
-			if len(activation.Func(l.Activation(unit)).Pieces()) > 1 {
+			if len(op.Func(l.Activation(unit)).Pieces()) > 1 {
 				digit, digits = digits, digits+1
 			}
 			if unit >= mostDrawnUnits {

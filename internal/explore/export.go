@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plica-nn/plica/internal/figure"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/region"
 )

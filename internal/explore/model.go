@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/figure"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/present/figure"
 )
 
 // mostSliders is the most parameters that a model may have for the page to change them.
@@ -136,7 +136,7 @@ func classesOf(model *plica.Model) []string {
 // activationsOf names each family in a layer once. Identity units beside others only pass values on, and are left out.
 func activationsOf(l plica.Layer) (names []string) {
 	for unit := range l.Outputs() {
-		if name := activation.Func(l.Activation(unit)).Kind().String(); !slices.Contains(names, name) {
+		if name := op.Func(l.Activation(unit)).Kind().String(); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -149,7 +149,7 @@ func activationsOf(l plica.Layer) (names []string) {
 func hasSmoothUnit(layers []plica.Layer) bool {
 	for _, l := range layers {
 		for unit := range l.Outputs() {
-			if activation.Func(l.Activation(unit)).Pieces() == nil {
+			if op.Func(l.Activation(unit)).Pieces() == nil {
 				return true
 			}
 		}

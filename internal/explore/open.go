@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/activation"
-	"github.com/plica-nn/plica/internal/tablefile"
+	"github.com/plica-nn/plica/internal/format/tablefile"
+	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 )
@@ -56,7 +56,7 @@ type beginning struct {
 
 func (s *Server) begin(context.Context, struct{}) (beginning, error) {
 	b := beginning{Examples: listedExamples(), MostUploadBytes: mostUploadBytes}
-	for _, kind := range activation.Kinds() {
+	for _, kind := range op.Kinds() {
 		b.Activations = append(b.Activations, kind.String())
 	}
 	if start := s.start; start.Model != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/tablefile"
+	"github.com/plica-nn/plica/internal/format/tablefile"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/prove"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/numeral"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )

@@ -1,3 +1,0 @@
-// Package activation defines each activation function once: its spelling, value, slope,
-// linear pieces and enclosure.
-package activation

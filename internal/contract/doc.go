@@ -1,7 +1,0 @@
-// Package contract holds only tests: those that keep what a release has promised, and the order of imports.
-//
-// testdata records the exported names, the flags and the JSON fields. A line that is gone or changed
-// is a break. After adding to any of them, run
-//
-//	go test ./internal/contract -update
-package contract

@@ -1,0 +1,62 @@
+package onnx
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/format/columnmeta"
+)
+
+// Read returns the model that a graph computes on each row, or names the node that keeps it from
+// being an MLP. Side files are read from the folder, which may be nil.
+func Read(data []byte, folder fs.FS) (*plica.Model, error) {
+	f, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.graph.checkNames(); err != nil {
+		return nil, err
+	}
+	if err := f.checkOperators(); err != nil {
+		return nil, err
+	}
+	s := &source{file: f, size: len(data), side: sideFiles{folder: folder}, loaded: map[*stored]*tensor{}}
+	net, schema, err := s.interpret()
+	if err != nil {
+		return nil, err
+	}
+	if text, ok := f.metadata[columnmeta.Key]; ok {
+		if err := restoreNames(&schema, text); err != nil {
+			return nil, err
+		}
+	}
+	return plica.NewModel(net, schema)
+}
+
+// restoreNames takes from plica's metadata only what a graph cannot say, so that the two cannot disagree.
+func restoreNames(schema *plica.Schema, text string) error {
+	names, err := columnmeta.Decode(text)
+	if err != nil {
+		return err
+	}
+	if len(names.Inputs) != len(schema.Inputs) || len(names.Outputs) != len(schema.Outputs) {
+		return fmt.Errorf("its metadata %q describes %d inputs and %d outputs, but the graph has %d and %d",
+			columnmeta.Key, len(names.Inputs), len(names.Outputs), len(schema.Inputs), len(schema.Outputs))
+	}
+	for i, named := range names.Inputs {
+		in := &schema.Inputs[i]
+		if !slices.Equal(in.Levels, indexLabels(len(named.Levels))) {
+			return fmt.Errorf("its metadata %q gives %q %d levels, which are not those that the graph encodes", columnmeta.Key, named.Name, len(named.Levels))
+		}
+		in.Name, in.Levels, in.Min, in.Max, in.HasRange = named.Name, named.Levels, named.Min, named.Max, named.HasRange
+	}
+	for i, named := range names.Outputs {
+		schema.Outputs[i].Name = named.Name
+	}
+	if names.Classes != nil {
+		schema.Classes, schema.Target = names.Classes, names.Target
+	}
+	return nil
+}

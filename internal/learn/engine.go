@@ -1,0 +1,177 @@
+package learn
+
+import (
+	"slices"
+
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/cpu/parallel"
+	"github.com/plica-nn/plica/internal/graph/layer"
+)
+
+const (
+	tileRows   = 64
+	panelWidth = 64 // inputs of a layer that are turned together for its gradient
+	blockUnits = 96
+)
+
+// Engine holds one network's parameters and the memory to train them. One goroutine uses it at a time.
+type Engine[T kernel.Float] struct {
+	// Params has every layer's weights, then the biases and the activations' parameters, then the
+	// columns' scales. In float64 it has no gaps.
+	Params []T
+
+	data           *Data[T]
+	ramps          []Ramp
+	loss           Loss
+	layers         []span[T]
+	biases, shapes int   // where those start in Params
+	scales         int   // likewise, and len(Params) if there are none
+	columnOf       []int // of each feature
+	work, threads  int
+
+	tiles   []*tile[T]
+	blocks  []block[T]
+	scratch [][]T // a block's gradient, for each thread
+	small   []T   // the gradient of Params[biases:]
+	loop    parallel.Loop
+	pass    pass[T]
+}
+
+// span places a layer in Params.
+type span[T kernel.Float] struct {
+	inputs, units int
+	weights, row  int
+	bias          int
+	runs          []run
+	relu          bool // applied inside the products
+	mask          []T  // nil if every weight learns
+}
+
+type run struct {
+	layer.Run
+	shape int // where its learned parameter is, or 0
+}
+
+// block is some units of one layer.
+type block[T kernel.Float] struct {
+	layer, unit, units int
+	byFeature          []T // the sums of weight × gradient, from which the scales learn
+}
+
+// New returns an engine that starts from the weights of net.
+func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine[T] {
+	e := &Engine[T]{data: data, ramps: net.Ramps, loss: loss, threads: threads, scratch: make([][]T, threads)}
+	e.layOut(net)
+	for k, l := range net.Layers {
+		e.load(&e.layers[k], l, net.KeepZeros)
+		for unit, units := 0, e.layers[k].units; unit < units; unit += blockUnits {
+			b := block[T]{layer: k, unit: unit, units: min(blockUnits, units-unit)}
+			if k == 0 && net.LearnScales {
+				b.byFeature = kernel.Make[T](e.layers[0].inputs)
+			}
+			e.blocks = append(e.blocks, b)
+		}
+	}
+	// With the largest first, the threads finish together.
+	slices.SortStableFunc(e.blocks, func(a, b block[T]) int {
+		return b.units*e.layers[b.layer].inputs - a.units*e.layers[a.layer].inputs
+	})
+	for i := e.scales; i < len(e.Params); i++ {
+		e.Params[i] = 1
+	}
+	return e
+}
+
+func (e *Engine[T]) layOut(net Net) {
+	size := 0
+	for _, l := range net.Layers {
+		s := span[T]{inputs: l.A().Cols(), units: l.A().Rows(), weights: size}
+		s.row = s.inputs
+		if _, single := any(T(0)).(float32); single && s.row%256 == 0 {
+			s.row += 16 // or else a column of weights would crowd into a few cache sets
+		}
+		size, e.work = size+s.units*s.row, e.work+s.units*s.inputs
+		e.layers = append(e.layers, s)
+	}
+	e.biases = size
+	for k := range e.layers {
+		e.layers[k].bias, size = size, size+e.layers[k].units
+	}
+	e.shapes = size
+	for k, l := range net.Layers {
+		for _, units := range l.Runs() {
+			r := run{Run: units}
+			if r.Func.Learnable() {
+				r.shape, size = size, size+1
+			}
+			e.layers[k].runs = append(e.layers[k].runs, r)
+		}
+	}
+	if e.scales = size; net.LearnScales {
+		size += e.data.Numbers + len(e.data.Levels)
+	}
+	e.Params, e.small = kernel.Make[T](size), kernel.Make[T](size-e.biases)
+	for j := range e.data.Numbers {
+		e.columnOf = append(e.columnOf, j)
+	}
+	for c, levels := range e.data.Levels {
+		e.columnOf = append(e.columnOf, slices.Repeat([]int{e.data.Numbers + c}, levels)...)
+	}
+	for _, r := range e.ramps {
+		e.columnOf = append(e.columnOf, r.Number)
+	}
+}
+
+func (e *Engine[T]) load(s *span[T], l layer.Layer, keepZeros bool) {
+	s.relu = l.All(reLU)
+	if keepZeros && l.A().IsSparse() && l.A().NonZeros() > 0 {
+		s.mask = kernel.Make[T](s.units * s.row)
+	}
+	for i, bias := range l.B() {
+		e.Params[s.bias+i] = T(bias)
+		for j, v := range l.A().Row(i) {
+			if e.Params[s.weights+i*s.row+j] = T(v); s.mask != nil {
+				s.mask[i*s.row+j] = 1
+			}
+		}
+	}
+	for _, r := range s.runs {
+		if p, _ := r.Func.Params(); r.shape != 0 {
+			e.Params[r.shape] = T(p)
+		}
+	}
+}
+
+// Weights returns how many of Params, from the start, are weights: those that a decay acts on.
+func (e *Engine[T]) Weights() int { return e.biases }
+
+// Layers returns the network as it is now, with the scales folded in. It fails on a weight that is not finite.
+func (e *Engine[T]) Layers() ([]layer.Layer, error) {
+	layers := make([]layer.Layer, len(e.layers))
+	for k, s := range e.layers {
+		a, b := make([]float64, s.units*s.inputs), make([]float64, s.units)
+		for i := range b {
+			b[i] = float64(e.Params[s.bias+i])
+			for j, v := range e.Params[s.weights+i*s.row:][:s.inputs] {
+				if k == 0 {
+					v *= e.scale(e.columnOf[j])
+				}
+				a[i*s.inputs+j] = float64(v)
+			}
+		}
+		var err error
+		if layers[k], err = layer.FromDense(s.inputs, a, b, e.funcs(s.runs)...); err != nil {
+			return nil, err
+		}
+	}
+	return layers, nil
+}
+
+func (e *Engine[T]) learnsScales() bool { return e.scales < len(e.Params) }
+
+func (e *Engine[T]) scale(column int) T {
+	if !e.learnsScales() {
+		return 1
+	}
+	return e.Params[e.scales+column]
+}

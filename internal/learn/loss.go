@@ -1,0 +1,109 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/op"
+)
+
+// LossKind says how an output is compared with its target.
+type LossKind uint8
+
+// The losses. Each but Softmax is a mean over the outputs.
+const (
+	Squared  LossKind = iota // r²
+	Absolute                 // |r|
+	Huber                    // r²/2 up to Delta, and linear beyond it
+	Logistic                 // the cross-entropy of sigmoid(output) against a target from 0 to 1
+	Softmax                  // the cross-entropy of softmax(outputs) against a class
+)
+
+// Loss is what training lowers, as a weighted mean over the rows.
+type Loss struct {
+	Kind  LossKind
+	Delta float64
+}
+
+// A slope below this becomes zero, before it can turn denormal on its way back and slow everything down.
+const negligible = 1e-18
+
+// compare sets the tile's loss and the slopes by its outputs, each multiplied by share.
+func (e *Engine[T]) compare(t *tile[T], share float64) {
+	last, outputs := &t.layers[len(t.layers)-1], e.layers[len(e.layers)-1].units
+	weights := t.line(t.lines, e.data.Targets)[:t.rows]
+	if t.rows < t.width {
+		clear(last.delta[:outputs*t.width])
+	}
+	if e.loss.Kind == Softmax {
+		t.loss = share * crossEntropy(t, last, outputs, weights, T(share))
+		return
+	}
+	share /= float64(outputs)
+	sum := 0.0
+	for i := range outputs {
+		y, target, delta := t.line(last.post, i), t.line(t.lines, i), t.line(last.delta, i)
+		for r, weight := range weights {
+			loss, slope := float64(y[r]-target[r]), 0.0
+			if e.loss.Kind == Squared {
+				loss, slope = loss*loss, 2*loss
+			} else {
+				loss, slope = e.loss.at(float64(y[r]), float64(target[r]))
+			}
+			sum, delta[r] = sum+float64(weight)*loss, weight*T(share*slope)
+		}
+	}
+	t.loss = share * sum
+}
+
+// at is for the losses that are too long to stand in the loop.
+func (l Loss) at(y, target float64) (loss, slope float64) {
+	switch r := y - target; {
+	case l.Kind == Logistic:
+		if slope = op.Sigmoid.Func().Value(y) - target; math.Abs(slope) < negligible {
+			slope = 0
+		}
+		return op.Softplus.Func().Value(y) - target*y, slope
+	case r == 0:
+		return 0, 0
+	case l.Kind == Absolute:
+		return math.Abs(r), math.Copysign(1, r)
+	case math.Abs(r) <= l.Delta:
+		return r * r / 2, r
+	default:
+		return l.Delta * (math.Abs(r) - l.Delta/2), math.Copysign(l.Delta, r)
+	}
+}
+
+func crossEntropy[T kernel.Float](t *tile[T], last *tileLayer[T], classes int, weights []T, share T) float64 {
+	top, total := t.line(t.spare, 0), t.line(t.spare, 1)
+	copy(top, last.post)
+	for i := 1; i < classes; i++ {
+		for r, v := range t.line(last.post, i) {
+			top[r] = max(top[r], v)
+		}
+	}
+	p := last.delta[:classes*t.width]
+	copy(p, last.post)
+	for i := range classes {
+		kernel.Axpy(t.line(p, i), -1, top)
+	}
+	kernel.Ramp(p, p, 1, 0, T(math.Log(negligible)), 0)
+	kernel.Activate(p, p, op.Exp.Func())
+	clear(total)
+	for i := range classes {
+		kernel.Axpy(total, 1, t.line(p, i))
+	}
+	sum := 0.0
+	for r, weight := range weights {
+		at := int(t.lines[r])*t.width + r
+		sum += float64(weight) * (math.Log(float64(total[r])) + float64(top[r]-last.post[at]))
+		p[at] -= total[r]
+		total[r] = weight * share / total[r]
+	}
+	clear(total[t.rows:])
+	for i := range classes {
+		kernel.Mul(t.line(p, i), t.line(p, i), total)
+	}
+	return sum
+}

@@ -1,0 +1,144 @@
+package learn
+
+import (
+	"context"
+	"math"
+
+	"github.com/plica-nn/plica/internal/cpu/kernel"
+)
+
+// pass is the work in hand: some rows of a batch, and what to do with their gradient.
+type pass[T kernel.Float] struct {
+	rows        []int32
+	share       float64
+	first, last bool // whether the rows begin and end the batch
+	noise       T
+	seed        uint64
+
+	learn bool
+	grad  []T                        // of the weights; nil if the batch fits in one pass and only step reads it
+	step  func(at int, gradient []T) // takes the finished gradient of Params[at:]
+}
+
+// passTiles is enough for the threads, and few enough to stay in cache.
+func (e *Engine[T]) passTiles() int { return max(4, e.threads) }
+
+// Loss returns the mean loss of some rows, or NaN if ctx ends.
+func (e *Engine[T]) Loss(ctx context.Context, rows []int32) float64 {
+	e.pass = pass[T]{}
+	return e.run(ctx, rows)
+}
+
+// Gradient is Loss, and also sets grad to the gradient by Params.
+func (e *Engine[T]) Gradient(ctx context.Context, grad []T, rows []int32) float64 {
+	e.pass = pass[T]{learn: true, grad: grad}
+	loss := e.run(ctx, rows)
+	copy(grad[e.biases:], e.small)
+	return loss
+}
+
+func (e *Engine[T]) run(ctx context.Context, rows []int32) (loss float64) {
+	const workForThreads = 1 << 21
+	p, threads := &e.pass, e.threads
+	if e.work*min(len(rows), e.passTiles()*tileRows) < workForThreads {
+		threads = 1
+	}
+	p.share = 1 / float64(len(rows))
+	clear(e.small)
+	for p.first = true; len(rows) > 0; p.first = false {
+		if !p.first && ctx.Err() != nil {
+			return math.NaN()
+		}
+		n := min(len(rows), e.passTiles()*tileRows)
+		p.rows, rows, p.last = rows[:n], rows[n:], n == len(rows)
+		count := (n + tileRows - 1) / tileRows
+		for len(e.tiles) < count {
+			e.tiles = append(e.tiles, e.newTile())
+		}
+		e.loop.Run(threads, count, tileTask[T]{e})
+		for _, t := range e.tiles[:count] {
+			if loss += t.loss; p.learn {
+				kernel.AddRowSums(e.small[e.shapes-e.biases:e.scales-e.biases], t.shapes, t.width, t.rows)
+			}
+		}
+		if p.seed += uint64(count); p.learn {
+			e.loop.Run(threads, len(e.blocks), blockTask[T]{e})
+		}
+	}
+	if p.learn && e.learnsScales() {
+		e.sumScales()
+	}
+	return loss
+}
+
+type tileTask[T kernel.Float] struct{ *Engine[T] }
+
+func (e tileTask[T]) Do(item, _ int) {
+	t, p := e.tiles[item], &e.pass
+	e.gather(t, p.rows[item*tileRows:min((item+1)*tileRows, len(p.rows))], p.noise, p.seed+uint64(item))
+	e.forward(t)
+	if e.compare(t, p.share); p.learn {
+		e.backward(t)
+		e.turnInputs(t)
+	}
+}
+
+type blockTask[T kernel.Float] struct{ *Engine[T] }
+
+func (e blockTask[T]) Do(item, thread int) {
+	b, p := &e.blocks[item], &e.pass
+	s := &e.layers[b.layer]
+	at, size := s.weights+b.unit*s.row, b.units*s.row
+	var g []T
+	if p.grad != nil {
+		g = p.grad[at:][:size]
+	} else {
+		if len(e.scratch[thread]) < size {
+			e.scratch[thread] = kernel.Make[T](size)
+		}
+		g = e.scratch[thread][:size]
+	}
+	tiles := e.tiles[:(len(p.rows)+tileRows-1)/tileRows]
+	for j := 0; j < s.inputs; j += panelWidth {
+		n := min(panelWidth, s.inputs-j)
+		for i, t := range tiles {
+			l := &t.layers[b.layer]
+			product := kernel.Product[T]{M: b.units, N: n, K: t.rows, A: l.delta[b.unit*t.width:], ARow: t.width, AStep: 1,
+				B: l.panels[j*tileRows:], BRow: kernel.Padded[T](n), C: g[j:], CRow: s.row}
+			if i > 0 || !p.first {
+				product.Start = product.C
+			}
+			product.Run()
+		}
+	}
+	for _, t := range tiles {
+		kernel.AddRowSums(e.small[s.bias-e.biases+b.unit:][:b.units], t.layers[b.layer].delta[b.unit*t.width:], t.width, t.rows)
+	}
+	if !p.last {
+		return
+	}
+	if s.mask != nil {
+		kernel.Mul(g, g, s.mask[b.unit*s.row:])
+	}
+	if clear(b.byFeature); b.byFeature != nil {
+		for i := range b.units {
+			kernel.MulAdd(b.byFeature, e.Params[at+i*s.row:], g[i*s.row:])
+		}
+	}
+	if p.step != nil {
+		p.step(at, g)
+	}
+}
+
+// sumScales uses that a column's scale acts as a factor on all of its weights.
+func (e *Engine[T]) sumScales() {
+	grad := e.small[e.scales-e.biases:]
+	for i := range e.blocks {
+		for j, v := range e.blocks[i].byFeature {
+			grad[e.columnOf[j]] += v
+		}
+	}
+	for column := range grad {
+		grad[column] /= e.scale(column)
+	}
+}

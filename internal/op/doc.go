@@ -1,0 +1,3 @@
+// Package op defines each activation function once: its spelling, value, slope,
+// linear pieces and enclosure.
+package op
