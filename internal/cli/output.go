@@ -13,6 +13,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 // printf writes a result to standard output. Main reports a failure.
@@ -49,7 +51,10 @@ func (a *app) report(result any, text func()) error {
 }
 
 // say writes a line to standard error, where a failure has nowhere to be reported.
-func (a *app) say(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format+"\n", args...) }
+// It turns the options that a library's message names into flags.
+func (a *app) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.stderr, wording.WithFlags(fmt.Sprintf(format, args...)))
+}
 
 // note is say for what --quiet hides.
 func (a *app) note(format string, args ...any) {
