@@ -122,6 +122,7 @@ func (f *fileReader) input() error {
 		in.HasFill = true
 		return f.Number(&in.Fill)
 	}
+	fields["missing"] = func() error { return f.Texts(&in.Missing) }
 	fields["range"] = func() (err error) {
 		in.HasRange = true
 		in.Min, in.Max, err = f.pair("[least, greatest]")

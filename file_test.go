@@ -71,6 +71,9 @@ func (g generator) anyModel() *plica.Model {
 		if g.IntN(3) == 0 {
 			in = plica.Input{Name: name, Levels: names[:g.width()]}
 		}
+		if g.IntN(8) == 0 {
+			in.Missing = names[:g.width()]
+		}
 		schema.Inputs, width = append(schema.Inputs, in), width+in.Width()
 	}
 	hidden, outputs := 1+g.IntN(40), g.width()
@@ -130,6 +133,7 @@ func TestEarlierModelFilesStillLoad(t *testing.T) {
 		"v1-sigmoid.json":      {{{ln3}, {0.75, 0.25}}},
 		"v1-sparse-mixed.json": {{{-1, 6, -2, -3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, {-1, -1, 1, 0, 9}}},
 		"v1-no-link.json":      {{{1, 1}, {0, 1}}, {{1, 0}, {1, 0}}},
+		"v2-missing.json":      {{{3, 1}, {27}}, {{nan, nan}, {9}}},
 		"v1-activations.json": {{{-1}, {
 			-1, 0, -0.1, -0.25, 0, 0, 0.2689414213699951, -0.7615941559557649, 0.3132616875182228,
 			-0.15865525393145705, -0.1588080093917233, -0.2689414213699951, -0.19781611144141828, -0.31606027941427883, -1.1113307378125628,
@@ -148,7 +152,7 @@ func TestEarlierModelFilesStillLoad(t *testing.T) {
 			wantNear(t, name, must(m.Predict(row[0])), row[1])
 		}
 		// A model's hash is that of its file, and checkpoints record it.
-		if strings.HasPrefix(name, "v1-") && modelFile(m) != text {
+		if strings.HasPrefix(name, "v") && modelFile(m) != text {
 			t.Errorf("%s is now written as\n%s", name, modelFile(m))
 		}
 	}
@@ -181,7 +185,7 @@ func TestModelFileErrorsNameThePlace(t *testing.T) {
 		"{" + layers + "}": "line 1, column 40: this is not valid JSON",
 
 		`{"format": "keras"}`:    `line 1, column 12 (format): the format is "keras"`,
-		`{"version": 2}`:         "(version): the file has format version 2, and this plica reads up to 1",
+		`{"version": 3}`:         "(version): the file has format version 3, and this plica reads up to 2",
 		`{"version": 0.5}`:       "there is no format version 0.5",
 		`{"Layers": []}`:         `line 1, column 2: unknown key "Layers"; the keys here are classes, format`,
 		`{"link": "probit"}`:     `(link): unknown link "probit"; choose from none, sigmoid`,

@@ -15,14 +15,25 @@ import (
 	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
-// formatVersion rises with any change that an earlier release could not read.
-const formatVersion = 1
+// formatVersion is the newest version. It rises with any change that an earlier release could not read.
+const formatVersion = 2
+
+// fileVersion is the oldest version that can hold the model, so that a model which uses nothing
+// new keeps its bytes and its hash, and earlier releases still open it.
+func (m *Model) fileVersion() int {
+	for _, in := range m.schema.Inputs {
+		if in.Missing != nil {
+			return 2
+		}
+	}
+	return 1
+}
 
 // WriteJSON writes the model file, from which [ReadJSON] restores every bit.
 func (m *Model) WriteJSON(w io.Writer) error {
 	out := fileWriter{bufio.NewWriter(w)}
 	s := m.schema
-	out.printf("{\n  \"format\": \"plica\",\n  \"version\": %d,\n  \"inputs\": ", formatVersion)
+	out.printf("{\n  \"format\": \"plica\",\n  \"version\": %d,\n  \"inputs\": ", m.fileVersion())
 	out.lines(len(s.Inputs), "  ", func(i int) { out.input(s.Inputs[i]) })
 	out.printf(",\n  \"outputs\": ")
 	out.lines(len(s.Outputs), "  ", func(i int) {
@@ -112,6 +123,9 @@ func (f fileWriter) input(in Input) {
 	}
 	if in.HasFill {
 		f.printf(`, "fill": %v`, in.Fill)
+	}
+	if in.Missing != nil {
+		f.printf(`, "missing": %s`, quoted(in.Missing))
 	}
 	if in.HasRange {
 		f.printf(`, "range": [%v, %v]`, in.Min, in.Max)

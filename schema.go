@@ -39,6 +39,10 @@ type Input struct {
 	Fill    float64 // Stands in for a missing number, before scaling.
 	HasFill bool
 
+	// Missing lists the marks, such as -999, that stand for a missing value in a table's cells.
+	// Package table reads them as NaN. In a row of float64, only NaN is missing.
+	Missing []string
+
 	Min, Max float64 // The input's side of the domain box.
 	HasRange bool
 }
@@ -58,6 +62,7 @@ func (s Schema) clone() Schema {
 	s.Inputs, s.Outputs, s.Classes = slices.Clone(s.Inputs), slices.Clone(s.Outputs), slices.Clone(s.Classes)
 	for i := range s.Inputs {
 		s.Inputs[i].Levels = slices.Clone(s.Inputs[i].Levels)
+		s.Inputs[i].Missing = slices.Clone(s.Inputs[i].Missing)
 	}
 	return s
 }
@@ -106,6 +111,12 @@ func (in *Input) complete() error {
 	}
 	if !in.HasRange {
 		in.Min, in.Max = 0, 0
+	}
+	if len(in.Missing) == 0 {
+		in.Missing = nil
+	}
+	if err := checkNames("missing mark", in.Missing); err != nil {
+		return err
 	}
 	switch {
 	case !allFinite(in.Offset, in.Scale, in.Fill, in.Min, in.Max):

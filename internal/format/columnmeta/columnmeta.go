@@ -18,10 +18,11 @@ type columns struct {
 }
 
 type input struct {
-	Name   string      `json:"name"`
-	Levels []string    `json:"levels,omitempty"`
-	Fill   *float64    `json:"fill,omitempty"`
-	Range  *[2]float64 `json:"range,omitempty"`
+	Name    string      `json:"name"`
+	Levels  []string    `json:"levels,omitempty"`
+	Fill    *float64    `json:"fill,omitempty"`
+	Missing []string    `json:"missing,omitempty"`
+	Range   *[2]float64 `json:"range,omitempty"`
 }
 
 // Encode returns the entry for a model, in JSON.
@@ -29,7 +30,7 @@ func Encode(model *plica.Model) string {
 	schema := model.Schema()
 	c := columns{Classes: schema.Classes, Target: schema.Target}
 	for _, in := range schema.Inputs {
-		recorded := input{Name: in.Name, Levels: in.Levels}
+		recorded := input{Name: in.Name, Levels: in.Levels, Missing: in.Missing}
 		if in.HasFill {
 			recorded.Fill = &in.Fill
 		}
@@ -53,7 +54,7 @@ func Decode(text string) (plica.Schema, error) {
 	}
 	schema := plica.Schema{Classes: c.Classes, Target: c.Target}
 	for _, recorded := range c.Inputs {
-		in := plica.Input{Name: recorded.Name, Levels: recorded.Levels}
+		in := plica.Input{Name: recorded.Name, Levels: recorded.Levels, Missing: recorded.Missing}
 		if recorded.Fill != nil {
 			in.Fill, in.HasFill = *recorded.Fill, true
 		}

@@ -51,6 +51,7 @@ func restoreNames(schema *plica.Schema, text string) error {
 			return fmt.Errorf("its metadata %q gives %q %d levels, which are not those that the graph encodes", columnmeta.Key, named.Name, len(named.Levels))
 		}
 		in.Name, in.Levels, in.Min, in.Max, in.HasRange = named.Name, named.Levels, named.Min, named.Max, named.HasRange
+		in.Missing = named.Missing
 	}
 	for i, named := range names.Outputs {
 		schema.Outputs[i].Name = named.Name
