@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/match"
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // role is what the options ask of a column.
@@ -60,7 +62,7 @@ func (r *reader) chooseColumns() error {
 		r.kept = append(r.kept, keptColumn{column: column})
 	}
 	if o.Model != nil {
-		return r.chooseInputs(index, roles)
+		return r.chooseInputs(roles)
 	}
 	first := map[string]int{}
 	for column, name := range l.names {
@@ -90,17 +92,17 @@ func (r *reader) explainAbsent(err error) error {
 	return err
 }
 
-func (r *reader) chooseInputs(index *nameIndex, roles []role) error {
+func (r *reader) chooseInputs(roles []role) error {
 	l, named := &r.layout, r.options.Model.Named()
-	found, err := inputsByName(r.inputs, index)
-	switch {
-	case l.header == nil && named && !r.options.NoHeader:
-		return errors.New("it has no header, and the model finds its inputs by name; add one, or give --no-header to take the columns in order")
-	case l.header == nil || err != nil && !named:
-		if found, err = r.chooseInOrder(roles); err != nil {
-			return err
-		}
-	case err != nil:
+	if l.header == nil && named && !r.options.NoHeader {
+		return option.Errorf("it has no header, and the model finds its inputs by name; " +
+			"add one, or give Options.NoHeader to take the columns in order")
+	}
+	found, err := inputsByName(r.inputs, l.names)
+	if l.header == nil || err != nil && !named {
+		found, err = r.chooseInOrder(roles)
+	}
+	if err != nil {
 		return err
 	}
 	for i, in := range r.inputs {
@@ -135,40 +137,57 @@ func (r *reader) chooseInOrder(roles []role) ([]int, error) {
 	if err != nil || l.header == nil {
 		return found, err
 	}
-	taken := make([]string, len(found))
-	for i, column := range found {
-		taken[i] = l.names[column]
+	note, err := checkOrder(r.inputs, l.names, found)
+	if err != nil {
+		return nil, err
 	}
-	say := r.note
-	if slices.Contains(taken, r.inputs[0].Name) { // It may have been meant to match by name.
-		say = r.warn
-	}
-	say("the model's inputs have no names, so it takes the columns in order: %s", list(taken))
+	r.note("%s", note)
 	return found, nil
 }
 
-// inputsByName returns the column of each input.
-func inputsByName(inputs []plica.Input, index *nameIndex) (found []int, err error) {
-	var absent []string
-	taken := map[int]string{}
+func inputSide(inputs []plica.Input) match.Side {
+	side := match.Side{Owner: "the model", Noun: "input"}
 	for _, in := range inputs {
-		if index.matches(in.Name) == nil {
-			absent = append(absent, in.Name)
-			continue
+		side.Names = append(side.Names, in.Name)
+	}
+	side.Unnamed = match.Numbered("x", side.Names)
+	return side
+}
+
+func columnSide(names []string) match.Side {
+	return match.Side{Owner: "the table", Noun: "column", Names: names}
+}
+
+// checkOrder describes the columns that a model without names takes in order, unless a name of theirs
+// shows that they were meant to be found by name, which has failed.
+func checkOrder(inputs []plica.Input, names []string, found []int) (note string, err error) {
+	taken := make([]string, len(found))
+	for i, column := range found {
+		taken[i] = names[column]
+	}
+	if match.ByPlace(inputSide(inputs), columnSide(taken)) {
+		return "the model's inputs have no names, so it takes the columns in order: " + list(taken), nil
+	}
+	_, err = inputsByName(inputs, names)
+	return "", option.Errorf("%w; rename them, or take them in order with Options.NoHeader and Options.TitleRows=1", err)
+}
+
+// inputsByName returns the column of each input.
+func inputsByName(inputs []plica.Input, names []string) ([]int, error) {
+	pairs, err := match.ByName(inputSide(inputs), columnSide(names))
+	if err != nil {
+		return nil, fmt.Errorf("%w; rename one of them", err)
+	}
+	var absent []string
+	for i, column := range pairs.Places {
+		if column == match.None {
+			absent = append(absent, inputs[i].Name)
 		}
-		column, err := index.find(in.Name)
-		if err != nil {
-			return nil, err
-		}
-		if other, ok := taken[column]; ok {
-			return nil, fmt.Errorf("the model takes both %q and %q, but there is only the column %q", other, in.Name, index.names[column])
-		}
-		found, taken[column] = append(found, column), in.Name
 	}
 	if absent != nil {
-		return nil, fmt.Errorf("there is no column %s, which the model takes; the columns are %s", list(absent), list(index.names))
+		return nil, fmt.Errorf("there is no column %s, which the model takes; the columns are %s", list(absent), list(names))
 	}
-	return found, nil
+	return pairs.Places, nil
 }
 
 // inputsInOrder returns the columns that have no other role, with the spare ones if they are needed.

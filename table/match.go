@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/match"
 )
 
 // Matcher turns the rows of tables into a model's rows, and counts those that the model was not
@@ -15,7 +16,10 @@ import (
 type Matcher struct {
 	inputs []plica.Input
 	named  bool
-	tally  []oddities // for each input
+	levels []*match.Index // for each input
+	tally  []oddities     // for each input
+
+	inOrder string // the note that columns were taken in order
 
 	rows, missingRows, unseenRows, outsideRows int
 
@@ -30,12 +34,20 @@ type oddities struct {
 	rows     int
 	first    string // the place of the first
 	examples []string
+
+	respelled []string
 }
+
+const mostExamples = 3
 
 // NewMatcher returns a Matcher for the model's inputs.
 func NewMatcher(model *plica.Model) *Matcher {
 	inputs := model.Schema().Inputs
-	return &Matcher{inputs: inputs, named: model.Named(), tally: make([]oddities, len(inputs))}
+	m := &Matcher{inputs: inputs, named: model.Named(), tally: make([]oddities, len(inputs))}
+	for _, in := range inputs {
+		m.levels = append(m.levels, match.Levels(in.Levels))
+	}
+	return m
 }
 
 // AppendRows appends the rows of t from index from up to to, one after another, as
@@ -83,7 +95,6 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 
 // level returns the model's index for the level in a row, or NaN if it has none.
 func (m *Matcher) level(input, row int) float64 {
-	const mostExamples = 3
 	c, odd := m.columns[input], &m.tally[input]
 	own := int(c.Values[row])
 	if level := m.recoded[input][own]; level != plica.MissingLevel {
@@ -108,11 +119,7 @@ func (m *Matcher) bind(t *Table) error {
 		return nil
 	}
 	m.table, m.columns, m.recoded = nil, make([]*Column, len(m.inputs)), make([][]int, len(m.inputs))
-	names := t.names()
-	found, err := inputsByName(m.inputs, names)
-	if err != nil && !m.named {
-		found, err = inputsInOrder(len(m.inputs), names.names, make([]role, len(names.names)))
-	}
+	found, err := m.findColumns(t.names().names)
 	if err != nil {
 		return t.origin.wrap(err)
 	}
@@ -123,7 +130,8 @@ func (m *Matcher) bind(t *Table) error {
 			return t.Check()
 		case in.Levels != nil:
 			c = c.Categories()
-			m.recoded[i] = c.Recode(in.Levels)
+			m.recoded[i] = m.levels[i].Places(c.Levels)
+			m.noteSpellings(i, c.Levels)
 		case len(c.Levels) > 0:
 			return t.origin.wrap(fmt.Errorf("column %q holds text such as %s, but the model takes it as a number", c.Name, quote(c.Levels[0])))
 		}
@@ -131,6 +139,50 @@ func (m *Matcher) bind(t *Table) error {
 	}
 	m.table = t
 	return nil
+}
+
+func (m *Matcher) findColumns(names []string) ([]int, error) {
+	found, err := inputsByName(m.inputs, names)
+	if err == nil || m.named {
+		return found, err
+	}
+	found, err = inputsInOrder(len(m.inputs), names, make([]role, len(names)))
+	if err != nil {
+		return nil, err
+	}
+	m.inOrder, err = checkOrder(m.inputs, names, found)
+	return found, err
+}
+
+// noteSpellings keeps the first few cells of an input that differ from their level by more than spaces.
+func (m *Matcher) noteSpellings(input int, cells []string) {
+	in, odd := &m.inputs[input], &m.tally[input]
+	for own, level := range m.recoded[input] {
+		if len(odd.respelled) == mostExamples {
+			return
+		}
+		if level == plica.MissingLevel || tidy(cells[own]) == tidy(in.Levels[level]) {
+			continue
+		}
+		reading := quote(cells[own]) + " as " + quote(in.Levels[level])
+		if !slices.Contains(odd.respelled, reading) {
+			odd.respelled = append(odd.respelled, reading)
+		}
+	}
+}
+
+// Notes says what was assumed so far: columns taken in order, and levels found under another spelling.
+func (m *Matcher) Notes() []string {
+	var notes []string
+	if m.inOrder != "" {
+		notes = append(notes, m.inOrder)
+	}
+	for i, odd := range m.tally {
+		if odd.respelled != nil {
+			notes = append(notes, fmt.Sprintf("input %q: read %s", m.inputs[i].Name, strings.Join(odd.respelled, ", ")))
+		}
+	}
+	return notes
 }
 
 // Counts returns the numbers of rows so far that had a missing value, a level that the model does

@@ -46,6 +46,7 @@ func streamRows(text io.Reader, options table.Options) (rows []float64, said []s
 
 func TestMatching(t *testing.T) {
 	const names = "rpm,temp C,fluid\n"
+	const inOrder = "; rename them, or take them in order with Options.NoHeader and Options.TitleRows=1"
 	for _, c := range []struct {
 		name, model, text string
 		options           table.Options
@@ -65,6 +66,9 @@ func TestMatching(t *testing.T) {
 		{name: "no header, by flag", model: pumpModel, text: "700,5,oil\n", options: table.Options{NoHeader: true}, want: "[700 5 0]"},
 		{name: "in order", model: unnamedModel, text: "a,b\n1,2\n", want: "[1 2]", said: `the model's inputs have no names, so it takes the columns in order: "a", "b"`},
 		{name: "default names", model: unnamedModel, text: "y,x1,x0\n9,2,1\n", want: "[1 2]"},
+		{name: "a default name out of its place", model: unnamedModel, text: "x1,x2\n1,2\n", want: `there is no column "x0", which the model takes; the columns are "x1", "x2"` + inOrder},
+		{name: "a default name and a target", model: unnamedModel, text: "x0,y\n1,2\n", want: `there is no column "x1", which the model takes; the columns are "x0", "y"` + inOrder},
+		{name: "a header passed over", model: unnamedModel, text: "x1,x2\n1,2\n", options: table.Options{NoHeader: true, TitleRows: new(1)}, want: "[1 2]"},
 		{name: "in order, less a kept column", model: unnamedModel, text: "id,x,z\nA,1,2\n", options: table.Options{Keep: []string{"id"}}, want: "[1 2]", said: `the model's inputs have no names, so it takes the columns in order: "x", "z"`},
 		{name: "in order, less remarks", model: unnamedModel, text: "a,b,\n1,2,\n3,4,see\n5,6,\n", want: "[1 2 3 4 5 6]", said: `the model's inputs have no names, so it takes the columns in order: "a", "b"`},
 		{name: "too many", model: unnamedModel, text: "a,b,c\n1,2,3\n", want: `the model takes 2 columns in order, but the table has 3: "a", "b", "c"; leave the others out with --ignore`},

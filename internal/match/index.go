@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// None is the place of a text that means no name, or several.
+// None is the place of a text that means no name, or several. It equals plica.MissingLevel.
 const None = -1
 
 // Index finds texts in a list by the closest spelling that there is. It is not safe for concurrent use.

@@ -11,12 +11,12 @@ import (
 )
 
 func TestLevels(t *testing.T) {
-	levels := []string{"red", "red ", " ?", "AA", "Aa", "Na", "oil", "3", "1.1", "1.10", "2.5", " ", "inf", "16"}
+	levels := []string{"red", "red ", " ?", "AA", "Aa", "Na", "oil", "3", "1.1", "1.10", "2.5", " ", "inf", "16", "0.1"}
 	index := match.Levels(levels)
 	for text, want := range map[string]string{
 		"red": "red", "red ": "red ", " red": "", "RED": "", " ?": " ?", "?": " ?", "Aa": "Aa", "aa": "",
 		"NA": "", "Na ": "Na", "Oil.": "oil", "3.0": "3", "03": "3", "1.10": "1.10", "1.100": "", "2,50": "2.5",
-		" ": " ", "": "", "infinity": "", "0x1p4": "",
+		" ": " ", "": "", "infinity": "", "0x1p4": "", "0.10000000149011612": "0.1", "0.1000000014901161": "",
 	} {
 		got := ""
 		if place := index.Place(text); place != match.None {

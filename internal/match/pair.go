@@ -45,6 +45,17 @@ type Pairs struct {
 	Note string
 }
 
+// UnpairedError says that some wanted names are not offered. Renaming either side would mend it.
+type UnpairedError struct {
+	Wanted, Offered Side
+	Absent          []string
+}
+
+func (e *UnpairedError) Error() string {
+	return fmt.Sprintf("%s has the %s %s, but %s has no such %s, only %s",
+		e.Wanted.Owner, e.Wanted.Noun, List(e.Absent), e.Offered.Owner, e.Offered.Noun, List(e.Offered.Names))
+}
+
 // Pair finds each wanted name among the offered ones, of which some may be left over. The sides pair
 // by place instead if [ByPlace] allows it, and then they must be equally long.
 func Pair(wanted, offered Side) (Pairs, error) {
@@ -62,8 +73,7 @@ func Pair(wanted, offered Side) (Pairs, error) {
 		}
 	}
 	if absent != nil {
-		return Pairs{}, fmt.Errorf("%s has the %s %s, but %s has no such %s, only %s",
-			wanted.Owner, wanted.Noun, List(absent), offered.Owner, offered.Noun, List(offered.Names))
+		return Pairs{}, &UnpairedError{wanted, offered, absent}
 	}
 	return pairs, nil
 }

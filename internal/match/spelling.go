@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,15 +69,21 @@ func LevelKey(text string) string {
 	return key
 }
 
-// numberKey is the same for all spellings of a decimal that is short enough for float64 to tell apart.
+// numberKey is the same for all spellings of a decimal that is short enough for float64 to tell apart,
+// and for a float32 and its widened value, such as 0.1 and 0.10000000149011612.
 func numberKey(text string) string {
 	const mostDigits = 15
 	key := Fold(text)
 	v, err := strconv.ParseFloat(strings.Replace(key, ",", ".", 1), 64)
-	if err != nil || len(key) > mostDigits || strings.Trim(key, "0123456789.,+-e") != "" {
+	switch {
+	case err != nil || strings.Trim(key, "0123456789.,+-e") != "":
 		return key
+	case len(key) <= mostDigits:
+		return strconv.FormatFloat(v+0, 'g', -1, 64) // Adding 0 turns −0 into 0.
+	case v != math.Trunc(v) && float64(float32(v)) == v:
+		return strconv.FormatFloat(v, 'g', -1, 32)
 	}
-	return strconv.FormatFloat(v+0, 'g', -1, 64) // Adding 0 turns −0 into 0.
+	return key
 }
 
 var missingMarks = strings.Fields(`na n/a nan null (null) ? <na> #n/a #na #nv #n/d #n/b #н/д \n nat`)
