@@ -4,7 +4,9 @@ package plica
 
 import (
 	"fmt"
-	"slices"
+
+	"github.com/plica-nn/plica/internal/graph"
+	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
 // scalingLayers maps each x[i] to (x[i] + shifts[i])·scales[i]. One layer for both would round.
@@ -19,48 +21,39 @@ func scalingLayers(shifts, scales []float64, needShift, needScale bool) []Layer 
 	return layers
 }
 
-func anyBut(usual float64, values []float64) bool {
-	return slices.ContainsFunc(values, func(v float64) bool { return v != usual })
+func publicLayers(layers []layer.Layer) []Layer {
+	public := make([]Layer, len(layers))
+	for k, l := range layers {
+		public[k] = Layer(l)
+	}
+	return public
 }
 
-// encodingLayers returns the layers, if any, that scale the inputs of a model without categories.
-func (m *Model) encodingLayers() []Layer {
-	var shifts, scales []float64
-	for _, in := range m.schema.Inputs {
-		shifts, scales = append(shifts, -in.Offset), append(scales, in.Scale)
-	}
-	return scalingLayers(shifts, scales, anyBut(0, shifts), anyBut(1, scales))
-}
+// encodingLayers returns the layers, if any, that scale a model's features.
+func (m *Model) encodingLayers() []Layer { return publicLayers(graph.Layers(graph.Of(m).Before)) }
 
 // decoded returns the same function as a model that has no output scaling and no link.
 func (m *Model) decoded() (*Model, error) {
-	if m.schema.Link == LinkNone && !slices.ContainsFunc(m.schema.Outputs, Output.isScaled) {
+	g := graph.Of(m)
+	if !g.Decodes() {
 		return m, nil
 	}
-	schema, layers := m.schema.clone(), m.net.Layers()
-	schema.Link = LinkNone
-	var scales, offsets []float64
-	for i, out := range schema.Outputs {
-		scales, offsets = append(scales, out.Scale), append(offsets, out.Offset)
-		schema.Outputs[i].Scale, schema.Outputs[i].Offset = 1, 0
-	}
-	width := len(scales)
-	switch {
-	case m.schema.Link == LinkNone:
-		layers = append(layers, diagonalLayer(width, scales, offsets, Identity))
-	case m.schema.Link == LinkSigmoid:
-		layers = append(layers, diagonalLayer(width, scales, offsets, Sigmoid))
-	case m.schema.Link == LinkSoftmax && width == 2:
-		if anyBut(1, scales) || anyBut(0, offsets) {
-			layers = append(layers, diagonalLayer(width, scales, offsets, Identity))
-		}
+	chain, link := g.Chain()
+	layers := publicLayers(chain[len(g.Before):])
+	switch width := len(g.Outputs); {
+	case link == graph.Softmax && width == 2:
 		softmax, err := NewLayer([][]float64{{1, -1}, {-1, 1}}, []float64{0, 0}, Sigmoid)
 		if err != nil {
 			return nil, err
 		}
 		layers = append(layers, softmax)
-	default:
-		return nil, fmt.Errorf("its %s link over %s cannot be written as a layer; use its logits (--logits)", m.schema.Link, countOf(width, "output"))
+	case link != graph.NoLink:
+		return nil, fmt.Errorf("its %s link over %s cannot be written as a layer; use its logits (--logits)", link, countOf(width, "output"))
 	}
-	return &Model{net: &Network{layers: layers}, schema: schema}, nil
+	schema := m.schema.clone()
+	schema.Link = LinkNone
+	for i := range schema.Outputs {
+		schema.Outputs[i].Scale, schema.Outputs[i].Offset = 1, 0
+	}
+	return newModel(&Network{layers: layers}, schema), nil
 }

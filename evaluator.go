@@ -4,20 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/cpu/packed"
 	"github.com/plica-nn/plica/internal/cpu/parallel"
-	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/graph"
 )
 
 // Evaluator predicts with a compiled model in float32 or float64.
 // It is safe for concurrent use, and allocates nothing for each call.
 // On one machine, a row's outputs do not depend on the other rows or on the threads.
 type Evaluator[T float32 | float64] struct {
-	model        *Model
+	graph        *graph.Graph
 	net          *packed.Network[T]
 	threads      int
 	encodes      bool // whether a finite row needs any work before the network
@@ -32,20 +31,15 @@ func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) 
 	if m == nil || m.net == nil {
 		return nil, errors.New("there is no model")
 	}
-	layers := make([]layer.Layer, len(m.net.layers))
-	for k, l := range m.net.layers {
-		layers[k] = layer.Layer(l)
-	}
-	net, err := packed.New[T](layers)
+	g := graph.Of(m)
+	net, err := packed.New[T](graph.Layers(g.Network))
 	if err != nil {
 		return nil, err
 	}
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	e := &Evaluator[T]{model: m, net: net, threads: threads}
-	e.encodes = slices.ContainsFunc(m.schema.Inputs, func(in Input) bool { return in.Levels != nil || in.Offset != 0 || in.Scale != 1 })
-	e.decodes = m.schema.Link != LinkNone || slices.ContainsFunc(m.schema.Outputs, Output.isScaled)
+	e := &Evaluator[T]{graph: g, net: net, threads: threads, encodes: g.Encodes(), decodes: g.Decodes()}
 	e.calls.New = func() any { return &call[T]{e: e} }
 	e.tiles.New = func() any { return &tile[T]{make([]T, net.TileRows()*m.net.Inputs()), net.NewScratch()} }
 	return e, nil
@@ -56,7 +50,7 @@ func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) 
 // A row that [Model.Encode] would refuse is an error, and leaves out unspecified.
 // Where the arithmetic overflows T, an output is infinite or NaN.
 func (e *Evaluator[T]) Predict(out, in []T) error {
-	inputs, outputs := len(e.model.schema.Inputs), len(e.model.schema.Outputs)
+	inputs, outputs := len(e.graph.Columns), len(e.graph.Outputs)
 	rows := len(in) / inputs
 	if len(in) != rows*inputs || len(out) != rows*outputs {
 		return fmt.Errorf("the model maps rows of %d to rows of %d, but in has %d values and out has %d", inputs, outputs, len(in), len(out))
@@ -106,14 +100,14 @@ type tile[T float32 | float64] struct {
 func (e *Evaluator[T]) predictRows(out, in []T, from, to int) error {
 	t := e.tiles.Get().(*tile[T])
 	defer e.tiles.Put(t)
-	s := &e.model.schema
-	inputs, width, outputs := len(s.Inputs), e.model.net.Inputs(), len(s.Outputs)
+	g := e.graph
+	inputs, width, outputs := len(g.Columns), len(g.Features), len(g.Outputs)
 	for ; from < to; from += e.net.TileRows() {
 		rows := min(e.net.TileRows(), to-from)
 		x, y := in[from*inputs:][:rows*inputs], out[from*outputs:][:rows*outputs]
 		if e.encodes || !sumIsFinite(x) {
 			for r := range rows {
-				if err := encodeRow(s.Inputs, t.encoded[r*width:], x[r*inputs:]); err != nil {
+				if err := graph.EncodeRow(g, t.encoded[r*width:], x[r*inputs:]); err != nil {
 					return fmt.Errorf("row %d: %w", from+r, err)
 				}
 			}
@@ -121,7 +115,7 @@ func (e *Evaluator[T]) predictRows(out, in []T, from, to int) error {
 		}
 		e.net.Forward(y, x, rows, t.scratch)
 		for r := 0; e.decodes && r < rows; r++ {
-			decodeRow(s, y[r*outputs:][:outputs])
+			graph.DecodeRow(g, y[r*outputs:][:outputs])
 		}
 	}
 	return nil

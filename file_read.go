@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/plica-nn/plica/internal/format/jsonwalk"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -88,9 +89,9 @@ func (f *fileReader) link() error {
 	if err := f.Text(&name); err != nil {
 		return err
 	}
-	link := slices.Index(linkNames, name)
+	link := slices.Index(graph.LinkNames, name)
 	if link < 0 {
-		return f.Errorf("unknown link %q; choose from %s", name, strings.Join(linkNames, ", "))
+		return f.Errorf("unknown link %q; choose from %s", name, strings.Join(graph.LinkNames, ", "))
 	}
 	f.schema.Link = Link(link)
 	return nil
@@ -122,6 +123,7 @@ func (f *fileReader) input() error {
 		in.HasFill = true
 		return f.Number(&in.Fill)
 	}
+	fields["flagged"] = func() error { return f.Truth(&in.Flagged) }
 	fields["missing"] = func() error { return f.Texts(&in.Missing) }
 	fields["range"] = func() (err error) {
 		in.HasRange = true

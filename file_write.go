@@ -22,7 +22,7 @@ const formatVersion = 2
 // new keeps its bytes and its hash, and earlier releases still open it.
 func (m *Model) fileVersion() int {
 	for _, in := range m.schema.Inputs {
-		if in.Missing != nil {
+		if in.Missing != nil || in.Flagged {
 			return 2
 		}
 	}
@@ -123,6 +123,9 @@ func (f fileWriter) input(in Input) {
 	}
 	if in.HasFill {
 		f.printf(`, "fill": %v`, in.Fill)
+	}
+	if in.Flagged {
+		f.printf(`, "flagged": true`)
 	}
 	if in.Missing != nil {
 		f.printf(`, "missing": %s`, quoted(in.Missing))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/plica-nn/plica/internal/graph"
 )
 
 // Schema says what a network's numbers mean. The zero Schema means that they stand for themselves.
@@ -38,6 +40,9 @@ type Input struct {
 
 	Fill    float64 // Stands in for a missing number, before scaling.
 	HasFill bool
+	// Flagged gives a number a second network input, which is 1 where it is missing
+	// and otherwise 0. So a missing number can mean something else than its fill does.
+	Flagged bool
 
 	// Missing lists the marks, such as -999, that stand for a missing value in a table's cells.
 	// Package table reads them as NaN. In a row of float64, only NaN is missing.
@@ -54,7 +59,11 @@ type Output struct {
 }
 
 // Width returns the number of network inputs that the column takes.
-func (in Input) Width() int { return max(1, len(in.Levels)) }
+func (in Input) Width() int { return in.column().Width() }
+
+func (in Input) column() graph.Column {
+	return graph.Column{Name: in.Name, Levels: in.Levels, Fill: in.Fill, HasFill: in.HasFill, Flagged: in.Flagged}
+}
 
 func defaultInputName(i int) string { return "x" + strconv.Itoa(i) }
 
@@ -75,7 +84,7 @@ func (s *Schema) complete(net *Network) error {
 	if err := s.completeClasses(net.Outputs()); err != nil {
 		return err
 	}
-	if int(s.Link) >= len(linkNames) {
+	if int(s.Link) >= len(graph.LinkNames) {
 		return fmt.Errorf("unknown link %d", s.Link)
 	}
 	return s.completeOutputs(net.Outputs())
@@ -97,7 +106,7 @@ func (s *Schema) completeInputs(want int) error {
 		width, names[i] = width+in.Width(), in.Name
 	}
 	if width != want {
-		return fmt.Errorf("the inputs make %d numbers (a category makes one for each level), but the first layer takes %d", width, want)
+		return fmt.Errorf("the inputs make %d numbers (a category makes one for each level, and a flagged number two), but the first layer takes %d", width, want)
 	}
 	return checkNames("input", names)
 }
@@ -126,8 +135,8 @@ func (in *Input) complete() error {
 	case len(in.Levels) == 0:
 		in.Levels = nil
 		return nil
-	case in.Offset != 0 || in.Scale != 1 || in.HasFill || in.HasRange:
-		return errors.New("a category has no offset, scale, fill or range")
+	case in.Offset != 0 || in.Scale != 1 || in.HasFill || in.Flagged || in.HasRange:
+		return errors.New("a category has no offset, scale, fill, flag or range")
 	}
 	return checkNames("level", in.Levels)
 }

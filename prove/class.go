@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // Class proves or refutes that a classifier gives one answer on all of a box, as [ClassOf] reads
@@ -18,7 +17,7 @@ func Class(ctx context.Context, model *plica.Model, box plica.Box, class int, op
 		return nil, err
 	}
 	s, logits := p.newSpace(), model.Logits()
-	w := wire(bound.NewBuilder(len(s.lo)), logits, s.coordinates())
+	w := s.wire(logits)
 	scores := w.scores
 	if len(scores) == 1 {
 		if !isProbability(model) {

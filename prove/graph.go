@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/internal/proof/bound"
 )
@@ -12,36 +12,39 @@ import (
 // wiring is a model as nodes of a graph.
 type wiring struct {
 	*bound.Builder
-	link   plica.Link
+	link   graph.Link
 	layers [][]int // the network's inputs, and then each layer's units
 	scores []int   // the outputs before the link
 }
 
-// wire adds a model that reads the given nodes: one for each number, before scaling, and one for
-// each level.
-func wire(b *bound.Builder, model *plica.Model, inputs []int) wiring {
-	schema := model.Schema()
-	nodes, at := slices.Clone(inputs), 0
-	for _, in := range schema.Inputs {
-		if in.Levels == nil {
-			nodes[at] = b.Sum(0, times(in.Scale, b.Sum(-in.Offset, times(1, nodes[at]))))
-		}
-		at += in.Width()
-	}
-	w := wiring{Builder: b, link: schema.Link, layers: [][]int{nodes}}
+// wire adds a model that reads the given nodes, one for each of its features.
+func wire(b *bound.Builder, model *plica.Model, features []int) wiring {
+	g := graph.Of(model)
+	nodes := scaleNodes(b, g.Before, features)
+	w := wiring{Builder: b, link: g.Link, layers: [][]int{nodes}}
 	var terms []bound.Term
-	for _, l := range model.Network().Layers() {
-		units := make([]int, l.Outputs())
-		for i := range units {
-			terms = appendRow(terms[:0], l, i, nodes)
-			units[i] = b.Unit(layer.Layer(l).Func(i), l.Bias(i), terms...)
+	for _, step := range g.Network {
+		units := make([]int, len(step.B()))
+		for i, bias := range step.B() {
+			terms = appendRow(terms[:0], plica.Layer(step.Layer), i, nodes)
+			units[i] = b.Unit(step.Func(i), bias, terms...)
 		}
 		w.layers, nodes = append(w.layers, units), units
 	}
-	for k, out := range schema.Outputs {
-		w.scores = append(w.scores, b.Sum(out.Offset, times(out.Scale, nodes[k])))
-	}
+	w.scores = scaleNodes(b, g.After, nodes)
 	return w
+}
+
+// scaleNodes takes each node through all the steps before the next, since checkpoints name nodes by number.
+func scaleNodes(b *bound.Builder, steps []graph.Step, nodes []int) []int {
+	nodes = slices.Clone(nodes)
+	for i := range nodes {
+		for _, step := range steps {
+			factor, term := step.Diagonal(i)
+			nodes[i] = b.Sum(term, times(factor, nodes[i]))
+		}
+	}
+	return nodes
 }
 
 func times(weight float64, node int) bound.Term { return bound.Term{Node: node, Weight: weight} }
@@ -60,13 +63,13 @@ func (w wiring) output(k int) int {
 	sigmoid, softplus := op.Sigmoid.Func(), op.Softplus.Func()
 	rivals := slices.Delete(slices.Clone(w.scores), k, k+1)
 	switch {
-	case w.link == plica.LinkNone:
+	case w.link == graph.NoLink:
 		return w.scores[k]
-	case w.link == plica.LinkSigmoid:
+	case w.link == graph.Sigmoid:
 		return w.Unit(sigmoid, 0, times(1, w.scores[k]))
-	case w.link == plica.LinkSoftmax && len(rivals) == 0:
+	case w.link == graph.Softmax && len(rivals) == 0:
 		return w.Sum(1)
-	case w.link == plica.LinkSoftmax:
+	case w.link == graph.Softmax:
 		return w.Unit(sigmoid, 0, times(1, w.scores[k]), times(-1, w.logSumExp(rivals)))
 	case len(rivals) == 0:
 		return w.Sum(0)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
 // LipschitzResult is what [Lipschitz] finds.
@@ -37,7 +36,7 @@ func Lipschitz(ctx context.Context, model *plica.Model, box plica.Box, norm Norm
 	}
 	p.start.Setup.Norm, p.question["norm"], p.question["slopes"] = norm, norm.String(), p.Slopes
 	s := p.newSpace()
-	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
+	w := s.wire(model)
 	g := w.Graph(w.outputs()...)
 	p.targets = []target{{opposite: -1}}
 	var each []goal // for each output and free input, minus the slope and the slope

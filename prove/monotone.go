@@ -46,8 +46,8 @@ func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Tren
 	if trend.Decreasing {
 		against = 1
 	}
-	s := p.newSpace()
-	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
+	s := newSpace(schema.Inputs, given(p.start.Setup.Report.Box, trend.Input))
+	w := s.wire(model)
 	_, sign, inner := w.Peel(w.output(trend.Output), true)
 	switch g, i := w.Graph(inner), s.first[trend.Input]; {
 	case s.Lo[i] == s.Hi[i]:
@@ -68,11 +68,12 @@ func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Tren
 func (p *plan) addSteeperPair(model *plica.Model, input, output int, sign, slope float64) {
 	report := p.start.Setup.Report
 	s := newTwinSpace(report.Schema.Inputs, report.Box, input)
-	b, coordinates := bound.NewBuilder(len(s.lo)), s.coordinates()
+	b := bound.NewBuilder(len(s.lo))
+	features := s.features(b)
 	from, to := s.first[input], len(s.lo)-1
-	before := wire(b, model, coordinates).output(output)
-	coordinates[from] = to
-	after := wire(b, model, coordinates).output(output)
+	before := wire(b, model, features).output(output)
+	features[from] = to
+	after := wire(b, model, features).output(output)
 	if slope == 0 {
 		_, way, inner := b.Peel(before, true)
 		_, _, innerAfter := b.Peel(after, true)

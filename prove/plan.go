@@ -86,12 +86,12 @@ func newPlan(command string, model *plica.Model, box plica.Box, options *Options
 		}
 	}
 	for i, in := range report.Schema.Inputs {
-		if in.HasFill && (report.Box == nil || in.Fill < report.Box[i].Min || in.Fill > report.Box[i].Max) {
+		if in.HasFill && (report.Box == nil || in.LeavesOutMissing(report.Box[i])) {
 			report.CoversMissing = false
 		}
 	}
 	p.start.Setup = &setup{Report: report}
-	p.question = map[string]any{"model": report.Model, "box": fmt.Sprint(report.Box), "gap": p.Gap, "gap_share": p.GapShare}
+	p.question = map[string]any{"model": report.Model, "box": spellBox(report.Box), "gap": p.Gap, "gap_share": p.GapShare}
 	return p, nil
 }
 

@@ -35,7 +35,7 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 		p.start.Setup.Rounding = analysis.Refine(ctx, p.start.Setup.Report.Box)
 	}
 	s := p.newSpace()
-	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
+	w := s.wire(model)
 	for _, output := range w.outputs() {
 		first := p.addExtent()
 		graphs := map[int]*bound.Graph{} // The two ends nearly always share theirs.

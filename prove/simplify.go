@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/op"
@@ -42,7 +43,7 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 		return nil, errors.New("simplifying has neither shards nor checkpoints")
 	}
 	s := p.newSpace()
-	w := wire(bound.NewBuilder(len(s.lo)), model, s.coordinates())
+	w := s.wire(model)
 	layers := model.Network().Layers()
 	pieces, doubts := guessPieces(w, s, layers)
 	r := &SimplifyResult{Report: p.start.Setup.Report}
@@ -60,7 +61,7 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 		return nil, err
 	}
 	r.Dead, r.AlwaysOn, r.Duplicate, r.Unused = rewritten.dead, rewritten.alwaysOn, rewritten.duplicate, unused
-	r.Difference = throughLink(r.Schema, rewritten.errors)
+	r.Difference = throughLink(graph.Of(model), rewritten.errors)
 	schema := model.Schema()
 	for i, side := range r.Box {
 		if in := &schema.Inputs[i]; in.Levels == nil {
@@ -185,11 +186,13 @@ func (p *plan) leavesPiece(ctx context.Context, turn time.Duration, w wiring, s 
 }
 
 // throughLink bounds the change in any output, given those in the network's outputs.
-func throughLink(schema plica.Schema, changes []float64) (worst float64) {
-	for k, out := range schema.Outputs {
-		worst = max(worst, interval.MulUp(changes[k], math.Abs(out.Scale)))
+func throughLink(g *graph.Graph, changes []float64) (worst float64) {
+	for k, change := range changes {
+		for _, step := range g.After {
+			factor, _ := step.Diagonal(k)
+			change = interval.MulUp(change, math.Abs(factor))
+		}
+		worst = max(worst, change)
 	}
-	// The greatest 1-norm of an output's gradient by the scores.
-	gain := map[plica.Link]float64{plica.LinkNone: 1, plica.LinkSigmoid: 0.25, plica.LinkSoftmax: 0.5, plica.LinkLogSoftmax: 2}
-	return interval.MulUp(worst, gain[schema.Link])
+	return interval.MulUp(worst, g.Link.Gain())
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/plica-nn/plica/internal/proof/bound"
 )
 
-// space is a box as a graph sees it: a coordinate for each number, and one for each level.
+// space is a box as a graph sees it: a coordinate for each number, level and flag of a missing number.
 // The domain is what a proof covers, and witnesses stay between lo and hi.
 type space struct {
 	bound.Domain
@@ -44,6 +44,9 @@ func newSpace(inputs []plica.Input, box plica.Box) *space {
 		s.first = append(s.first, len(s.lo))
 		if side := box[i]; in.Levels == nil {
 			s.addNumber(side)
+			if in.Flagged {
+				s.addFlag(side.Missing)
+			}
 		} else {
 			s.addCategory(len(in.Levels), side.Levels)
 		}
@@ -83,7 +86,7 @@ func (s *space) addCategory(count int, levels []int) {
 
 // newTwinSpace is the space of pairs of rows that differ in one number.
 func newTwinSpace(inputs []plica.Input, box plica.Box, input int) *space {
-	s := newSpace(inputs, box)
+	s := newSpace(inputs, given(box, input))
 	s.twin = input
 	s.addNumber(box[input])
 	return s
@@ -91,7 +94,7 @@ func newTwinSpace(inputs []plica.Input, box plica.Box, input int) *space {
 
 func rational(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
 
-// coordinates returns the graph's input nodes for a row.
+// coordinates returns the graph's input nodes. A model reads [space.features].
 func (s *space) coordinates() []int {
 	last := len(s.inputs) - 1
 	nodes := make([]int, s.first[last]+s.inputs[last].Width())
@@ -203,6 +206,9 @@ func (s *space) witness(point []*big.Rat) witness {
 	w := witness{Row: make([]float64, len(s.inputs)), Rounded: rounded}
 	for i, in := range s.inputs {
 		w.Row[i] = x[s.first[i]]
+		if in.Flagged && x[s.first[i]+1] == 1 {
+			w.Row[i] = math.NaN()
+		}
 		if in.Levels != nil {
 			if w.Row[i] = float64(slices.Index(x[s.first[i]:][:len(in.Levels)], 1)); w.Row[i] < 0 {
 				w.Row[i] = math.NaN()

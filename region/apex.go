@@ -44,7 +44,7 @@ func (w *walker) isConicWall(index int) bool {
 		return w.isConic(t)
 	}
 	axis := w.axes[index/2]
-	return w.conic > 0 && axis.Input >= 0 && w.schema.Inputs[axis.Input].Offset == [2]float64{axis.Min, axis.Max}[index%2]
+	return w.conic > 0 && axis.Input >= 0 && w.graph.Columns[axis.Input].Centre == [2]float64{axis.Min, axis.Max}[index%2]
 }
 
 // isApex reports whether the walls that fix a point all pass through the apex.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/num/lp"
 )
 
@@ -53,26 +54,31 @@ func (d *Domain) coordinate(k int) *form {
 
 // encoded returns one of the network's inputs as a form in the chart.
 func (d *Domain) encoded(unit int) *form {
-	length, i := len(d.axes)+1, 0
-	for ; unit >= d.schema.Inputs[i].Width(); i++ {
-		unit -= d.schema.Inputs[i].Width()
+	length, feature := len(d.axes)+1, d.graph.Features[unit]
+	i, base := feature.Column, d.base[feature.Column]
+	switch feature.Kind {
+	case graph.IsLevel:
+		return combine(length, float64(oneIf(base == float64(feature.Level))))
+	case graph.IsMissing:
+		return combine(length, float64(oneIf(math.IsNaN(base))))
 	}
-	in, base := d.schema.Inputs[i], d.base[i]
-	if in.Levels != nil {
-		if base == float64(unit) {
-			return combine(length, 1)
-		}
-		return combine(length, 0)
+	if math.IsNaN(base) {
+		base = d.graph.Columns[i].Fill
 	}
 	terms := []term{{base, combine(length, 1)}}
 	for k, axis := range d.axes {
 		if axis.Input == i {
 			terms[0] = term{1, d.coordinate(k)}
-		} else if axis.Input < 0 {
+		} else if axis.Input < 0 && !math.IsNaN(d.base[i]) {
 			terms = append(terms, term{d.toward[k][i], d.coordinate(k)}, term{-base, d.coordinate(k)})
 		}
 	}
-	return combine(length, 0, term{in.Scale, combine(length, -in.Offset, terms...)})
+	f := combine(length, 0, terms...)
+	for _, step := range d.graph.Before {
+		factor, constant := step.Diagonal(unit)
+		f = combine(length, constant, term{factor, f})
+	}
+	return f
 }
 
 // userPoint takes a point from the chart to the user's units, in place. The box's ends stay exact.

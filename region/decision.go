@@ -107,7 +107,7 @@ func (w *walker) verdict() (v verdict) {
 }
 
 // firstScored is the class of output 0. A lone output competes with a class whose score is 0.
-func (w *walker) firstScored() int { return oneIf(len(w.schema.Outputs) == 1) }
+func (w *walker) firstScored() int { return oneIf(len(w.graph.Outputs) == 1) }
 
 func (w *walker) exactScore(class int) []*big.Rat {
 	if class < w.firstScored() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 // Domain is a model on a box, a line or a plane. It is immutable, and so safe for concurrent use.
 type Domain struct {
 	model  *plica.Model
-	schema plica.Schema
-	base   []float64   // the row at the origin of the axes, with missing numbers filled
+	graph  *graph.Graph
+	base   []float64   // the row at the origin of the axes, with missing numbers filled unless they are flagged
 	toward [][]float64 // the row at 1 on each axis, if the axes are not inputs
 	axes   []Axis
 	scales []scale
@@ -42,8 +43,8 @@ type Axis struct {
 // Over returns the model on a box, in the user's units. Each number that the box does not pin is an
 // axis, and each category must be pinned to one level. A nil box is the model's own.
 //
-// A box's ends are its sides' Min and Max, as they stand. It is an error if a hidden unit is not
-// piecewise linear.
+// A box's ends are its sides' Min and Max, as they stand, and a number is missing only if it always
+// is. It is an error if a hidden unit is not piecewise linear.
 func Over(model *plica.Model, box plica.Box) (*Domain, error) {
 	if box == nil {
 		box = model.Box()
@@ -51,14 +52,16 @@ func Over(model *plica.Model, box plica.Box) (*Domain, error) {
 	if err := box.Check(model); err != nil {
 		return nil, err
 	}
-	d := &Domain{model: model, schema: model.Schema(), base: make([]float64, len(box))}
-	for i, in := range d.schema.Inputs {
+	d := &Domain{model: model, graph: graph.Of(model), base: make([]float64, len(box))}
+	for i, in := range d.graph.Columns {
 		switch side := box[i]; {
+		case side.Missing == plica.AlwaysMissing:
+			d.base[i] = math.NaN()
 		case in.Levels == nil && side.Min == side.Max:
 			d.base[i] = side.Min
 		case in.Levels == nil:
 			d.axes = append(d.axes, Axis{in.Name, i, side.Min, side.Max})
-			d.scales = append(d.scales, newScale(side.Min, side.Max, in.Offset, 1/math.Abs(in.Scale)))
+			d.scales = append(d.scales, newScale(side.Min, side.Max, in.Centre, 1/math.Abs(in.Gain)))
 		case len(side.Levels) != 1:
 			return nil, fmt.Errorf("%q is a category, and regions lie within one level: pin it, as in %s=%s", in.Name, in.Name, in.Levels[0])
 		case side.Levels[0] == plica.MissingLevel:
@@ -83,7 +86,7 @@ func Through(model *plica.Model, rows [][]float64, span ...plica.Side) (*Domain,
 	if len(span) != len(rows)-1 {
 		return nil, fmt.Errorf("the span has %d sides for %d axes", len(span), len(rows)-1)
 	}
-	d := &Domain{model: model, schema: model.Schema()}
+	d := &Domain{model: model, graph: graph.Of(model)}
 	for k, row := range rows {
 		filled, err := d.fill(row)
 		if err != nil {
@@ -106,14 +109,14 @@ func Through(model *plica.Model, rows [][]float64, span ...plica.Side) (*Domain,
 	return d.compile()
 }
 
-// fill checks a row, and returns a copy with no missing number.
+// fill checks a row, and returns a copy in which only flagged numbers are still missing.
 func (d *Domain) fill(row []float64) ([]float64, error) {
 	if _, err := d.model.Encode(row); err != nil {
 		return nil, err
 	}
 	row = slices.Clone(row)
-	for i, in := range d.schema.Inputs {
-		if in.Levels == nil && math.IsNaN(row[i]) {
+	for i, in := range d.graph.Columns {
+		if in.Levels == nil && !in.Flagged && math.IsNaN(row[i]) {
 			row[i] = in.Fill
 		}
 	}
@@ -123,13 +126,15 @@ func (d *Domain) fill(row []float64) ([]float64, error) {
 // checkDirections makes sure that the given rows span a line or a plane within one set of levels.
 func (d *Domain) checkDirections() error {
 	var steps []*form // for each number that moves: how far it does along each axis
-	for i, in := range d.schema.Inputs {
+	for i, in := range d.graph.Columns {
 		var terms []term
 		for k, row := range d.toward {
 			switch from, to := d.base[i], row[i]; {
 			case from == to || math.IsNaN(from) && math.IsNaN(to):
 			case in.Levels != nil:
 				return fmt.Errorf("the points differ in the category %q, and no line runs between two levels", in.Name)
+			case math.IsNaN(from) || math.IsNaN(to):
+				return fmt.Errorf("%q is missing in only some of the points, and no line runs from a number to a gap", in.Name)
 			default:
 				terms = append(terms, term{to, variable(3, k)}, term{-from, variable(3, k)})
 			}
@@ -179,12 +184,12 @@ func (d *Domain) Project(row []float64) []float64 {
 	// These are the normal equations. A line has 1·t = 0 as its second.
 	var right [2]float64
 	gram := [2][2]float64{1: {1: float64(2 - len(point))}}
-	for i, in := range d.schema.Inputs {
-		for k := 0; k < len(point) && in.Levels == nil; k++ {
-			step := (d.toward[k][i] - d.base[i]) * in.Scale
-			right[k] += step * (row[i] - d.base[i]) * in.Scale
+	for i, in := range d.graph.Columns {
+		for k := 0; k < len(point) && in.Levels == nil && !math.IsNaN(d.base[i]); k++ {
+			step := (d.toward[k][i] - d.base[i]) * in.Gain
+			right[k] += step * (row[i] - d.base[i]) * in.Gain
 			for j := range point {
-				gram[k][j] += step * (d.toward[j][i] - d.base[i]) * in.Scale
+				gram[k][j] += step * (d.toward[j][i] - d.base[i]) * in.Gain
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 )
 
 // Place is the region of one row. Its axes are the model's numbers, and its categories keep their levels.
@@ -26,16 +27,16 @@ type Place struct {
 // on a wall, it is the region that a slight rise in the first number leads into; if that stays on
 // the wall, a far slighter rise in the second decides, and so on.
 func Locate(model *plica.Model, row []float64) (*Place, error) {
-	d := &Domain{model: model, schema: model.Schema()}
+	d := &Domain{model: model, graph: graph.Of(model)}
 	var err error
 	if d.base, err = d.fill(row); err != nil {
 		return nil, err
 	}
 	place := &Place{Distance: math.Inf(1)}
-	for i, in := range d.schema.Inputs {
-		if in.Levels == nil {
+	for i, in := range d.graph.Columns {
+		if in.Levels == nil && !math.IsNaN(d.base[i]) {
 			d.axes = append(d.axes, Axis{in.Name, i, math.Inf(-1), math.Inf(1)})
-			d.scales = append(d.scales, centredScale(d.base[i], min(1/math.Abs(in.Scale), maxEnd)))
+			d.scales = append(d.scales, centredScale(d.base[i], min(1/math.Abs(in.Gain), maxEnd)))
 			place.Point = append(place.Point, d.base[i])
 		}
 	}

@@ -119,7 +119,7 @@ func (d *Domain) sides() (sides []namedSide) {
 	between := func(name string, lo, hi float64) namedSide {
 		return namedSide{Name: name, Ends: []string{fmt.Sprint(lo), fmt.Sprint(hi)}}
 	}
-	for i, in := range d.schema.Inputs {
+	for i, in := range d.graph.Columns {
 		switch at := d.base[i]; {
 		case d.toward != nil:
 		case in.Levels == nil:

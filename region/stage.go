@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/cpu/kernel"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -60,20 +60,16 @@ func (d *Domain) compile() (*Domain, error) {
 	for range net.Inputs() {
 		d.stages[0].addUnit(identityPieces, 0)
 	}
-	for k, l := range net.Layers() {
-		if err := d.addStage(layer.Layer(l), k == net.Depth()-1); err != nil {
-			return nil, fmt.Errorf("layer %d %w", k+1, err)
+	for _, step := range d.graph.Network {
+		if err := d.addStage(step.Layer, step.Number == net.Depth()); err != nil {
+			return nil, fmt.Errorf("layer %d %w", step.Number, err)
 		}
 	}
-	scaling, err := d.outputScaling()
-	if err == nil {
-		err = d.addStage(scaling, true)
-	}
-	if err != nil {
+	if err := d.addStage(d.outputScaling(), true); err != nil {
 		return nil, err
 	}
-	if d.link == "" && d.schema.Link != plica.LinkNone {
-		d.link = d.schema.Link.String()
+	if d.link == "" && d.graph.Link != graph.NoLink {
+		d.link = d.graph.Link.String()
 	}
 	d.inputs = newFrame(&d.stages[0], len(d.axes))
 	row := make([]float64, len(d.axes)+1)
@@ -85,16 +81,16 @@ func (d *Domain) compile() (*Domain, error) {
 }
 
 // outputScaling leaves an output alone if its unit is smooth, since its map ends before that.
-func (d *Domain) outputScaling() (layer.Layer, error) {
-	last := d.stages[len(d.stages)-1].layer
-	entries, offsets := make([]layer.Entry, len(d.schema.Outputs)), make([]float64, len(d.schema.Outputs))
-	for i, out := range d.schema.Outputs {
-		entries[i] = layer.Entry{Row: i, Col: i, Value: 1}
+func (d *Domain) outputScaling() layer.Layer {
+	last, whole := d.stages[len(d.stages)-1].layer, d.graph.Rescaling(op.Func{})
+	factors, terms := make([]float64, len(whole.B())), make([]float64, len(whole.B()))
+	for i, term := range whole.B() {
+		factors[i] = 1
 		if last.Func(i).Pieces() != nil {
-			entries[i].Value, offsets[i] = out.Scale, out.Offset
+			factors[i], terms[i] = whole.A().At(i, i), term
 		}
 	}
-	return layer.FromEntries(len(entries), entries, offsets)
+	return layer.Diagonal(len(factors), factors, terms, op.Func{})
 }
 
 func (d *Domain) addStage(l layer.Layer, isOutput bool) error {

@@ -163,7 +163,7 @@ func (a *app) printScope(r prove.Report) {
 			}
 			text = "{" + displayNames(names) + "}"
 		}
-		if sides = append(sides, displayName(in.Name)+"="+text); in.HasFill && (in.Fill < side.Min || in.Fill > side.Max) {
+		if sides = append(sides, displayName(in.Name)+"="+text); in.LeavesOutMissing(side) {
 			uncovered = append(uncovered, in.Name)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/region"
 )
@@ -67,9 +67,9 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 		a.printf("There is no wall: this holds everywhere.\n")
 		return
 	case place.Distance == 0:
-		a.printf("The row lies on the wall of %s. This is one of the regions that meet there.\n", figure.UnitName(wall.Layer+1, wall.Unit))
+		a.printf("The row lies on the wall of %s. This is one of the regions that meet there.\n", graph.UnitName(wall.Layer+1, wall.Unit))
 	default:
-		a.printf("The nearest wall is %s away, where %s switches.\n", formatDigits(place.Distance, numeral.ShownDigits), figure.UnitName(wall.Layer+1, wall.Unit))
+		a.printf("The nearest wall is %s away, where %s switches.\n", formatDigits(place.Distance, numeral.ShownDigits), graph.UnitName(wall.Layer+1, wall.Unit))
 	}
 	var rows [][]string
 	for k, axis := range place.Axes {

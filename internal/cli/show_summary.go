@@ -31,10 +31,11 @@ type layerSummary struct {
 }
 
 type inputSummary struct {
-	Name   string    `json:"name"`
-	Levels []string  `json:"levels,omitempty"`
-	Range  []float64 `json:"range,omitempty"`
-	Fill   *float64  `json:"fill,omitempty"`
+	Name    string    `json:"name"`
+	Levels  []string  `json:"levels,omitempty"`
+	Range   []float64 `json:"range,omitempty"`
+	Fill    *float64  `json:"fill,omitempty"`
+	Flagged bool      `json:"flagged,omitempty"`
 	scaling
 }
 
@@ -62,7 +63,7 @@ func summarize(model *plica.Model) modelSummary {
 		s.Details = append(s.Details, layerSummary{l.Outputs(), counts, l.Weights(), l.Outputs() * (l.Inputs() + 1), layer.Layer(l).Describe()})
 	}
 	for _, in := range schema.Inputs {
-		summary := inputSummary{Name: in.Name, Levels: in.Levels, scaling: scaling{in.Offset, in.Scale}}
+		summary := inputSummary{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, scaling: scaling{in.Offset, in.Scale}}
 		if in.HasRange {
 			summary.Range = []float64{in.Min, in.Max}
 		}
@@ -146,7 +147,9 @@ func (in inputSummary) describe() string {
 	if in.Range != nil {
 		parts[0] = fmt.Sprintf("%v to %v", in.Range[0], in.Range[1])
 	}
-	if in.Fill != nil {
+	if in.Fill != nil && in.Flagged {
+		parts = append(parts, fmt.Sprintf("%v and a flag if missing", *in.Fill))
+	} else if in.Fill != nil {
 		parts = append(parts, fmt.Sprintf("%v if missing", *in.Fill))
 	}
 	if in.scaling != (scaling{0, 1}) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/num/taylor"
 	"github.com/plica-nn/plica/internal/op"
@@ -13,7 +14,8 @@ import (
 // line is a network with one input and one hidden layer. On a small cell nearly all of its units are
 // linear or saturated. Summing those once for all subcells makes a proof cost n log n in place of n².
 type line struct {
-	input   plica.Input
+	input   graph.Column
+	before  []graph.Step
 	units   []lineUnit
 	weights []float64 // of the outputs, by rows
 	biases  []float64
@@ -26,8 +28,8 @@ type lineUnit struct {
 }
 
 func newLine(n *network) *line {
-	hidden, last := n.layers[0], n.layers[1]
-	l := &line{input: n.schema.Inputs[0], weights: last.A().Values(), biases: last.B()}
+	hidden, last := n.Network[0], n.Network[1]
+	l := &line{input: n.Columns[0], before: n.Before, weights: last.A().Values(), biases: last.B()}
 	for r, run := range hidden.Runs() {
 		pieces := run.Func.Pieces()
 		for unit := run.From; unit < run.To; unit++ {
@@ -70,15 +72,15 @@ func (l *line) narrow(parent *remnant, side interval.Interval) *remnant {
 	for o := range r.value {
 		r.value[o] = r.value[o].Add(r.slope[o].Mul(interval.Point(r.anchor).Shift(-parent.anchor)))
 	}
-	encoded := func(x interval.Interval) interval.Interval { return x.Shift(-l.input.Offset).Scale(l.input.Scale) }
-	across, atAnchor := encoded(side), encoded(interval.Point(r.anchor))
+	across, gain := l.encode(side)
+	atAnchor, _ := l.encode(interval.Point(r.anchor))
 	for _, index := range parent.live {
 		unit := &l.units[index]
 		z := across.Scale(unit.weight).Shift(unit.bias)
 		var value, slope interval.Interval
 		if piece, ok := unit.pieceOver(z); ok {
 			value = atAnchor.Scale(unit.weight).Shift(unit.bias).Scale(piece.Slope).Shift(piece.Intercept)
-			slope = interval.Point(l.input.Scale).Scale(unit.weight).Scale(piece.Slope)
+			slope = gain.Scale(unit.weight).Scale(piece.Slope)
 		} else if value, ok = unit.saturatedOver(z); !ok {
 			r.live = append(r.live, index)
 			continue
@@ -89,6 +91,16 @@ func (l *line) narrow(parent *remnant, side interval.Interval) *remnant {
 		}
 	}
 	return r
+}
+
+// encode encloses what the network gets for x, and its slope.
+func (l *line) encode(x interval.Interval) (value, slope interval.Interval) {
+	slope = interval.Point(1)
+	for _, step := range l.before {
+		factor, term := step.Diagonal(0)
+		x, slope = x.Scale(factor).Shift(term), slope.Scale(factor)
+	}
+	return x, slope
 }
 
 func (u *lineUnit) pieceOver(z interval.Interval) (op.Piece, bool) {
@@ -117,7 +129,7 @@ func (l *line) cut(r *remnant, side interval.Interval) float64 {
 	for _, index := range r.live {
 		unit := &l.units[index]
 		for _, piece := range unit.pieces {
-			kink := (piece.To-unit.bias)/unit.weight/l.input.Scale + l.input.Offset
+			kink := (piece.To-unit.bias)/unit.weight/l.input.Gain + l.input.Centre
 			if math.Abs(kink-middle) < distance && side.Lo < kink && kink < side.Hi {
 				at, distance = kink, math.Abs(kink-middle)
 			}
@@ -127,7 +139,7 @@ func (l *line) cut(r *remnant, side interval.Interval) float64 {
 }
 
 func (l *line) outputs(w *taylor.Work, s *scratch, x taylor.Model, r *remnant) []taylor.Model {
-	encoded, step := encode(w, l.input, x), w.Affine(x, 1, -r.anchor)
+	encoded, step := scaled(w, l.before, 0, x), w.Affine(x, 1, -r.anchor)
 	s.from, s.to = s.from[:0], s.to[:0]
 	for _, index := range r.live {
 		unit := &l.units[index]

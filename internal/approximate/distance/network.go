@@ -2,7 +2,7 @@ package distance
 
 import (
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/num/taylor"
 	"github.com/plica-nn/plica/internal/op"
@@ -10,23 +10,22 @@ import (
 
 // network is a model made ready for Taylor models to pass through.
 type network struct {
-	schema plica.Schema
-	layers []layer.Layer
-	funcs  [][]taylor.Function // for each layer and run
-	line   *line               // if it has one input and one hidden layer
+	*graph.Graph
+	funcs [][]taylor.Function // for each layer and run
+	line  *line               // if it has one input and one hidden layer
 }
 
 func newNetwork(model *plica.Model) *network {
-	n := &network{schema: model.Schema()}
-	for _, public := range model.Network().Layers() {
-		l := layer.Layer(public)
+	n := &network{Graph: graph.Of(model)}
+	for _, step := range n.Network {
 		var funcs []taylor.Function
-		for _, run := range l.Runs() {
+		for _, run := range step.Runs() {
 			funcs = append(funcs, taylor.Activation(run.Func))
 		}
-		n.layers, n.funcs = append(n.layers, l), append(n.funcs, funcs)
+		n.funcs = append(n.funcs, funcs)
 	}
-	if in := n.schema.Inputs; len(in) == 1 && in[0].Levels == nil && len(n.layers) == 2 && n.layers[1].All(op.Identity) {
+	oneNumber := len(n.Features) == 1 && n.Features[0].Kind == graph.Number
+	if oneNumber && len(n.Network) == 2 && n.Network[1].All(op.Identity) {
 		n.line = newLine(n)
 	}
 	return n
@@ -41,19 +40,19 @@ func (n *network) outputs(w *taylor.Work, s *scratch, inputs []taylor.Model, res
 		return n.decode(w, n.line.outputs(w, s, inputs[0], rest))
 	}
 	s.from = s.from[:0]
-	for i, in := range n.schema.Inputs {
-		if in.Levels == nil {
-			s.from = append(s.from, encode(w, in, inputs[i]))
+	for place, feature := range n.Features {
+		x := inputs[feature.Column]
+		switch {
+		case feature.Kind == graph.Number:
+			x = scaled(w, n.Before, place, x)
+		case feature.Kind == graph.IsLevel && x.Range.Lo == float64(feature.Level):
+			x = w.Constant(interval.Point(1))
+		default: // A formula has no value at a missing number, so no flag is set.
+			x = w.Constant(interval.Point(0))
 		}
-		for level := range in.Levels {
-			hot := 0.0
-			if inputs[i].Range.Lo == float64(level) {
-				hot = 1
-			}
-			s.from = append(s.from, w.Constant(interval.Point(hot)))
-		}
+		s.from = append(s.from, x)
 	}
-	for k, l := range n.layers {
+	for k, l := range n.Network {
 		s.to = s.to[:0]
 		for r, run := range l.Runs() {
 			for unit := run.From; unit < run.To; unit++ {
@@ -70,8 +69,13 @@ func (n *network) outputs(w *taylor.Work, s *scratch, inputs []taylor.Model, res
 	return n.decode(w, s.from)
 }
 
-func encode(w *taylor.Work, in plica.Input, x taylor.Model) taylor.Model {
-	return w.Affine(w.Affine(x, 1, -in.Offset), in.Scale, 0)
+// scaled takes the number at one place through some scaling steps.
+func scaled(w *taylor.Work, steps []graph.Step, place int, x taylor.Model) taylor.Model {
+	for _, step := range steps {
+		factor, term := step.Diagonal(place)
+		x = w.Affine(x, factor, term)
+	}
+	return x
 }
 
 var (
@@ -81,12 +85,13 @@ var (
 
 // decode scales the network's outputs and applies the link.
 func (n *network) decode(w *taylor.Work, y []taylor.Model) []taylor.Model {
-	for i, out := range n.schema.Outputs {
-		if y[i] = w.Affine(y[i], out.Scale, out.Offset); n.schema.Link == plica.LinkSigmoid {
+	for i := range y {
+		y[i] = scaled(w, n.After, i, y[i])
+		if n.Link == graph.Sigmoid {
 			y[i] = w.Apply(logistic, y[i])
 		}
 	}
-	if n.schema.Link != plica.LinkSoftmax && n.schema.Link != plica.LinkLogSoftmax {
+	if n.Link != graph.Softmax && n.Link != graph.LogSoftmax {
 		return y
 	}
 	linked := make([]taylor.Model, len(y))
@@ -97,7 +102,7 @@ func (n *network) decode(w *taylor.Work, y []taylor.Model) []taylor.Model {
 				sum = w.Add(sum, w.Apply(taylor.Exp, w.Sub(y[j], y[i])))
 			}
 		}
-		if n.schema.Link == plica.LinkSoftmax {
+		if n.Link == graph.Softmax {
 			linked[i] = w.Apply(reciprocal, sum)
 		} else {
 			linked[i] = w.Affine(w.Apply(taylor.Log, sum), -1, 0)

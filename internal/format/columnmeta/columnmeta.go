@@ -21,6 +21,7 @@ type input struct {
 	Name    string      `json:"name"`
 	Levels  []string    `json:"levels,omitempty"`
 	Fill    *float64    `json:"fill,omitempty"`
+	Flagged bool        `json:"flagged,omitempty"`
 	Missing []string    `json:"missing,omitempty"`
 	Range   *[2]float64 `json:"range,omitempty"`
 }
@@ -30,7 +31,7 @@ func Encode(model *plica.Model) string {
 	schema := model.Schema()
 	c := columns{Classes: schema.Classes, Target: schema.Target}
 	for _, in := range schema.Inputs {
-		recorded := input{Name: in.Name, Levels: in.Levels, Missing: in.Missing}
+		recorded := input{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, Missing: in.Missing}
 		if in.HasFill {
 			recorded.Fill = &in.Fill
 		}
@@ -54,7 +55,7 @@ func Decode(text string) (plica.Schema, error) {
 	}
 	schema := plica.Schema{Classes: c.Classes, Target: c.Target}
 	for _, recorded := range c.Inputs {
-		in := plica.Input{Name: recorded.Name, Levels: recorded.Levels, Missing: recorded.Missing}
+		in := plica.Input{Name: recorded.Name, Levels: recorded.Levels, Flagged: recorded.Flagged, Missing: recorded.Missing}
 		if recorded.Fill != nil {
 			in.Fill, in.HasFill = *recorded.Fill, true
 		}

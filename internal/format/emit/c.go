@@ -55,7 +55,8 @@ func (p *program) footprint() Footprint {
 		}
 	}
 	for table, length := range map[string]int{
-		"levels": len(p.Inputs), "fills": len(p.Inputs), "box": 2 * len(p.Inputs), "input scaling": 2 * len(p.Inputs), "output scaling": 2 * len(p.Outputs),
+		"levels": len(p.Inputs), "fills": len(p.Inputs), "flags": len(p.Inputs),
+		"box": 2 * len(p.Inputs), "input scaling": 2 * len(p.Inputs), "output scaling": 2 * len(p.Outputs),
 	} {
 		if p.Uses[table] {
 			words += length

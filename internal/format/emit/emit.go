@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -40,7 +41,7 @@ type program struct {
 	LevelNames                          [][]string
 
 	Offsets, Scales, Fills, Mins, Maxes, OutputOffsets, OutputScales []float64
-	LevelCounts                                                      []int
+	LevelCounts, Widths                                              []int
 	Samples                                                          []sample
 }
 
@@ -74,15 +75,15 @@ type activationGroup struct {
 }
 
 func newProgram(model *plica.Model, options Options) *program {
-	net := model.Network()
+	g, net := graph.Of(model), model.Network()
 	p := &program{Options: options, Schema: model.Schema(), Hash: model.Hash(), Architecture: net.Architecture(), Uses: map[string]bool{}}
 	p.Buffers = []buffer{{"even", 0}, {"odd", 0}}
 	for k, width := range p.Architecture {
 		p.Buffers[k%2].Size = max(p.Buffers[k%2].Size, width)
 	}
-	for k, l := range net.Layers() {
-		s := newStep(layer.Layer(l))
-		s.Number, s.From, s.To = k+1, p.Buffers[k%2].Name, p.Buffers[(k+1)%2].Name
+	for k, l := range g.Network {
+		s := newStep(l.Layer)
+		s.Number, s.From, s.To = l.Number, p.Buffers[k%2].Name, p.Buffers[(k+1)%2].Name
 		p.Layers, p.Uses[s.Layout()] = append(p.Layers, s), true
 		for _, group := range s.Activations {
 			p.Uses[group.Kind] = true
@@ -90,6 +91,7 @@ func newProgram(model *plica.Model, options Options) *program {
 	}
 	p.Uses[p.Link.String()] = true
 	p.tabulateColumns()
+	p.tabulateScaling(g)
 	return p
 }
 
@@ -99,20 +101,36 @@ func (p *program) tabulateColumns() {
 		need("levels", in.Levels != nil)
 		need("fills", in.HasFill)
 		need("box", in.HasRange)
-		need("input scaling", in.Offset != 0 || in.Scale != 1)
+		need("flags", in.Flagged)
 		if !in.HasFill {
 			in.Fill = math.Inf(1) // An infinite input has no answer either.
 		}
 		if !in.HasRange {
 			in.Min, in.Max = math.Inf(-1), math.Inf(1)
 		}
-		p.Offsets, p.Scales, p.Fills = append(p.Offsets, in.Offset), append(p.Scales, in.Scale), append(p.Fills, in.Fill)
-		p.Mins, p.Maxes, p.LevelCounts = append(p.Mins, in.Min), append(p.Maxes, in.Max), append(p.LevelCounts, len(in.Levels))
+		p.Fills, p.Mins, p.Maxes = append(p.Fills, in.Fill), append(p.Mins, in.Min), append(p.Maxes, in.Max)
+		p.LevelCounts, p.Widths = append(p.LevelCounts, len(in.Levels)), append(p.Widths, in.Width())
 	}
-	for _, out := range p.Outputs {
-		need("output scaling", out.Offset != 0 || out.Scale != 1)
-		p.OutputOffsets, p.OutputScales = append(p.OutputOffsets, out.Offset), append(p.OutputScales, out.Scale)
+}
+
+// tabulateScaling keeps one entry for each column, since levels and flags are never scaled.
+func (p *program) tabulateScaling(g *graph.Graph) {
+	p.Offsets, p.Scales = make([]float64, len(g.Columns)), slices.Repeat([]float64{1}, len(g.Columns))
+	for _, step := range g.Before {
+		for i, column := range g.Columns {
+			factor, term := step.Diagonal(column.First)
+			switch step.Role {
+			case graph.Shift:
+				p.Offsets[i] = 0 - term
+			case graph.Scale:
+				p.Scales[i] = factor
+			}
+		}
 	}
+	for _, step := range g.After {
+		p.OutputScales, p.OutputOffsets = step.Diagonals()
+	}
+	p.Uses["input scaling"], p.Uses["output scaling"] = len(g.Before) > 0, len(g.After) > 0
 }
 
 // Last returns the name of the buffer that holds the network's outputs.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/proof/rounding"
 )
 
@@ -17,11 +18,13 @@ type sample struct{ In, Want, Tolerance []float64 }
 // tolerance. In the last row, all that can be missing is.
 func samples(model *plica.Model, analysis *rounding.Analysis) (rows []sample, err error) {
 	const count = 8
-	random, inputs := rand.New(rand.NewPCG(1, 1)), model.Schema().Inputs
+	random := rand.New(rand.NewPCG(1, 1))
+	inputs, columns := model.Schema().Inputs, graph.Of(model).Columns
 	for r := range count {
 		row, box := make([]float64, len(inputs)), make(plica.Box, len(inputs))
 		for i, in := range inputs {
-			row[i], box[i] = sampleInput(in, random.Float64(), r == count-1)
+			row[i] = sampleInput(in, columns[i], random.Float64(), r == count-1)
+			box[i] = in.Pin(row[i])
 		}
 		s := sample{In: row, Tolerance: analysis.Bound(box)}
 		if s.Want, err = model.Predict(row); err != nil {
@@ -45,20 +48,18 @@ func samples(model *plica.Model, analysis *rounding.Analysis) (rows []sample, er
 	return rows, nil
 }
 
-// sampleInput returns the value that lies a share of the way along an input's range, and the side that holds it alone.
-func sampleInput(in plica.Input, share float64, missing bool) (float64, plica.Side) {
-	lo, hi := in.Offset-1/in.Scale, in.Offset+1/in.Scale
+// sampleInput returns the value that lies a share of the way along an input's range.
+func sampleInput(in plica.Input, column graph.Column, share float64, missing bool) float64 {
+	lo, hi := column.Centre-1/column.Gain, column.Centre+1/column.Gain
 	switch {
 	case in.Levels != nil && missing:
-		return math.NaN(), plica.Side{Levels: []int{plica.MissingLevel}}
+		return math.NaN()
 	case in.Levels != nil:
-		level := int(share * float64(len(in.Levels)))
-		return float64(level), plica.Side{Levels: []int{level}}
+		return math.Floor(share * float64(len(in.Levels)))
 	case in.HasFill && missing && (!in.HasRange || in.Min <= in.Fill && in.Fill <= in.Max):
-		return math.NaN(), plica.Side{Min: in.Fill, Max: in.Fill}
+		return math.NaN()
 	case in.HasRange:
 		lo, hi = in.Min, in.Max
 	}
-	v := min(max(float64(lo*(1-share))+float64(hi*share), min(lo, hi)), max(lo, hi))
-	return v, plica.Side{Min: v, Max: v}
+	return min(max(float64(lo*(1-share))+float64(hi*share), min(lo, hi)), max(lo, hi))
 }

@@ -129,6 +129,14 @@ func (w *Walker) Text(into *string) error {
 	return w.decoder.Decode(into)
 }
 
+// Truth reads true or false.
+func (w *Walker) Truth(into *bool) error {
+	if first := w.Peek(); first != 't' && first != 'f' {
+		return w.Errorf("expected true or false")
+	}
+	return w.decoder.Decode(into)
+}
+
 // Texts reads a list of strings.
 func (w *Walker) Texts(into *[]string) error {
 	return w.List(func() error {

@@ -46,6 +46,7 @@ type columnUse struct {
 	reading term // the first way in which it is read as a number
 	varies  bool // whether it is also read with another scaling
 	levels  bool
+	flagged bool // whether the graph asks if it is missing
 	units   []*unit
 }
 
@@ -120,7 +121,7 @@ func (l *lowering) survey(t term) error {
 	case exprWhole:
 		return nodeError{e.origin, errCutsToInteger}
 	case exprIsNaN:
-		return nodeError{e.origin, errors.New("it is read only where it fills a missing input, and here its answer is a feature")}
+		l.columns[e.a.core.column].flagged = true
 	default:
 		return nodeError{e.origin, errors.New("its result is no activation that plica has, nor a part of one")}
 	}
@@ -163,6 +164,13 @@ func (l *lowering) input(c *column) (plica.Input, error) {
 			in.Offset, in.Scale = 0-t.pre-t.post/t.scale, t.scale
 		}
 	}
+	if use.flagged && in.Levels != nil {
+		return in, fmt.Errorf("the input %q is a category, but the graph asks whether it is a missing number", c.name)
+	}
+	in.Flagged = use.flagged
+	if use.flagged && use.reading.isConstant() {
+		in.HasFill = true // Only the flag is read, so any fill will do.
+	}
 	for range in.Width() {
 		use.units = append(use.units, &unit{order: len(l.inputs) + len(use.units)})
 	}
@@ -192,6 +200,8 @@ func (l *lowering) link(t term) link {
 		return link{from: l.columns[e.column].units[0], scale: 1}
 	case e.kind == exprColumn || e.kind == exprLevel:
 		return link{l.columns[e.column].units[e.index], t.scale, t.shift()}
+	case e.kind == exprIsNaN:
+		return link{l.columns[e.a.core.column].units[1], t.scale, t.shift()}
 	case e.kind == exprApply:
 		return link{l.unit(term{core: e, scale: 1}), t.scale, t.shift()}
 	}

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/columnmeta"
 	"github.com/plica-nn/plica/internal/format/floats"
+	lowered "github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -31,19 +33,23 @@ func Write(model *plica.Model, clamp bool) ([]byte, error) {
 		return nil, fmt.Errorf("its matrices take %d bytes when dense, and an ONNX file holds 2 GiB", size)
 	}
 	w := &writer{}
-	x := w.encode("input", schema.Inputs, clamp)
-	for k, l := range net.Layers() {
-		w.stage = "layer" + strconv.Itoa(k+1)
-		x = w.layer(x, layer.Layer(l))
+	g := lowered.Of(model)
+	x := w.expand("input", g, schema.Inputs, clamp)
+	for _, step := range g.Steps {
+		x = w.step(x, step)
 	}
-	w.nodeInto("output", "Identity", []string{w.decode(x, schema)})
+	if operator, ok := linkOperators[g.Link]; ok {
+		w.stage = "decode"
+		x = w.node(operator, x)
+	}
+	w.nodeInto("output", "Identity", []string{x})
 	if w.err != nil {
 		return nil, w.err
 	}
-	graph := w.graph.text(2, "plica").bytes(11, rowsPort("input", len(schema.Inputs))).bytes(12, rowsPort("output", len(schema.Outputs)))
+	body := w.graph.text(2, "plica").bytes(11, rowsPort("input", len(schema.Inputs))).bytes(12, rowsPort("output", len(schema.Outputs)))
 	return message(nil).integer(1, writtenIR).text(2, "plica").
 		bytes(14, message(nil).text(1, columnmeta.Key).text(2, columnmeta.Encode(model))).
-		bytes(7, graph).bytes(8, message(nil).text(1, "").integer(2, writtenOpset)), nil
+		bytes(7, body).bytes(8, message(nil).text(1, "").integer(2, writtenOpset)), nil
 }
 
 func rowsPort(name string, width int) message {
@@ -153,44 +159,59 @@ func valueIf(present bool, value, otherwise float64) float64 {
 	return otherwise
 }
 
-func (w *writer) encode(x string, inputs []plica.Input, clamp bool) string {
+// expand turns a row into its features.
+func (w *writer) expand(raw string, g *lowered.Graph, inputs []plica.Input, clamp bool) string {
 	w.stage = "encode"
-	raw := x
-	if slices.ContainsFunc(inputs, func(in plica.Input) bool { return in.HasFill }) {
-		fills := mapped(inputs, func(in plica.Input) float64 { return valueIf(in.HasFill, in.Fill, math.NaN()) })
+	x := raw
+	if slices.ContainsFunc(g.Columns, func(c lowered.Column) bool { return c.HasFill }) {
+		fills := mapped(g.Columns, func(c lowered.Column) float64 { return valueIf(c.HasFill, c.Fill, math.NaN()) })
 		x = w.node("Where", w.node("IsNaN", x), w.vector("fill", fills), x)
 	}
 	if inf := math.Inf(1); clamp {
 		x = w.unlessAll(-inf, "Max", x, "min", mapped(inputs, func(in plica.Input) float64 { return valueIf(in.HasRange, in.Min, -inf) }))
 		x = w.unlessAll(inf, "Min", x, "max", mapped(inputs, func(in plica.Input) float64 { return valueIf(in.HasRange, in.Max, inf) }))
 	}
-	x = w.unlessAll(0, "Sub", x, "offset", mapped(inputs, func(in plica.Input) float64 { return in.Offset }))
-	x = w.unlessAll(1, "Mul", x, "scale", mapped(inputs, func(in plica.Input) float64 { return in.Scale }))
 
-	var sources, isLevel []byte
-	var levels []float64
-	for i, in := range inputs {
-		for level := range in.Width() {
-			sources = append(sources, byte(i), byte(i>>8), byte(i>>16), byte(i>>24))
-			levels, isLevel = append(levels, valueIf(in.Levels != nil, float64(level), math.NaN())), append(isLevel, byte(min(1, len(in.Levels))))
+	var sources []byte
+	levels := slices.Repeat([]float64{math.NaN()}, len(g.Features))
+	isLevel, isFlag := make([]byte, len(g.Features)), make([]byte, len(g.Features))
+	for place, feature := range g.Features {
+		sources = binary.LittleEndian.AppendUint32(sources, uint32(feature.Column))
+		switch feature.Kind {
+		case lowered.IsLevel:
+			levels[place], isLevel[place] = float64(feature.Level), 1
+		case lowered.IsMissing:
+			isFlag[place] = 1
 		}
 	}
-	if !slices.Contains(isLevel, 1) {
+	hasLevels, hasFlags := slices.Contains(isLevel, 1), slices.Contains(isFlag, 1)
+	if !hasLevels && !hasFlags {
 		return x
 	}
 	indices := w.initializer("source", typeInt32, sources, len(levels))
-	matches := w.node("Equal", w.columns(raw, indices), w.vector("level", levels))
-	return w.choose(isLevel, w.toFloat(matches), w.columns(x, indices))
+	x, raw = w.columns(x, indices), w.columns(raw, indices)
+	if hasLevels {
+		x = w.choose(isLevel, w.toFloat(w.node("Equal", raw, w.vector("level", levels))), x)
+	}
+	if hasFlags {
+		x = w.choose(isFlag, w.toFloat(w.node("IsNaN", raw)), x)
+	}
+	return x
 }
 
-func (w *writer) decode(y string, schema plica.Schema) string {
-	w.stage = "decode"
-	y = w.unlessAll(1, "Mul", y, "scale", mapped(schema.Outputs, func(out plica.Output) float64 { return out.Scale }))
-	y = w.unlessAll(0, "Add", y, "offset", mapped(schema.Outputs, func(out plica.Output) float64 { return out.Offset }))
-	if op, ok := map[plica.Link]string{plica.LinkSigmoid: "Sigmoid", plica.LinkSoftmax: "Softmax", plica.LinkLogSoftmax: "LogSoftmax"}[schema.Link]; ok {
-		return w.node(op, y)
+var linkOperators = map[lowered.Link]string{lowered.Sigmoid: "Sigmoid", lowered.Softmax: "Softmax", lowered.LogSoftmax: "LogSoftmax"}
+
+func (w *writer) step(x string, step lowered.Step) string {
+	switch step.Role {
+	case lowered.Weigh:
+		w.stage = "layer" + strconv.Itoa(step.Number)
+		return w.layer(x, step.Layer)
+	case lowered.Rescale:
+		w.stage = "decode"
 	}
-	return y
+	factors, terms := step.Diagonals()
+	x = w.unlessAll(1, "Mul", x, "scale", factors)
+	return w.unlessAll(0, "Add", x, "offset", terms)
 }
 
 // layer applies each kind of activation to the whole layer, and keeps it for the units that have it.

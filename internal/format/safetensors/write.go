@@ -9,6 +9,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/columnmeta"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -84,41 +85,40 @@ func sequential(stages []stage, link plica.Link) string {
 
 // stagesOf gives each scaling a diagonal layer of its own, since folding it into the weights would round them.
 func stagesOf(model *plica.Model) ([]stage, error) {
-	schema := model.Schema()
-	var scales, shifts []float64
-	for _, in := range schema.Inputs {
-		for range in.Width() {
-			scales, shifts = append(scales, in.Scale), append(shifts, 0-in.Offset*in.Scale)
-		}
-	}
-	stages, err := appendScaling(nil, scales, shifts)
-	if err != nil {
-		return nil, err
-	}
-	for k, l := range model.Network().Layers() {
-		s, err := newStage(layer.Layer(l))
+	g := graph.Of(model)
+	var stages []stage
+	if len(g.Before) > 0 {
+		scaling, err := joined(g.Before)
 		if err != nil {
-			return nil, fmt.Errorf("layer %d %w, so the network is no torch.nn.Sequential: write .onnx instead", k+1, err)
+			return nil, fmt.Errorf("the scaling of its inputs overflows: %w", err)
+		}
+		stages = append(stages, stage{Layer: scaling, spelling: op.Identity.String()})
+	}
+	for _, step := range g.Steps[len(g.Before):] {
+		s, err := newStage(step.Layer)
+		if err != nil {
+			return nil, fmt.Errorf("layer %d %w, so the network is no torch.nn.Sequential: write .onnx instead", step.Number, err)
 		}
 		stages = append(stages, s)
 	}
-	scales, shifts = nil, nil
-	for _, out := range schema.Outputs {
-		scales, shifts = append(scales, out.Scale), append(shifts, out.Offset)
-	}
-	return appendScaling(stages, scales, shifts)
+	return stages, nil
 }
 
-func appendScaling(stages []stage, scales, shifts []float64) ([]stage, error) {
-	entries, needed := make([]layer.Entry, len(scales)), false
-	for i, scale := range scales {
-		entries[i], needed = layer.Entry{Row: i, Col: i, Value: scale}, needed || scale != 1 || shifts[i] != 0
+// joined makes one Linear module of several scaling steps. That rounds far less than float32 will.
+func joined(steps []graph.Step) (layer.Layer, error) {
+	factors, terms := steps[0].Diagonals()
+	terms = slices.Clone(terms)
+	for _, step := range steps[1:] {
+		for i := range factors {
+			factor, term := step.Diagonal(i)
+			factors[i], terms[i] = factors[i]*factor, float64(terms[i]*factor)+term
+		}
 	}
-	if !needed {
-		return stages, nil
+	entries := make([]layer.Entry, len(factors))
+	for i, factor := range factors {
+		entries[i] = layer.Entry{Row: i, Col: i, Value: factor}
 	}
-	l, err := layer.FromEntries(len(scales), entries, shifts)
-	return append(stages, stage{Layer: l, spelling: op.Identity.String()}), err
+	return layer.FromEntries(len(entries), entries, terms)
 }
 
 var plainModules = map[op.Kind]string{

@@ -72,6 +72,22 @@ func FromEntries(inputs int, entries []Entry, b []float64, funcs ...op.Func) (La
 	return New(m, b, funcs...)
 }
 
+// Diagonal returns the layer that maps each x[i] to f(x[i]·factors[i] + terms[i]). Nil factors are 1,
+// and nil terms 0. The width must be that of an existing layer, and the numbers finite.
+func Diagonal(width int, factors, terms []float64, f op.Func) Layer {
+	entries := make([]Entry, width)
+	for i := range entries {
+		entries[i] = Entry{Row: i, Col: i, Value: 1}
+		if factors != nil {
+			entries[i].Value = factors[i]
+		}
+	}
+	b := make([]float64, width)
+	copy(b, terms)
+	l, _ := FromEntries(width, entries, b, f) // Only a bad width or number fails.
+	return l
+}
+
 // A returns the matrix.
 func (l Layer) A() Matrix { return l.a }
 

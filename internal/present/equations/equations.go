@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/op"
 )
 
@@ -28,9 +28,9 @@ func Lines(m *plica.Model, options Options) iter.Seq[string] {
 		}
 		w.line(w.opening())
 		if options.ByLayer {
-			w.layers(m)
+			w.layers(graph.Of(m))
 		} else {
-			w.units(m)
+			w.units(graph.Of(m))
 		}
 		w.flush(true)
 		w.line(w.closing())
@@ -118,104 +118,107 @@ func (w *writer) activated(f op.Func, argument string) string {
 	return w.call(f.Kind().String(), argument)
 }
 
-func (w *writer) units(m *plica.Model) {
-	schema, layers := m.Schema(), m.Network().Layers()
-	x := w.inputs(schema.Inputs)
-	for k, l := range layers {
-		y := make([]string, l.Outputs())
-		for unit := range y {
+func (w *writer) units(g *graph.Graph) {
+	x := w.features(g)
+	for _, l := range g.Network {
+		y := make([]string, len(l.B()))
+		for unit, bias := range l.B() {
 			if w.stopped {
 				return
 			}
 			var terms []term
-			for input, weight := range l.Row(unit) {
+			for input, weight := range l.A().Row(unit) {
 				terms = append(terms, term{weight, x[input]})
 			}
-			left := w.symbol("h", k+1, unit)
-			if k == len(layers)-1 {
-				left = w.lastUnit(schema, unit)
+			left := w.symbol("h", l.Number, unit)
+			if l.Number == len(g.Network) {
+				left = w.lastUnit(g, unit)
 			}
-			y[unit] = w.define(left, w.activated(op.Func(l.Activation(unit)), w.sum(append(terms, term{l.Bias(unit), ""})...)), "")
+			sum := w.sum(append(terms, term{bias, ""})...)
+			y[unit] = w.define(left, w.activated(l.Func(unit), sum), "")
 		}
 		x = y
 	}
-	w.outputs(schema, x)
+	w.outputs(g, x)
 }
 
-// inputs returns the symbol of each network input, and defines those that differ from a column.
-func (w *writer) inputs(inputs []plica.Input) []string {
-	var x []string
-	for _, in := range inputs {
-		name := w.name(in.Name)
-		for _, level := range in.Levels {
-			x = append(x, w.define(w.symbol("u", len(x)), w.indicator(name, level), ""))
+// features returns the symbol of each network input, and defines those that differ from a column.
+func (w *writer) features(g *graph.Graph) []string {
+	x := make([]string, len(g.Features))
+	for place, feature := range g.Features {
+		column := g.Columns[feature.Column]
+		name, symbol := w.name(column.Name), w.symbol("u", place)
+		switch right := w.scaled(g.Before, place, name); {
+		case feature.Kind == graph.IsLevel:
+			x[place] = w.define(symbol, w.indicator(name, column.Levels[feature.Level]), "")
+		case feature.Kind == graph.IsMissing:
+			x[place] = w.define(symbol, "["+name+w.words(" is missing")+"]", "")
+		case column.HasFill:
+			x[place] = w.define(symbol, right, w.words("if missing, ")+name+" = "+w.numeral(column.Fill))
+		case right != name:
+			x[place] = w.define(symbol, right, "")
+		default:
+			x[place] = name
 		}
-		if in.Levels != nil {
-			continue
-		}
-		right, remark := w.sum(term{1, name}, term{-in.Offset, ""}), ""
-		if in.Scale != 1 && in.Offset != 0 {
-			right = "(" + right + ")"
-		}
-		if in.HasFill {
-			remark = w.words("if missing, ") + name + " = " + w.numeral(in.Fill)
-		}
-		if isEncoded(in) {
-			name = w.define(w.symbol("u", len(x)), w.sum(term{in.Scale, right}), remark)
-		}
-		x = append(x, name)
 	}
 	return x
 }
 
-func isScaled(out plica.Output) bool { return out.Scale != 1 || out.Offset != 0 }
-
-func (w *writer) lastUnit(schema plica.Schema, i int) string {
-	if isScaled(schema.Outputs[i]) {
-		return w.symbol("z", i)
+// scaled spells the number at one place after some scaling steps.
+func (w *writer) scaled(steps []graph.Step, place int, x string) string {
+	isSum := false
+	for _, step := range steps {
+		factor, constant := step.Diagonal(place)
+		if isSum && factor != 1 {
+			x, isSum = "("+x+")", false
+		}
+		x = w.sum(term{factor, x}, term{constant, ""})
+		isSum = isSum || constant != 0
 	}
-	return w.score(schema, i)
+	return x
 }
 
-func (w *writer) score(schema plica.Schema, i int) string {
-	if schema.Link != plica.LinkNone {
+func (w *writer) lastUnit(g *graph.Graph, i int) string {
+	if z := w.symbol("z", i); w.scaled(g.After, i, z) != z {
+		return z
+	}
+	return w.score(g, i)
+}
+
+func (w *writer) score(g *graph.Graph, i int) string {
+	if g.Link != graph.NoLink {
 		return w.symbol("s", i)
 	}
-	return w.name(schema.Outputs[i].Name)
+	return w.name(g.Outputs[i])
 }
 
-func (w *writer) outputs(schema plica.Schema, z []string) {
+func (w *writer) outputs(g *graph.Graph, z []string) {
 	exponentials := make([]term, len(z))
-	for i, out := range schema.Outputs {
-		if isScaled(out) {
-			z[i] = w.define(w.score(schema, i), w.sum(term{out.Scale, z[i]}, term{out.Offset, ""}), "")
+	for i := range z {
+		if right := w.scaled(g.After, i, z[i]); right != z[i] {
+			z[i] = w.define(w.score(g, i), right, "")
 		}
 		exponentials[i] = term{1, w.call("exp", z[i])}
 	}
 	total := w.symbol("S")
-	if schema.Link == plica.LinkSoftmax || schema.Link == plica.LinkLogSoftmax {
+	if g.Link == graph.Softmax || g.Link == graph.LogSoftmax {
 		w.define(total, w.sum(exponentials...), "")
 	}
-	for i, out := range schema.Outputs {
-		switch name := w.name(out.Name); schema.Link {
-		case plica.LinkNone:
-		case plica.LinkSigmoid:
+	for i, output := range g.Outputs {
+		switch name := w.name(output); g.Link {
+		case graph.NoLink:
+		case graph.Sigmoid:
 			w.define(name, w.call("sigmoid", z[i]), "")
-		case plica.LinkSoftmax:
+		case graph.Softmax:
 			w.define(name, exponentials[i].symbol+" / "+total, "")
-		case plica.LinkLogSoftmax:
+		case graph.LogSoftmax:
 			w.define(name, z[i]+" - "+w.call("log", total), "")
 		}
 	}
 }
 
-func isEncoded(in plica.Input) bool {
-	return in.Levels != nil || in.HasFill || in.Offset != 0 || in.Scale != 1
-}
-
-func (w *writer) layers(m *plica.Model) {
-	schema, layers := m.Schema(), m.Network().Layers()
-	scaled, linked := slices.ContainsFunc(schema.Outputs, isScaled), schema.Link != plica.LinkNone
+func (w *writer) layers(g *graph.Graph) {
+	scaled, linked := len(g.After) > 0, g.Link != graph.NoLink
 	value := w.symbol("x")
 	step := func(left string, last bool, right, remark string) {
 		if last {
@@ -223,23 +226,24 @@ func (w *writer) layers(m *plica.Model) {
 		}
 		value = w.define(left, right, remark)
 	}
-	if slices.ContainsFunc(schema.Inputs, isEncoded) {
+	if g.Encodes() || slices.ContainsFunc(g.Columns, func(c graph.Column) bool { return c.HasFill }) {
 		step(w.symbol("u"), false, w.call("encode", value), "")
 	}
-	for k, l := range layers {
-		a, own := w.symbol("A", k+1), layer.Layer(l)
-		right, remark := w.times(a, value)+" + "+w.symbol("b", k+1), w.shape(a, l.Outputs(), l.Inputs())
-		if len(own.Runs()) > 1 {
-			right, remark = w.mixed(k+1, right), remark+w.words("; units: "+own.Describe())
+	for _, l := range g.Network {
+		a := w.symbol("A", l.Number)
+		right := w.times(a, value) + " + " + w.symbol("b", l.Number)
+		remark := w.shape(a, l.A().Rows(), l.A().Cols())
+		if len(l.Runs()) > 1 {
+			right, remark = w.mixed(l.Number, right), remark+w.words("; units: "+l.Describe())
 		} else {
-			right = w.activated(own.Func(0), right)
+			right = w.activated(l.Func(0), right)
 		}
-		step(w.symbol("h", k+1), k == len(layers)-1 && !scaled && !linked, right, remark)
+		step(w.symbol("h", l.Number), l.Number == len(g.Network) && !g.Decodes(), right, remark)
 	}
 	if scaled {
 		step(w.symbol("s"), !linked, w.call("rescale", value), "")
 	}
 	if linked {
-		step("", true, w.call(schema.Link.String(), value), "")
+		step("", true, w.call(g.Link.String(), value), "")
 	}
 }

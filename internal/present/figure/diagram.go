@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
@@ -64,6 +65,9 @@ func InputLabels(inputs []plica.Input) []string {
 		for _, level := range in.Levels {
 			labels = append(labels, in.Name+"="+level)
 		}
+		if in.Flagged {
+			labels = append(labels, in.Name+" is missing")
+		}
 	}
 	return labels
 }
@@ -101,7 +105,7 @@ func Diagram(m *plica.Model, options DiagramOptions) *Figure {
 	for i := 1; i < len(d.columns); i++ {
 		d.labelled = d.labelled && len(d.edges(i)) <= mostLabelledEdges && len(d.columns[i].units) <= 6 && len(d.columns[i-1].units) <= 6
 	}
-	d.notes = diagramNotes(schema)
+	d.notes = diagramNotes(graph.Of(m))
 	width, height := d.layOut()
 	return New(width+2*margin, height+2*margin, d.paint)
 }
@@ -123,16 +127,16 @@ func ends(n, most int) []int {
 }
 
 // diagramNotes says what the model does outside the network that is drawn.
-func diagramNotes(schema plica.Schema) []string {
+func diagramNotes(g *graph.Graph) []string {
 	var notes, after []string
-	if slices.ContainsFunc(schema.Inputs, func(in plica.Input) bool { return in.Offset != 0 || in.Scale != 1 }) {
+	if len(g.Before) > 0 {
 		notes = append(notes, "The inputs are scaled first.")
 	}
-	if slices.ContainsFunc(schema.Outputs, func(out plica.Output) bool { return out.Offset != 0 || out.Scale != 1 }) {
+	if len(g.After) > 0 {
 		after = append(after, "scaling")
 	}
-	if schema.Link != plica.LinkNone {
-		after = append(after, schema.Link.String())
+	if g.Link != graph.NoLink {
+		after = append(after, g.Link.String())
 	}
 	if after != nil {
 		notes = append(notes, "The outputs then pass through "+strings.Join(after, " and ")+".")

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -93,9 +94,6 @@ func (s stripes) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 }
 
-// UnitName is a unit's name in a model's equations. Layers count from 1, and units from 0.
-func UnitName(layer, unit int) string { return fmt.Sprintf("h%d_%d", layer, unit) }
-
 // UnitPanels shows how the last hidden layer builds one output along one axis: its units'
 // pre-activations, their activations, those times their weights, and the sum. Up to four units
 // have a column each. More share the panels, which show the first 64.
@@ -124,9 +122,9 @@ func UnitPanels(view RegionView, pieces []region.Piece, regions []region.Region)
 			lo, hi = min(lo, bottom), max(hi, top)
 		}
 		for first := 0; first < len(curves[step]); first += perPanel {
-			title := UnitName(net.Depth()-1, first)
+			title := graph.UnitName(net.Depth()-1, first)
 			if perPanel > 1 {
-				title = fmt.Sprintf("%s to %s, of %d units", title, UnitName(net.Depth()-1, perPanel-1), width)
+				title = fmt.Sprintf("%s to %s, of %d units", title, graph.UnitName(net.Depth()-1, perPanel-1), width)
 			}
 			p := NewPlot(title, Label(axis.Name), name)
 			p.Add(stripes(pieces), referenceLine(plotter.XY{X: axis.Min}, plotter.XY{X: axis.Max}))

@@ -3,7 +3,7 @@ package rounding
 import (
 	"math"
 
-	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -127,7 +127,7 @@ func activate(f op.Func, z value) (y value, slope interval.Interval, own float64
 }
 
 // throughLink returns the bounds after a softmax or log-softmax, which are derived in emit/c_functions.tmpl.
-func throughLink(link plica.Link, scores []value) []float64 {
+func throughLink(link graph.Link, scores []value) []float64 {
 	bounds, all, worst := make([]float64, len(scores)), scores[0].span, 0.0
 	for i, score := range scores {
 		bounds[i], all, worst = score.err, all.Hull(score.span), max(worst, score.err)
@@ -135,9 +135,9 @@ func throughLink(link plica.Link, scores []value) []float64 {
 	n := float64(len(scores))
 	for i, score := range scores {
 		switch link {
-		case plica.LinkSoftmax: // The gradient of p has the 1-norm 2p(1 − p), which is at most ½.
+		case graph.Softmax: // The gradient of p has the 1-norm 2p(1 − p), which is at most ½.
 			bounds[i] = interval.AddUp(min(1, interval.MulUp(worst, 0.5)), (10+2*n)*u)
-		case plica.LinkLogSoftmax:
+		case graph.LogSoftmax:
 			drop, logN := interval.AddUp(all.Hi, -score.span.Lo), interval.Log(interval.Point(n)).Hi
 			own := interval.AddUp(interval.AddUp(10+2*n, interval.MulUp(5, logN)), interval.MulUp(3, drop))
 			bounds[i] = interval.AddUp(interval.AddUp(score.err, worst), interval.MulUp(own, u))

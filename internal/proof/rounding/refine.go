@@ -69,7 +69,7 @@ func (a *Analysis) cut(p part) []part {
 		i := p.cuts % len(p.box)
 		p.cuts++
 		var halves []part
-		for _, side := range halve(p.box[i], len(a.inputs[i].Levels)) {
+		for _, side := range halve(p.box[i], a.inputs[i]) {
 			half := part{box: slices.Clone(p.box), cuts: p.cuts}
 			half.box[i] = side
 			half.bounds = a.Bound(half.box)
@@ -85,11 +85,16 @@ func (a *Analysis) cut(p part) []part {
 	return nil
 }
 
-func halve(side plica.Side, levels int) []plica.Side {
+func halve(side plica.Side, in plica.Input) []plica.Side {
+	levels := len(in.Levels)
 	if levels == 0 {
 		middle := side.Min/2 + side.Max/2
 		if !(side.Min < middle && middle < side.Max) {
 			return nil
+		}
+		if side.Missing == plica.MaybeMissing {
+			side.Missing = plica.NeverMissing
+			return []plica.Side{side, in.Pin(math.NaN())}
 		}
 		return []plica.Side{{Min: side.Min, Max: middle, WidenMin: side.WidenMin}, {Min: middle, Max: side.Max, WidenMax: side.WidenMax}}
 	}

@@ -1,22 +1,23 @@
 package rounding
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/floats"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/num/interval"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 // Analysis bounds the rounding of one model. It is safe for concurrent use.
 type Analysis struct {
 	inputs  []plica.Input
 	steps   []layer.Layer // what the C computes, with each scaling as a diagonal layer
-	link    plica.Link
+	link    graph.Link
 	weights int
 }
 
@@ -25,67 +26,29 @@ func New(model *plica.Model) (*Analysis, error) {
 	if err := Check(model); err != nil {
 		return nil, err
 	}
-	schema := model.Schema()
-	var offsets, scales, outputOffsets, outputScales []float64
-	for _, in := range schema.Inputs {
-		for range in.Width() {
-			offsets, scales = append(offsets, -in.Offset), append(scales, in.Scale)
-		}
-	}
-	for _, out := range schema.Outputs {
-		outputOffsets, outputScales = append(outputOffsets, out.Offset), append(outputScales, out.Scale)
-	}
-	a := &Analysis{inputs: schema.Inputs, link: schema.Link}
-	a.addDiagonal(slices.Repeat([]float64{1}, len(offsets)), offsets, op.Identity)
-	a.addDiagonal(scales, make([]float64, len(scales)), op.Identity)
-	for _, l := range model.Network().Layers() {
-		a.steps = append(a.steps, layer.Layer(l))
-	}
-	if schema.Link == plica.LinkSigmoid {
-		a.addDiagonal(outputScales, outputOffsets, op.Sigmoid)
-	} else {
-		a.addDiagonal(outputScales, outputOffsets, op.Identity)
-	}
+	a := &Analysis{inputs: model.Schema().Inputs}
+	a.steps, a.link = graph.Of(model).Chain()
 	for _, step := range a.steps {
 		a.weights += step.NonZeros() + len(step.B())
 	}
 	return a, nil
 }
 
-func (a *Analysis) addDiagonal(scales, shifts []float64, kind op.Kind) {
-	entries, needed := make([]layer.Entry, len(scales)), kind != op.Identity
-	for i, scale := range scales {
-		entries[i], needed = layer.Entry{Row: i, Col: i, Value: scale}, needed || scale != 1 || shifts[i] != 0
-	}
-	if needed {
-		step, _ := layer.FromEntries(len(scales), entries, shifts, kind.Func()) // A model's scaling is finite.
-		a.steps = append(a.steps, step)
-	}
-}
-
 // Check returns an error that names the first number of a model that float32 cannot hold.
 func Check(model *plica.Model) error {
-	schema := model.Schema()
-	for _, in := range schema.Inputs {
-		if err := fit(in.Offset, in.Scale, in.Fill); err != nil {
-			return fmt.Errorf("input %q: %w", in.Name, err)
+	g := graph.Of(model)
+	for _, c := range g.Columns {
+		if err := fit(c.Fill); err != nil {
+			return fmt.Errorf("input %q: %w", c.Name, err)
 		}
 	}
-	for k, public := range model.Network().Layers() {
-		l := layer.Layer(public)
-		for i, b := range l.B() {
-			_, row := l.A().Stored(i)
-			p, q := l.Func(i).Params()
-			for _, err := range []error{fit(row...), fit(b, p, q)} {
-				if err != nil {
-					return fmt.Errorf("layer %d, unit %d: %w", k+1, i, err)
-				}
+	for _, step := range g.Steps {
+		for i, b := range step.B() {
+			_, row := step.A().Stored(i)
+			p, q := step.Func(i).Params()
+			if err := cmp.Or(fit(row...), fit(b, p, q)); err != nil {
+				return fmt.Errorf("%s: %w", g.Describe(step, i), err)
 			}
-		}
-	}
-	for _, out := range schema.Outputs {
-		if err := fit(out.Offset, out.Scale); err != nil {
-			return fmt.Errorf("output %q: %w", out.Name, err)
 		}
 	}
 	return nil
@@ -134,8 +97,7 @@ func (a *Analysis) encode(box plica.Box) []value {
 	for i, in := range a.inputs {
 		side := box[i]
 		if in.Levels == nil {
-			lo, hi := side.Outer()
-			values = append(values, converted(interval.Interval{Lo: lo, Hi: hi}))
+			values = appendNumber(values, in, side)
 			continue
 		}
 		levels := make([]value, len(in.Levels))
@@ -152,6 +114,22 @@ func (a *Analysis) encode(box plica.Box) []value {
 			}
 		}
 		values = append(values, levels...)
+	}
+	return values
+}
+
+func appendNumber(values []value, in plica.Input, side plica.Side) []value {
+	var number, flag interval.Interval
+	number.Lo, number.Hi = side.Outer()
+	if side.Missing != plica.NeverMissing {
+		number, flag.Hi = number.Hull(interval.Point(in.Fill)), 1
+	}
+	if side.Missing == plica.AlwaysMissing {
+		flag.Lo = 1
+	}
+	values = append(values, converted(number))
+	if in.Flagged {
+		values = append(values, value{span: flag})
 	}
 	return values
 }

@@ -46,6 +46,12 @@ func inFloat32(model *plica.Model, row []float64, fused bool) (y []float64) {
 				v = in.Fill
 			}
 			x = append(x, (float32(v)-float32(in.Offset))*float32(in.Scale))
+			if in.Flagged {
+				x = append(x, 0)
+				if math.IsNaN(row[i]) {
+					x[len(x)-1] = 1
+				}
+			}
 		}
 	}
 	for _, l := range model.Network().Layers() {

@@ -12,7 +12,7 @@ import (
 )
 
 // Random returns a small model whose layers are dense, banded or sparse, and uniform or mixed in the
-// given activations. Its inputs are numbers in boxes, most with fills, and categories.
+// given activations. Its inputs are numbers in boxes, most with fills and some flagged, and categories.
 func Random(t testing.TB, random *rand.Rand, kinds ...op.Kind) *plica.Model {
 	t.Helper()
 	schema, width := plica.Schema{Link: plica.Link(random.IntN(4))}, 0
@@ -22,6 +22,7 @@ func Random(t testing.TB, random *rand.Rand, kinds ...op.Kind) *plica.Model {
 			centre, radius := 100*random.NormFloat64(), math.Exp(2+random.NormFloat64())
 			in = plica.Input{Name: in.Name, Offset: centre, Scale: 1 / radius, Min: centre - radius, Max: centre + radius, HasRange: true,
 				Fill: centre + radius/3, HasFill: random.IntN(4) > 0}
+			in.Flagged = in.HasFill && i%2 == 1
 		}
 		schema.Inputs, width = append(schema.Inputs, in), width+in.Width()
 	}
@@ -121,7 +122,7 @@ func Row(random *rand.Rand, model *plica.Model) (row []float64, alone plica.Box)
 			level := random.IntN(len(in.Levels))
 			v, side = float64(level), plica.Side{Levels: []int{level}}
 		case in.HasFill && missing:
-			v, side = math.NaN(), plica.Side{Min: in.Fill, Max: in.Fill}
+			v, side = math.NaN(), in.Pin(math.NaN())
 		}
 		row, alone = append(row, v), append(alone, side)
 	}
