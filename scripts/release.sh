@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds an archive for each platform, and SHA256SUMS. Usage: scripts/release.sh [VERSION [FOLDER]]
+# PLATFORMS may list fewer, as in "linux-amd64 darwin-arm64".
 set -euo pipefail
 folder=${2:+$(mkdir -p "$2" && cd "$2" && pwd)}
 cd "$(dirname "$0")/.."
@@ -20,12 +21,12 @@ notices() {
 }
 
 mkdir "$work/out"
-for platform in {linux,darwin,windows}-{amd64,arm64}; do
+for platform in ${PLATFORMS:-$(echo {linux,darwin,windows}-{amd64,arm64})}; do
 	export GOOS=${platform%-*} GOARCH=${platform#*-}
 	name=plica-$version-$platform
 	mkdir "$work/$name"
 	go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/cli.version=$version" -o "$work/$name/" ./cmd/plica
-	cp -R README.md CONTRIBUTING.md LICENSE docs examples "$work/$name"
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs examples "$work/$name"
 	notices >"$work/$name/THIRD-PARTY-LICENSES"
 	if [ "$GOOS" = windows ]; then
 		(cd "$work" && zip -qr "out/$name.zip" "$name")

@@ -1,7 +1,9 @@
-// Package contract holds only tests: those that keep what a release has promised, and the order of imports.
+// Package contract holds only tests: those that make a change to the documented surface deliberate,
+// and those that keep the order of imports.
 //
-// testdata records the exported names, the flags and the JSON fields. A line that is gone or changed
-// is a break. After adding to any of them, run
+// testdata records the exported names, the flags and the JSON fields. After changing any of them, run
 //
 //	go test ./internal/testkit/contract -update
+//
+// That drops a line only if CHANGELOG.md names what is gone.
 package contract
