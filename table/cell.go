@@ -2,7 +2,6 @@ package table
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -131,84 +130,4 @@ func areThousands(groups []string, joint string) bool {
 	return len(first) >= 1 && len(first) <= 3 && first[0] != '0' && len(last) == 3 &&
 		strings.Trim(strings.Join(groups, ""), "0123456789") == "" &&
 		(all(3) || joint == "," && len(first) <= 2 && all(2))
-}
-
-// gap says whether a cell marks a missing value.
-type gap uint8
-
-const (
-	notGap     gap = iota
-	numberGap      // only among numbers: "none" or "-" may well be a category
-	anyGap         // in any column
-	formulaGap     // a spreadsheet's error
-)
-
-var usualGaps = func() map[string]gap {
-	gaps := map[string]gap{"": anyGap}
-	for kind, marks := range map[gap]string{
-		numberGap: "none nil missing - -- --- – — . .. n.a. n.a n.d. -nan +nan",
-		anyGap:    `na n/a nan null (null) ? <na> #n/a #na #nv #n/d #n/b #н/д \n nat`,
-	} {
-		for mark := range strings.FieldsSeq(marks) {
-			gaps[mark] = kind
-		}
-	}
-	return gaps
-}()
-
-// formulaError is #DIV/0! or #NAME? in any of Excel's languages, or LibreOffice's Err:502.
-var formulaError = regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/0]{2,12} ?[!?]|Err:5\d\d)$`)
-
-// gaps holds the user's own marks for a missing value.
-type gaps struct {
-	marks   map[string]bool
-	numbers []float64 // so that -999 also covers -999.0
-}
-
-func newGaps(marks []string) *gaps {
-	g := &gaps{marks: map[string]bool{}}
-	for _, mark := range marks {
-		g.marks[fold(mark)] = true
-		if r := readNumber(mark); r.isNumber() && !r.ambiguous() && !math.IsInf(r.with(0).value, 0) {
-			g.numbers = append(g.numbers, r.with(0).value)
-		}
-	}
-	return g
-}
-
-func (g *gaps) kind(text string) gap {
-	key := fold(text)
-	if g.marks[key] {
-		return anyGap
-	}
-	if (strings.HasPrefix(key, "#") || strings.HasPrefix(key, "err:")) && formulaError.MatchString(tidy(text)) {
-		return formulaGap
-	}
-	kind := usualGaps[key]
-	if kind == anyGap && slices.Contains([]string{"Na", "Nan", "Nat", "nat", "NAT"}, tidy(text)) {
-		return numberGap // sodium, names, and network address translation
-	}
-	return kind
-}
-
-// kind is what a cell looks like by itself.
-type kind uint8
-
-const (
-	blankCell kind = iota
-	gapCell
-	numberCell
-	textCell
-)
-
-func (g *gaps) classify(text string) kind {
-	switch {
-	case tidy(text) == "":
-		return blankCell
-	case g.kind(text) != notGap:
-		return gapCell
-	case readNumber(text).isNumber():
-		return numberCell
-	}
-	return textCell
 }

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // column gathers one column's cells: as numbers, or as spellings until it is clear what they are.
@@ -15,10 +18,12 @@ type column struct {
 	name, header string // in the table that is read, and in the file
 	role         role
 	isInput      bool     // of Options.Model
-	known        []string // its levels in that model
+	known        []string // its levels or classes in that model
+	gaps         *gaps
 
 	values  store // numbers, or indices into spellings
 	numbers numberReader
+	running running
 
 	bySpelling bool
 	spellings  []spelling
@@ -37,6 +42,23 @@ func (r *reader) addColumn(position int, name string, asked role) *column {
 	return c
 }
 
+// prepareColumns gives each input its own marks. A target takes those of all, and knows the classes.
+func (r *reader) prepareColumns() {
+	own := map[string][]string{}
+	for _, in := range r.inputs {
+		own[in.Name] = in.Missing
+	}
+	for _, c := range r.columns {
+		c.gaps = r.gaps
+		switch {
+		case c.isInput:
+			c.gaps = newGaps(slices.Concat(r.options.Missing, own[c.name]))
+		case r.options.Model != nil && c.role == asCategories:
+			c.known = r.options.Model.Schema().Classes
+		}
+	}
+}
+
 func (c *column) add(cell []byte, line int) error {
 	if !c.bySpelling {
 		v, err := c.numbers.read(cell, line)
@@ -51,6 +73,9 @@ func (c *column) add(cell []byte, line int) error {
 		text := string(cell)
 		if !utf8.ValidString(text) {
 			return c.cellError(text, line, nil)
+		}
+		if text == Uncalculated && !c.gaps.isOwn(text) {
+			return c.cellError(text, line, errUncalculated)
 		}
 		if c.index == nil {
 			c.index = map[string]int{}
@@ -68,17 +93,20 @@ func (c *column) cellError(text string, line int, err error) error {
 	if !utf8.ValidString(text) {
 		return fmt.Errorf("%s: %w", place, notUTF8(text))
 	}
+	if errors.Is(err, errUncalculated) {
+		return fmt.Errorf("%s: %w", place, err)
+	}
 	text, fix := tidy(text), ""
 	if errors.Is(err, errNotNumber) {
-		fix = fmt.Sprintf("; correct it, or read it as missing with --missing %s", quote(text))
+		fix = fmt.Sprintf("; correct it, or read it as missing with Options.Missing=%s", quote(text))
 		if unit := unitOf(text); unit != "" {
 			fix = fmt.Sprintf("; take the unit %s out of the cells", quote(unit))
 		}
 		if c.role == anyType {
-			fix += fmt.Sprintf(" (or give --categorical %q or --ignore %[1]q)", c.header)
+			fix += fmt.Sprintf(" (or give Options.Categorical=%q or Options.Ignore=%[1]q)", c.header)
 		}
 	}
-	return fmt.Errorf("%s: %s %w%s", place, quote(text), err, fix)
+	return option.Errorf("%s: %s %w%s", place, quote(text), err, fix)
 }
 
 var withUnit = regexp.MustCompile(`^[-+]?\d[\d.,]* ?([\pL°℃℉][\pL°/²³]{0,7})$`)
@@ -96,8 +124,9 @@ func unitOf(text string) string {
 
 // take returns the cells since the last call.
 func (c *column) take() (Column, error) {
-	out := Column{Name: c.name, Values: c.values.take()}
+	out := Column{Name: c.name, Values: c.values.take(), Missing: c.gaps.given}
 	if !c.bySpelling {
+		c.restoreBits(out.Values)
 		return out, nil
 	}
 	spellings := c.spellings
@@ -105,9 +134,10 @@ func (c *column) take() (Column, error) {
 	isText, err := c.holdsText(spellings)
 	var meanings []float64
 	if err == nil && isText {
-		out.Levels, meanings = c.mergeLevels(spellings)
+		meanings = c.readLevels(&out, spellings)
 	} else if err == nil {
 		meanings, err = c.readNumbers(spellings)
+		c.restoreBits(meanings)
 	}
 	if err != nil {
 		return out, err
@@ -118,6 +148,18 @@ func (c *column) take() (Column, error) {
 	return out, nil
 }
 
+// restoreBits turns 0.1 back into the float32 that it was written for. As a level or a mark it stays 0.1.
+func (c *column) restoreBits(values []float64) {
+	if c.reader.exact == nil {
+		return
+	}
+	if exact := c.reader.exact(c.position); exact != nil {
+		for i, v := range values {
+			values[i] = exact(v)
+		}
+	}
+}
+
 // holdsText tells categories from numbers. Numbers with a few texts among them are an error.
 func (c *column) holdsText(spellings []spelling) (bool, error) {
 	if c.role == asCategories {
@@ -125,10 +167,17 @@ func (c *column) holdsText(spellings []spelling) (bool, error) {
 	}
 	var numbers, texts struct{ rows, distinct, first int }
 	measures, fractions, unit := 0, false, ""
+	hasMarks := false
 	for i, s := range spellings {
 		tally := &numbers
-		switch c.reader.gaps.classify(s.text) {
-		case blankCell, gapCell:
+		if c.gaps.isOwn(s.text) {
+			continue
+		}
+		switch c.gaps.classify(s.text) {
+		case blankCell:
+			continue
+		case gapCell:
+			hasMarks = true
 			continue
 		case textCell:
 			tally = &texts
@@ -145,7 +194,7 @@ func (c *column) holdsText(spellings []spelling) (bool, error) {
 		tally.rows, tally.distinct = tally.rows+s.rows, tally.distinct+1
 	}
 	if texts.distinct == 0 {
-		return false, nil
+		return hasMarks && numbers.rows == 0 && c.role == anyType && c.reader.options.ExactLevels, nil
 	}
 	const few = 10
 	first := spellings[texts.first]

@@ -25,7 +25,7 @@ func ExampleRead() {
 	// fluid [0 1 1] [oil water]
 	// the cells are separated by semicolons
 	// numbers have a decimal comma
-	// column "fluid": read "Water" as "water"
+	// column "fluid": read "Water" as "water" (Options.ExactLevels keeps them apart)
 }
 
 func ExampleStream() {

@@ -164,7 +164,7 @@ func FuzzScanner(f *testing.F) {
 // The fast path for plain numbers must not change what a column reads as.
 func TestPlainPathAgrees(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	c := &column{reader: &reader{gaps: newGaps([]string{"-9"})}}
+	c := &column{reader: &reader{}, gaps: newGaps([]string{"-9"})}
 	for range trials(20_000) {
 		cell := make([]byte, random.IntN(7))
 		for i := range cell {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // layout is where a table's cells are.
@@ -43,7 +45,7 @@ func (r *reader) findLayout() error {
 	if o.TitleRows == nil {
 		at = s.firstRow(r.wantedNames())
 		if at > 0 {
-			r.note("skipped %s above %s, beginning with %s (--title-rows sets their number)",
+			r.note("skipped %s above %s, beginning with %s (Options.TitleRows sets their number)",
 				count(at, "title row"), r.origin.line(records[at].line), quote(firstFilled(records[0].cells)))
 		}
 		if hasHeader && !holdsAll(records[at], r.wantedNames()) {
@@ -107,14 +109,14 @@ func (r *reader) noRecords() error {
 		case err != nil:
 			return err
 		case !isEmpty(r.in.cells):
-			return fmt.Errorf("%s: the table begins too far down; give --title-rows %d", r.origin.at(r.in.line), r.in.line-1)
+			return option.Errorf("%s: the table begins too far down; give Options.TitleRows=%d", r.origin.at(r.in.line), r.in.line-1)
 		}
 	}
 }
 
 func checkText(records []record) error {
 	if first := strings.Join(records[0].cells, ","); strings.Contains(strings.Trim(first, "\x00"), "\x00") && 4*strings.Count(first, "\x00") > len(first) {
-		return errors.New("it is not text, or it is UTF-16 without a byte-order mark, which needs --encoding utf-16le")
+		return option.Errorf("it is not text, or it is UTF-16 without a byte-order mark, which needs Options.Encoding=utf-16le")
 	}
 	return nil
 }
@@ -133,11 +135,11 @@ func (r *reader) judgeHeader(s *sample, at int) bool {
 	line := s.records[at].line
 	switch {
 	case header && !sure:
-		r.warn("took %s as the header, though it holds numbers; if it is data, give --no-header", r.origin.line(line))
+		r.warn("took %s as the header, though it holds numbers; if it is data, give Options.NoHeader", r.origin.line(line))
 	case !header && !sure:
-		r.warn("took %s as data and named the columns x0, x1, …; if it is the header, give --title-rows %d", r.origin.line(line), line-1)
+		r.warn("took %s as data and named the columns x0, x1, …; if it is the header, give Options.TitleRows=%d", r.origin.line(line), line-1)
 	case !header:
-		r.note("%s holds numbers, so there is no header and the columns are x0, x1, … (--title-rows %d makes it the header)", r.origin.line(line), line-1)
+		r.note("%s holds numbers, so there is no header and the columns are x0, x1, … (Options.TitleRows=%d makes it the header)", r.origin.line(line), line-1)
 	}
 	return header
 }
@@ -179,5 +181,5 @@ func (r *reader) nameColumns(records []record, hasHeader bool) error {
 }
 
 func notUTF8(text string) error {
-	return fmt.Errorf("%s is not UTF-8; name the file's encoding, as in --encoding windows-1252", quote(text))
+	return option.Errorf("%s is not UTF-8; name the file's encoding, as in Options.Encoding=windows-1252", quote(text))
 }

@@ -61,7 +61,7 @@ func TestMatching(t *testing.T) {
 		{name: "an empty column", model: pumpModel, text: names + "700,,oil\n800,,\n", want: "[700 NaN 0 800 NaN NaN]", said: `no row has a value for "temp C", which the model takes`},
 		{name: "no fill", model: pumpModel, text: names + ",5,oil\n", want: `line 2, column "rpm": the value is missing, and the model has no fill for it`},
 		{name: "absent", model: pumpModel, text: "rpm,fluid\n1,oil\n", want: `there is no column "temp C", which the model takes; the columns are "rpm", "fluid"`},
-		{name: "text for a number", model: pumpModel, text: names + "fast,5,oil\n", want: `line 2, column "rpm": "fast" is not a number; correct it, or read it as missing with --missing "fast"`},
+		{name: "text for a number", model: pumpModel, text: names + "fast,5,oil\n", want: `line 2, column "rpm": "fast" is not a number; correct it, or read it as missing with Options.Missing="fast"`},
 		{name: "two candidates", model: pumpModel, text: "RPM,Rpm,temp C,fluid\n1,2,3,oil\n", want: `"rpm" may mean column 1 ("RPM") or column 2 ("Rpm"); rename one of them`},
 		{name: "no header, by flag", model: pumpModel, text: "700,5,oil\n", options: table.Options{NoHeader: true}, want: "[700 5 0]"},
 		{name: "in order", model: unnamedModel, text: "a,b\n1,2\n", want: "[1 2]", said: `the model's inputs have no names, so it takes the columns in order: "a", "b"`},

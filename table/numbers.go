@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // numberReader reads one column's numbers, and holds them to one way of writing.
@@ -46,7 +48,7 @@ func (n *numberReader) read(cell []byte, line int) (float64, error) {
 }
 
 func (n *numberReader) unlessMissing(v float64) float64 {
-	if slices.Contains(n.column.reader.gaps.numbers, v) {
+	if slices.Contains(n.column.gaps.numbers, v) {
 		return math.NaN()
 	}
 	return v
@@ -55,8 +57,14 @@ func (n *numberReader) unlessMissing(v float64) float64 {
 // readWritten is the plain path, and the one for all that is not a plain number.
 func (n *numberReader) readWritten(text string, line int) (float64, error) {
 	table := n.column.reader
-	if kind := table.gaps.kind(text); kind != notGap {
-		if n.gap = text; kind == formulaGap {
+	if kind := n.column.gaps.kind(text); kind != notGap {
+		n.gap = text
+		switch {
+		case kind == wordGap:
+			table.amongNumbers[fold(text)] = true
+		case kind == formulaGap && text == Uncalculated:
+			return 0, errUncalculated
+		case kind == formulaGap:
 			n.once("formula", table.warn, line, "read the spreadsheet error %s as a missing value", quote(text))
 		}
 		return math.NaN(), nil
@@ -72,7 +80,7 @@ func (n *numberReader) readWritten(text string, line int) (float64, error) {
 	mark := n.mark
 	if mark == 0 && r.ambiguous() {
 		if mark = n.guessMark(text, r, line); mark == 0 {
-			return 0, fmt.Errorf("may mean %s or %s; give --decimal point or --decimal comma", formatNumber(r.point.value), formatNumber(r.comma.value))
+			return 0, option.Errorf("may mean %s or %s; give Options.Decimal=point or Options.Decimal=comma", formatNumber(r.point.value), formatNumber(r.comma.value))
 		}
 	}
 	w := r.with(mark)
@@ -82,7 +90,7 @@ func (n *numberReader) readWritten(text string, line int) (float64, error) {
 	case !w.ok:
 		return 0, fmt.Errorf("does not go with the decimal %s of %s in the same column; write all its numbers one way", markName(mark), quote(n.proof))
 	case math.IsInf(w.value, 0):
-		return 0, fmt.Errorf("is infinite; correct it, or read it as missing with --missing %s", quote(tidy(text)))
+		return 0, option.Errorf("is infinite; correct it, or read it as missing with Options.Missing=%s", quote(tidy(text)))
 	case w.grouped && w.unit == 0: // checkUnit tells of the others.
 		n.once("grouped", table.note, line, "read %s as %s", quote(tidy(text)), formatNumber(w.value))
 	}
@@ -101,7 +109,7 @@ func (n *numberReader) guessMark(text string, r readings, line int) byte {
 	case !hasPoint || separator == ';':
 		return 0
 	case separator == '\t':
-		n.once("guess", table.warn, line, "read %s with a decimal point; if the point marks thousands, give --decimal comma", quote(tidy(text)))
+		n.once("guess", table.warn, line, "read %s with a decimal point; if the point marks thousands, give Options.Decimal=comma", quote(tidy(text)))
 	}
 	n.mark, n.proof = '.', tidy(text)
 	return '.'

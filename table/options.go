@@ -11,7 +11,6 @@ import (
 )
 
 // Options overrides what reading works out by itself. The zero value, or nil, overrides nothing.
-// Messages call an option by the plica command's flag for it, such as --decimal.
 type Options struct {
 	// Name is what messages call the input. ReadFile uses the path by default.
 	Name string
@@ -27,8 +26,11 @@ type Options struct {
 	NoHeader bool
 	// Encoding is a name such as "windows-1252". The default is UTF-8, or what a byte-order mark says.
 	Encoding string
-	// Missing lists marks for a missing value, besides the usual ones.
+	// Missing lists marks for a missing value, besides the usual ones and those of any Model.
 	Missing []string
+	// ExactLevels makes each text a level as it is written, less spare spaces. No spellings are
+	// joined, and only an empty cell or a mark in Missing is a missing level.
+	ExactLevels bool
 	// AllRows reads every row below the header as data. Empty rows, a row of units, repeats of the
 	// header and closing totals or remarks are otherwise left out, and the table says so.
 	AllRows bool

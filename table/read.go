@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/plica-nn/plica"
@@ -26,11 +27,10 @@ func Read(r io.Reader, options *Options) (*Table, error) {
 		return nil, err
 	}
 	for i, c := range table.columns {
-		t.Columns[i].Hint = hint(&t.Columns[i], c.position == 0 && table.layout.unnamed[0], len(table.layout.names))
+		judgeColumn(&t.Columns[i], c.position == 0 && table.layout.unnamed[0], len(table.layout.names))
 	}
-	if !table.options.AllRows && endsInSums(t) {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%s is the sum of the rows above it; if it holds totals, remove it", t.origin.line(t.line(t.Len()-1))))
-	}
+	table.warnOfSentinels(t.Columns)
+	t.Warnings = append(t.Warnings, table.warnings.take()...)
 	return t, nil
 }
 
@@ -75,7 +75,9 @@ type reader struct {
 	options *Options
 	inputs  []plica.Input // of options.Model
 	origin  origin
-	gaps    *gaps
+	gaps    *gaps // the marks of the options and of every input
+	// exact returns what turns a column's short decimals back into its stored numbers, or nil.
+	exact func(position int) func(float64) float64
 
 	in      *scanner
 	layout  layout
@@ -84,7 +86,11 @@ type reader struct {
 	columns []*column
 	kept    []keptColumn
 
-	surveyed int // rows
+	totals totals
+
+	surveyed     int             // rows
+	numeric      []bool          // for each position, whether the survey found only numbers
+	amongNumbers map[string]bool // words such as "na" that have marked a missing number
 
 	notes, warnings remarks
 }
@@ -122,14 +128,20 @@ func newReader(src io.Reader, options *Options) (*reader, error) {
 	if err := r.options.check(); err != nil {
 		return nil, err
 	}
-	r.origin, r.gaps = origin{name: r.options.Name}, newGaps(r.options.Missing)
+	r.origin, r.amongNumbers = origin{name: r.options.Name}, map[string]bool{}
 	// Text that internal/format/tablefile made from another format has rows, not lines.
 	if placer, ok := src.(interface{ Place(record int) string }); ok {
 		r.origin.place = placer.Place
 	}
+	if narrow, ok := src.(interface {
+		Exact(int) func(float64) float64
+	}); ok {
+		r.exact = narrow.Exact
+	}
 	if r.options.Model != nil {
 		r.inputs = r.options.Model.Schema().Inputs
 	}
+	r.learnInputs()
 	text, err := decode(src, r.options.Encoding)
 	if err != nil {
 		return nil, r.origin.wrap(err)
@@ -141,19 +153,43 @@ func newReader(src io.Reader, options *Options) (*reader, error) {
 	if err := r.chooseColumns(); err != nil {
 		return nil, r.origin.wrap(err)
 	}
+	r.prepareColumns()
 	r.rows = r.rowReader(r.in)
 	r.survey()
 	return r, nil
 }
 
-func (r *reader) rowReader(in *scanner) *rowReader {
-	rows := &rowReader{in: in, layout: &r.layout, all: r.options.AllRows, isLevel: map[string]bool{}}
+// learnInputs takes over the model's marks, and its levels that look like labels of totals.
+func (r *reader) learnInputs() {
+	marks := slices.Clone(r.options.Missing)
+	r.totals.isLevel = map[string]bool{}
 	for _, input := range r.inputs {
+		marks = append(marks, input.Missing...)
 		for _, level := range input.Levels {
-			rows.isLevel[totalWord([][]byte{[]byte(level)})] = true
+			if totalLabel([][]byte{[]byte(level)}) >= 0 {
+				r.totals.isLevel[fold(level)] = true
+			}
 		}
 	}
-	return rows
+	r.gaps = newGaps(marks)
+}
+
+func (r *reader) rowReader(in *scanner) *rowReader {
+	return &rowReader{in: in, layout: &r.layout, all: r.options.AllRows}
+}
+
+// nextData returns the next row of data, with a cell for each column.
+func (r *reader) nextData() (row, error) {
+	for {
+		next, err := r.rows.next()
+		if err != nil {
+			return row{}, err
+		}
+		if !next.isFlagged() || !r.leavesOut(next) {
+			r.totals.rows++
+			return r.rows.fit(next)
+		}
+	}
 }
 
 // read returns the next rows, up to a number of rows or of bytes, and whether more may follow.
@@ -161,7 +197,7 @@ func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) 
 	t = &Table{origin: r.origin}
 	rows, size, lastLine := 0, 0, -1
 	for more = true; rows < mostRows && size < mostBytes; rows++ {
-		next, err := r.rows.next()
+		next, err := r.nextData()
 		if isEnd(err) {
 			more = false
 			break
@@ -177,16 +213,16 @@ func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) 
 		}
 		lastLine, size = next.line, size+r.in.size
 	}
-	memory := releaser{total: rows * len(r.columns)}
 	for _, c := range r.columns {
-		copies := c.values.mustCopy()
+		if more {
+			c.running.catchUp(&c.values)
+			c.running.counted = 0
+		}
 		taken, err := c.take()
 		if err != nil {
 			return nil, false, err
 		}
-		if t.Columns = append(t.Columns, taken); copies {
-			memory.copied(rows)
-		}
+		t.Columns = append(t.Columns, taken)
 	}
 	for i, k := range r.kept {
 		t.Kept = append(t.Kept, Text{r.layout.names[k.column], k.cells})
@@ -195,6 +231,7 @@ func (r *reader) read(mostRows, mostBytes int) (t *Table, more bool, err error) 
 	if !more {
 		r.notes.total, r.warnings.total = 0, 0 // Rows that were left out are always reported.
 		r.rows.report(r)
+		r.totals.report(r)
 	}
 	t.Notes, t.Warnings = r.notes.take(), r.warnings.take()
 	return t, more, nil

@@ -203,7 +203,7 @@ func TestCells(t *testing.T) {
 		{name: "signs", text: "x\n−1\n(2.5)\n3-\n+4\n１２\n", want: "x=-1 -2.5 -3 4 12"},
 		{name: "thousands", text: "a;b;c\n1,234.5;1 234;1'234\n12,34,567;1\u00a0000.5;2\n", want: "a=1234.5 1.234567e+06; b=1234 1000.5; c=1234 2", said: `read "1,234.5" as 1234.5`},
 		{name: "thousands points", text: "a;b\n1.234;2,5\n13.292;1.000,5\n", want: "a=1234 13292; b=2.5 1000.5", said: `read "1.234" as 1234`},
-		{name: "ambiguous point", text: "a;b\n1.234;2\n", want: `error: line 2, column "a": "1.234" may mean 1.234 or 1234; give --decimal`},
+		{name: "ambiguous point", text: "a;b\n1.234;2\n", want: `error: line 2, column "a": "1.234" may mean 1.234 or 1234; give Options.Decimal`},
 		{name: "ambiguous comma", text: "a,b\n\"1,234\",2\n", want: `error: "1,234" may mean 1234 or 1.234`},
 		{name: "settled by flag", text: "a;b\n1.234;2\n", options: table.Options{Decimal: ','}, want: "a=1234; b=2"},
 		{name: "settled further down", text: "a;b\n1,234;2\n0,5;3\n", want: "a=1.234 0.5; b=2 3"},
@@ -219,7 +219,7 @@ func TestCells(t *testing.T) {
 		{name: "two currencies", text: "x\n$1\n£2\n", want: "error: is in £, but numbers above it are in $"},
 		{name: "units", text: "x,y\n1.5 kg,1\n2 kg,2\n", want: `error: line 2, column "x": "1.5 kg" is not a number; take the unit "kg" out`},
 		{name: "few sizes", text: "x,y\n36 months,1\n60 months,2\n", want: "x=<36 months> <60 months>; y=1 2"},
-		{name: "stray text", text: "x,y\n1,2\n3,oops\n5,6\n", want: `error: line 3, column "y": "oops" is not a number; correct it, or read it as missing with --missing "oops" (or give --categorical "y"`},
+		{name: "stray text", text: "x,y\n1,2\n3,oops\n5,6\n", want: `error: line 3, column "y": "oops" is not a number; correct it, or read it as missing with Options.Missing="oops" (or give Options.Categorical="y"`},
 		{name: "stray text first", text: "x,y\nabout 1,2\n3,4\n5,6\n", want: `error: line 2, column "x": "about 1"`},
 		{name: "a number among text", text: "x\nlow\n0\nhigh\n", want: "x=<low> <0> <high>"},
 		{name: "infinite", text: "x,y\n1,2\n3,-Inf\n", want: `error: line 3, column "y": "-Inf" is infinite`},
@@ -230,8 +230,8 @@ func TestCells(t *testing.T) {
 		{name: "quotes", text: "a,b\n\"x, \"\"y\"\"\nz\",5\" pipe\n\"big\" one,b\n", want: `a=<x, "y" z> <"big" one>; b=<5" pipe> <b>`},
 		{name: "accents", text: "c\ncafé\ncafe\u0301\n", want: "c=<café> <café>"},
 		{name: "mean is a level", text: "how,x\nmean,1\nmax,2\nmean,3\n", want: "how=<mean> <max> <mean>; x=1 2 3"},
-		{name: "subtotal", text: "how,x\na,1\nTotal,1\nb,3\n", want: "how=<a> <Total> <b>; x=1 1 3", said: "warning: subtotal"},
-		{name: "bare sums", text: "a,b\n1,5\n2,6\n4,7\n8,8\n15,26\n", want: "a=1 2 4 8 15; b=5 6 7 8 26", said: "warning: line 6 is the sum"},
+		{name: "perhaps a subtotal", text: "how,x\na,1\nTotal,1\nb,3\n", want: "how=<a> <Total> <b>; x=1 1 3", said: "warning: as data"},
+		{name: "bare sums", text: "a,b\n1,5\n2,6\n4,7\n8,8\n15,26\n", want: "a=1 2 4 8; b=5 6 7 8", said: "warning: at the end, from line 6"},
 		{name: "all rows", text: "c,x\na,1\n,\nTotal,1\n\n", options: table.Options{AllRows: true}, want: "c=<a> _ <Total>; x=1 _ 1"},
 		{name: "ignored cells are not parsed", text: "a,b,c\n1,inf,\xff\n", options: table.Options{Ignore: []string{"b,c"}}, want: "a=1"},
 	})
@@ -251,8 +251,8 @@ func TestBadInput(t *testing.T) {
 		{name: "open quote, then another", text: header + "1,2,\"oil\n3,4,\"gas\"\n", want: "error: line 2: a quote is opened and not closed"},
 		{name: "late text", text: many + "1,x,oil\n", want: `error: line 30002, column "temp": "x" is not a number`},
 		{name: "Latin-1", text: header + "1,2,\xd6l\n", want: `error: line 2, column "fluid": "\xd6l" is not UTF-8; name the file's encoding`},
-		{name: "Latin-1 header", text: "\xb0C\n1\n", want: "error: --encoding"},
-		{name: "UTF-16 without a mark", text: utf16le(header + body), want: "error: --encoding utf-16le"},
+		{name: "Latin-1 header", text: "\xb0C\n1\n", want: "error: Options.Encoding"},
+		{name: "UTF-16 without a mark", text: utf16le(header + body), want: "error: Options.Encoding=utf-16le"},
 		{name: "cut gzip", text: gzipped(many)[:500], want: "error: the gzip data is damaged or cut short"},
 		{name: "workbook", text: "PK\x03\x04rest", want: "error: not CSV or TSV"},
 		{name: "too wide", text: strings.Repeat("a,", 100_001), options: table.Options{Separator: ','}, want: "error: more than 100000 cells"},
@@ -285,8 +285,8 @@ func TestFindingsPastTheSample(t *testing.T) {
 }
 
 func TestLevelOrder(t *testing.T) {
-	got := read(t, "n,c\n10,b\n9,C\n-1,a\n9,B\n9,B\n", &table.Options{Categorical: []string{"n"}})
-	if levels := fmt.Sprint(got.Columns[0].Levels, got.Columns[1].Levels); levels != "[-1 9 10] [a B C]" {
+	got := read(t, "n,c\n10,bus\n9,C\n-1,a\n9,Bus\n9,Bus\n", &table.Options{Categorical: []string{"n"}})
+	if levels := fmt.Sprint(got.Columns[0].Levels, got.Columns[1].Levels); levels != "[-1 9 10] [a Bus C]" {
 		t.Errorf("the levels are %s", levels)
 	}
 }
@@ -304,11 +304,11 @@ func TestHints(t *testing.T) {
 	var text strings.Builder
 	text.WriteString(",n,order_id,name,day,clock,Start Date,grid,shop_id,index,year\n")
 	for i := range 30 {
-		fmt.Fprintf(&text, "%d,%d,%d,p%d,%d Jan 2024,2024-03-01T10:%02d:00Z,%d,%d,s%d,1.%d,%d\n", 7*i%30, i+1, 3*i, i, i+1, i, 45000+i, i%4, i%3, i+1, 1990+i)
+		fmt.Fprintf(&text, "%d,%d,%d,p%d,%d Jan 2024,2024-03-01T10:%02d:00Z,%d,%d,s%d,1.%d,%d\n", 7*i%30, i+1, 20_000+3*i, i, i+1, i, 45000+i, i%4, i%3, i+1, 1990+i)
 	}
 	id, date, none := table.HintID, table.HintDate, table.HintNone
 	got := read(t, text.String(), nil)
-	for i, want := range []table.Hint{id, id, id, id, date, date, date, none, none, none, none} {
+	for i, want := range []table.Hint{id, none, id, id, date, date, date, none, none, none, none} {
 		if c := got.Columns[i]; c.Hint != want {
 			t.Errorf("column %q has hint %d, want %d", c.Name, c.Hint, want)
 		}

@@ -11,23 +11,29 @@ import (
 
 // rowReader picks a table's rows of data from the records below its header.
 type rowReader struct {
-	in      *scanner
-	layout  *layout
-	all     bool            // Options.AllRows
-	isLevel map[string]bool // words such as "total" that have proved to be data
+	in     *scanner
+	layout *layout
+	all    bool // Options.AllRows
 
 	// A row that may close the table is held back until data follows it, or nothing does.
 	held, released []row
 	afterGap       bool
 
 	trailing, inner, headers skipped // empty rows since and before the last data; repeats of the header
-	units, subtotal          string  // descriptions, once one is met
+	units                    string  // a description, once it is met
 }
 
 type row struct {
 	cells [][]byte
 	line  int
+
+	// These flag a row that may not be data, for [totals] to judge.
+	isLabelled bool // it begins with a word such as "Total"
+	isRemark   bool
+	closes     bool // no data follows it
 }
+
+func (r row) isFlagged() bool { return r.isLabelled || r.isRemark || r.closes }
 
 type skipped struct{ rows, firstLine int }
 
@@ -40,36 +46,44 @@ func (s *skipped) add(rows, line int) {
 
 const mostHeld = 100
 
-// next returns a row with a cell for each column, which lasts until the next call, or io.EOF.
+// next returns a row that lasts until the next call, or io.EOF.
 func (r *rowReader) next() (row, error) {
 	for len(r.released) == 0 {
-		if err := r.in.scan(); err != nil {
+		err := r.in.scan()
+		if isEnd(err) && r.held != nil {
+			for i := range r.held {
+				r.held[i].closes = true
+			}
+			r.released, r.held = r.held, nil
+			break
+		}
+		if err != nil {
 			return row{}, err
 		}
-		next := row{r.in.cells, r.in.line}
+		next := row{cells: r.in.cells, line: r.in.line}
+		next.closes = r.in.done && !r.all && r.in.restIsBlank()
 		// Nearly every row is settled by this test.
-		if startsAsNumber(next.cells[0]) && r.held == nil && !r.afterGap && next.line != r.layout.unitsLine && !r.isHeader(next) {
-			return r.fit(next)
+		isPlain := startsAsNumber(next.cells[0]) && r.held == nil && !r.afterGap
+		if isPlain && next.line != r.layout.unitsLine && !r.isHeader(next) {
+			return next, nil
 		}
 		if r.skips(next) {
 			continue
 		}
-		if r.afterGap = false; r.trailing.rows > 0 {
+		r.afterGap = false
+		if r.trailing.rows > 0 {
 			r.inner.add(r.trailing.rows, r.trailing.firstLine)
 			r.trailing = skipped{}
 		}
 		if r.held == nil {
-			return r.fit(next)
-		}
-		for _, held := range r.held {
-			r.noteLevel(held)
+			return next, nil
 		}
 		r.held = append(r.held, next)
 		r.released, r.held = r.held, nil
 	}
 	next := r.released[0]
 	r.released = r.released[1:]
-	return r.fit(next)
+	return next, nil
 }
 
 func startsAsNumber(cell []byte) bool {
@@ -94,15 +108,27 @@ func (r *rowReader) skips(next row) bool {
 		r.headers.add(1, next.line)
 	case next.line == r.layout.unitsLine:
 		r.units = r.describe(next)
-	case len(r.held) < mostHeld && r.mayClose(next):
-		copied := row{make([][]byte, len(next.cells)), next.line}
-		for i, cell := range next.cells {
-			copied.cells[i] = bytes.Clone(cell)
-		}
-		r.held = append(r.held, copied)
 	default:
+		return r.holds(next)
+	}
+	return true
+}
+
+// holds keeps a copy of a row that may be a total or a remark.
+func (r *rowReader) holds(next row) bool {
+	next.isLabelled = len(r.layout.names) > 1 && totalLabel(next.cells) >= 0
+	next.isRemark = r.isRemark(next)
+	if !next.isLabelled && !next.isRemark {
 		return false
 	}
+	next.cells = slices.Clone(next.cells)
+	for i, cell := range next.cells {
+		next.cells[i] = bytes.Clone(cell)
+	}
+	if len(r.held) == mostHeld {
+		r.released, r.held = r.held, nil
+	}
+	r.held = append(r.held, next)
 	return true
 }
 
@@ -125,59 +151,24 @@ func (r *rowReader) isHeader(next row) bool {
 		slices.ContainsFunc(header, func(name string) bool { return name != "" && !readNumber(name).isNumber() })
 }
 
-var totalWords = []string{
-	"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean",
-	"mittelwert", "durchschnitt", "moyenne", "promedio", "gemiddelde", "среднее", "平均",
-	"summe", "gesamt", "totale", "totaal", "somme", "suma", "итого", "合计", "合計",
-}
-
-// totalWord returns the word that opens a row of totals, or "".
-func totalWord(cells [][]byte) string {
-	const longest = 16
-	at := slices.IndexFunc(cells, func(cell []byte) bool { return !isBlankCell(cell) })
-	if at < 0 || len(cells[at]) > longest {
-		return ""
-	}
-	cell := bytes.TrimRight(bytes.TrimSpace(cells[at]), ":")
-	for _, word := range totalWords {
-		if len(cell) == len(word) && bytes.EqualFold(cell, []byte(word)) {
-			return word
-		}
-	}
-	return ""
-}
-
-// mayClose is true of totals, and of a remark that stands alone in its row.
-func (r *rowReader) mayClose(next row) bool {
-	first, oneColumn := next.cells[0], len(r.layout.names) == 1
-	if bytes.HasPrefix(first, []byte("```")) {
+// isRemark is true of a comment, and of text that stands alone in its row and apart from the data.
+func (r *rowReader) isRemark(next row) bool {
+	first := next.cells[0]
+	switch {
+	case bytes.HasPrefix(first, []byte("```")):
 		return true
-	}
-	if word := totalWord(next.cells); word != "" {
-		return !r.isLevel[word] && !oneColumn
-	}
-	if oneColumn {
+	case len(r.layout.names) == 1:
 		return false
-	}
-	if bytes.HasPrefix(first, []byte("#")) && len(next.cells) != len(r.layout.names) {
+	case bytes.HasPrefix(first, []byte("#")) && len(next.cells) != len(r.layout.names):
 		return true
-	}
-	if !isEmpty(next.cells[1:]) || readNumber(string(first)).isNumber() || usualGaps[fold(string(first))] != notGap {
+	case !isEmpty(next.cells[1:]) || readNumber(string(first)).isNumber() || usualGap(string(first)) != notGap:
 		return false
 	}
 	return r.afterGap || r.held != nil || bytes.ContainsAny(first[:1], "#(*") || bytes.Contains(first, []byte(": "))
 }
 
-func (r *rowReader) noteLevel(held row) {
-	if word := totalWord(held.cells); word != "" {
-		if r.isLevel[word] = true; strings.Contains(word, "total") && r.subtotal == "" {
-			r.subtotal = r.describe(held)
-		}
-	}
-}
-
 func (r *rowReader) describe(next row) string {
-	return fmt.Sprintf("%s (%s)", r.in.origin.line(next.line), quote(strings.Trim(tidy(string(bytes.Join(next.cells, []byte(" ")))), " ")))
+	return fmt.Sprintf("%s (%s)", r.in.origin.line(next.line), quote(tidy(string(bytes.Join(next.cells, []byte(" "))))))
 }
 
 // fit checks a row's width. Spare separators at its end do no harm.
@@ -197,27 +188,22 @@ func (r *rowReader) fit(next row) (row, error) {
 	return row{}, fmt.Errorf("%s: the row has %s, but %s has %d%s", r.in.origin.at(next.line), count(got, "cell"), above, want, cause)
 }
 
+const allRowsHint = " (Options.AllRows reads every row as data)"
+
 // report tells what was left out, once the last row has been read.
 func (r *rowReader) report(to *reader) {
-	const override = " (--all-rows reads every row as data)"
 	line := r.in.origin.line
 	if r.units != "" {
-		to.warn("left out %s as a row of units"+override, r.units)
+		to.warn("left out %s as a row of units"+allRowsHint, r.units)
 	}
 	if r.inner.rows > 0 {
-		to.warn("left out %s among the data, first at %s"+override, count(r.inner.rows, "empty row"), line(r.inner.firstLine))
+		to.warn("left out %s among the data, first at %s"+allRowsHint, count(r.inner.rows, "empty row"), line(r.inner.firstLine))
 	}
 	if r.headers.rows > 0 {
 		to.warn("left out %s of the header, first at %s", count(r.headers.rows, "repeat"), line(r.headers.firstLine))
 	}
-	if r.subtotal != "" {
-		to.warn("read %s as data, though it looks like a subtotal", r.subtotal)
-	}
-	if len(r.held) > 0 {
-		to.warn("left out %s of totals or remarks at the end, from %s"+override, count(len(r.held), "row"), r.describe(r.held[0]))
-	}
 	if r.trailing.rows > 0 {
-		to.note("left out %s at the end, from %s"+override, count(r.trailing.rows, "empty row"), line(r.trailing.firstLine))
+		to.note("left out %s at the end, from %s"+allRowsHint, count(r.trailing.rows, "empty row"), line(r.trailing.firstLine))
 	}
 }
 

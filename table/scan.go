@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 const (
@@ -109,6 +110,16 @@ func (s *scanner) scan() error {
 			return err
 		}
 	}
+}
+
+// restIsBlank is true if nothing but empty rows is left in the buffer.
+func (s *scanner) restIsBlank() bool {
+	const mostBytes = 1 << 16 // Looking further would make many empty rows slow.
+	rest := s.buf[s.pos:]
+	if len(rest) > mostBytes {
+		return false
+	}
+	return !slices.ContainsFunc(rest, func(c byte) bool { return c > ' ' && c != s.separator })
 }
 
 // skipLine passes over a line, whatever quotes it holds.

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"runtime/debug"
+	"iter"
 	"slices"
 )
 
@@ -30,23 +30,24 @@ func (s *store) grow() {
 // take returns the values in one slice, and empties the store.
 func (s *store) take() []float64 {
 	values := slices.Clip(s.last)
-	if s.mustCopy() {
+	if s.full != nil || len(s.last) < cap(s.last)/2 {
 		values = slices.Concat(append(s.full, s.last)...)
 	}
 	s.full, s.last = nil, nil
 	return values
 }
 
-func (s *store) mustCopy() bool { return s.full != nil || len(s.last) < cap(s.last)/2 }
-
-// releaser hands the stores of a large table back to the system as they are copied, in at most
-// eight collections. Left to its own pace, the collector would let the peak reach twice the table.
-type releaser struct{ total, pending int }
-
-func (r *releaser) copied(values int) {
-	const fewest, shares = 2 << 20, 8
-	if r.pending += values; r.pending >= max(fewest, r.total/shares) {
-		debug.FreeOSMemory()
-		r.pending = 0
+// from yields the values after the first few.
+func (s *store) from(skip int) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for _, block := range append(slices.Clip(s.full), s.last) {
+			passed := min(skip, len(block))
+			skip -= passed
+			for _, v := range block[passed:] {
+				if !yield(v) {
+					return
+				}
+			}
+		}
 	}
 }

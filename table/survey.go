@@ -3,28 +3,95 @@ package table
 import (
 	"io"
 	"io/fs"
+	"maps"
+	"slices"
+	"strings"
 )
 
-// survey looks through the buffered rows for each column's type and decimal mark. Columns that
-// are not read have a say in the mark, so that choosing columns does not change their values.
-func (r *reader) survey() {
-	type finding struct {
-		numbers, texts bool
-		numberReader
+// finding is what the survey has seen of one column.
+type finding struct {
+	numbers, texts bool
+	numberReader
+	words     []string       // marks such as "na"
+	spellings map[string]int // how often each number stands, while they are few
+}
+
+// mostVersions is the most numbers that a column of version numbers is taken to have.
+const mostVersions = 20
+
+func (f *finding) see(cell []byte, g *gaps) {
+	if f.texts {
+		return
 	}
+	if len(f.spellings) <= mostVersions {
+		f.spellings[string(cell)]++
+	}
+	if _, plain := parseDecimal(cell, f.mark); plain {
+		f.numbers = true
+		return
+	}
+	text := string(cell)
+	switch g.kind(text) {
+	case notGap:
+		number := readNumber(text)
+		f.numbers, f.texts = f.numbers || number.isNumber(), !number.isNumber()
+		f.learn(text, number)
+	case wordGap:
+		if !slices.Contains(f.words, fold(text)) {
+			f.words = append(f.words, fold(text))
+		}
+	}
+}
+
+// version returns a text such as 1.1 if both it and 1.10 stand several times among a few numbers, or "".
+func (f *finding) version() string {
+	if len(f.spellings) > mostVersions {
+		return ""
+	}
+	for _, text := range slices.Sorted(maps.Keys(f.spellings)) {
+		_, minor, _ := strings.Cut(text, ".")
+		if strings.Trim(minor, "0") != "" && f.spellings[text] > 1 && f.spellings[text+"0"] > 1 {
+			return text
+		}
+	}
+	return ""
+}
+
+// surveyRows looks through the buffered rows. A fault is reported when it is read.
+func (r *reader) surveyRows() []finding {
 	findings := make([]finding, len(r.layout.names))
+	for i := range findings {
+		findings[i].spellings = map[string]int{}
+	}
 	rows := r.rowReader(r.in.sample(r.in.separator))
-	for next, err := rows.next(); err == nil; next, err = rows.next() { // A fault is reported when it is read.
+	for next, err := rows.next(); err == nil; next, err = rows.next() {
+		if next.isRemark && next.closes {
+			continue
+		}
+		label := -1
+		if next.isLabelled {
+			label = totalLabel(next.cells)
+		}
 		r.surveyed++
-		for position, cell := range next.cells {
-			f := &findings[position]
-			if _, plain := parseDecimal(cell, f.mark); plain {
-				f.numbers = true
-			} else if text := string(cell); !f.texts && r.gaps.kind(text) == notGap {
-				number := readNumber(text)
-				f.numbers, f.texts = f.numbers || number.isNumber(), !number.isNumber()
-				f.learn(text, number)
+		for position, cell := range next.cells[:min(len(next.cells), len(findings))] {
+			// A row of totals may have any text, and must not turn numbers into categories.
+			if !next.isLabelled || position != label && r.gaps.classify(string(cell)) != textCell {
+				findings[position].see(cell, r.gaps)
 			}
+		}
+	}
+	return findings
+}
+
+// survey finds each column's type and decimal mark. Columns that are not read have a say in the
+// mark, so that choosing columns does not change their values.
+func (r *reader) survey() {
+	findings := r.surveyRows()
+	r.numeric = make([]bool, len(findings))
+	for position, f := range findings {
+		r.numeric[position] = f.numbers && !f.texts
+		for _, word := range f.words {
+			r.amongNumbers[word] = r.amongNumbers[word] || r.numeric[position]
 		}
 	}
 	marks := map[byte]bool{}
@@ -43,6 +110,10 @@ func (r *reader) survey() {
 		if c.numbers.mark == 0 && !c.bySpelling {
 			c.numbers.mark, c.numbers.proof = f.mark, f.proof
 			commas = commas || f.mark == ','
+		}
+		if version := f.version(); version != "" && c.role == anyType && !c.bySpelling {
+			r.warn("column %q: read %s and %[2]s0 as one number; if they are labels, give Options.Categorical=%[1]q",
+				c.header, version)
 		}
 	}
 	if commas {

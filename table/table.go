@@ -12,10 +12,14 @@ type Column struct {
 	Name string
 	// Values has an entry for each row: a number, or an index into Levels. NaN is a missing value.
 	Values []float64
-	// Levels are sorted when read from a file, by value if all are numbers. Spellings that differ
-	// only in letter case or spaces are one level, under the commonest of them.
+	// Levels are sorted when read from a file, by value if all are numbers. Spellings of a word
+	// that differ only in letter case or spaces are one level, under the commonest of them.
 	Levels []string
-	Hint   Hint
+	// Missing lists the marks, besides the usual ones, that were read as missing values.
+	Missing []string
+	Hint    Hint
+	// Doubt says what the values leave open, such as whether NA is a level, and how to settle it.
+	Doubt string
 }
 
 // Hint points out a column that is unlikely to be meant as an input.
@@ -24,7 +28,7 @@ type Hint uint8
 // The hints.
 const (
 	HintNone Hint = iota
-	HintID        // a row counter, a name such as "id", or text that differs in nearly every row
+	HintID        // serial numbers under a name such as "id", or text that differs in nearly every row
 	HintDate      // dates or times
 )
 

@@ -104,11 +104,7 @@ func (p *plan) assignRoles() error {
 	}
 	task := p.Task
 	if task == "" {
-		first, _ := p.table.Column(p.targets[0])
-		task = Regress
-		if first.Levels != nil || p.Optimizer.isClassic() || p.From != nil && p.From.Schema().Classes != nil {
-			task = Classify
-		}
+		task = p.chooseTask()
 	}
 	if task == Classify && len(p.targets) > 1 {
 		return errorf(p.table, "a classifier has one target, not %d; several targets must all be numbers", len(p.targets))

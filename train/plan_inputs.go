@@ -33,18 +33,23 @@ func (p *plan) describeInputs() error {
 			p.warn("the column %q is left out: %s", c.Name, why)
 			continue
 		}
+		if c.Doubt != "" && (c.Levels != nil || !included[i]) {
+			p.warn("the column %q is in doubt: %s", c.Name, c.Doubt)
+		}
 		if c.Levels != nil {
 			if len(c.Levels) > mostLevels {
 				return errorf(p.table, "the column %q has %d levels, more than the limit of %d", c.Name, len(c.Levels), mostLevels)
 			}
 			report.Role, report.Levels = RoleCategory, c.Levels
-			p.schema.Inputs, p.shares = append(p.schema.Inputs, plica.Input{Name: c.Name, Levels: c.Levels}), append(p.shares, levelShares(c, p.rows))
+			p.schema.Inputs = append(p.schema.Inputs, plica.Input{Name: c.Name, Levels: c.Levels, Missing: c.Missing})
+			p.shares = append(p.shares, levelShares(c, p.rows))
 			continue
 		}
 		in, err := p.describeNumber(c, sample)
 		if err != nil {
 			return err
 		}
+		in.Missing = c.Missing
 		if report.Role = RoleNumber; in.Min == in.Max {
 			report.Note = "constant, so it has no effect"
 		}
@@ -103,6 +108,11 @@ func (p *plan) inheritInputs() error {
 		}
 		c, report := &p.table.Columns[at], &p.columns[at]
 		in.Name, report.Role, report.Missing = c.Name, RoleNumber, countMissing(c, p.rows)
+		for _, mark := range c.Missing {
+			if !slices.Contains(in.Missing, mark) {
+				in.Missing = append(in.Missing, mark)
+			}
+		}
 		if in.Levels != nil {
 			report.Role, report.Levels = RoleCategory, in.Levels
 		} else if s := summarize(c, p.rows); in.HasRange && s.count > 0 && c.Levels == nil {

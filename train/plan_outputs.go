@@ -12,6 +12,32 @@ import (
 	"github.com/plica-nn/plica/table"
 )
 
+// chooseTask classifies text, and a target of only 0 and 1. Several of those each get a probability.
+func (p *plan) chooseTask() Task {
+	first, _ := p.table.Column(p.targets[0])
+	if first.Levels != nil || p.Optimizer.isClassic() || p.From != nil && p.From.Schema().Classes != nil {
+		return Classify
+	}
+	asksForNumbers := p.From != nil || p.Loss != "" || p.HuberDelta != 0 || p.OutputActivation != (plica.Activation{}) ||
+		p.Optimizer == LeastSquares || p.Optimizer == LevenbergMarquardt
+	if asksForNumbers || slices.ContainsFunc(p.targets, func(name string) bool { return !p.isZeroOrOne(name) }) {
+		return Regress
+	}
+	if len(p.targets) > 1 {
+		p.Loss = CrossEntropy
+		return Regress
+	}
+	return Classify
+}
+
+// isZeroOrOne is true of a column that has both numbers and no other.
+func (p *plan) isZeroOrOne(name string) bool {
+	c, _ := p.table.Column(name)
+	isOther := func(v float64) bool { return v != 0 && v != 1 && !math.IsNaN(v) }
+	return c.Levels == nil && !slices.ContainsFunc(c.Values, isOther) &&
+		slices.Contains(c.Values, 0) && slices.Contains(c.Values, 1)
+}
+
 func (p *plan) describeOutputs() error {
 	if p.Task == Autoencode {
 		for _, in := range p.schema.Inputs {
@@ -78,6 +104,9 @@ func (p *plan) checkTarget(c *table.Column, s summary) error {
 
 func (p *plan) describeClasses() error {
 	i, _ := p.index(p.targets[0])
+	if target := &p.table.Columns[i]; target.Levels != nil && target.Doubt != "" {
+		return errorf(p.table, "the classes of %q are in doubt: %s", target.Name, target.Doubt)
+	}
 	c := p.table.Columns[i].Categories()
 	for level, share := range levelShares(c, p.rows)[:len(c.Levels)] {
 		if share > 0 {

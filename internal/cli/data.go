@@ -15,7 +15,7 @@ import (
 type dataFlags struct {
 	separator, decimal, encoding, sheet string
 	titleRows                           int
-	noHeader, allRows                   bool
+	noHeader, allRows, exactLevels      bool
 	missing, ignore                     []string
 }
 
@@ -30,6 +30,7 @@ func (f *dataFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data, and the columns are x0, x1, …")
 	flags.BoolVar(&f.allRows, "all-rows", false, "read empty rows, units and totals as data too")
 	flags.StringArrayVar(&f.missing, "missing", nil, "another `MARK` for a missing value, such as -999; may be repeated")
+	flags.BoolVar(&f.exactLevels, "exact-levels", false, "each text is a level as written, even NA, or Oil beside oil")
 	flags.StringVar(&f.encoding, "encoding", "", "the text's encoding, by a `NAME` such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
 	flags.StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` to leave out; may be repeated")
@@ -49,7 +50,7 @@ func (f *dataFlags) source(cmd *cobra.Command, path string, options table.Option
 	if cmd.Flags().Changed("title-rows") {
 		options.TitleRows = &f.titleRows
 	}
-	options.Ignore = f.ignore
+	options.Ignore, options.ExactLevels = f.ignore, f.exactLevels
 	options.NoHeader, options.AllRows, options.Missing, options.Encoding = f.noHeader, f.allRows, f.missing, f.encoding
 	return tablefile.Source{Path: path, Stdin: cmd.InOrStdin(), Sheet: f.sheet, Options: options}, nil
 }
