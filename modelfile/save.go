@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/format/emit"
 	"github.com/plica-nn/plica/internal/format/onnx"
+	"github.com/plica-nn/plica/internal/format/overwrite"
 	"github.com/plica-nn/plica/internal/format/safetensors"
 )
 
@@ -29,6 +29,9 @@ type SaveOptions struct {
 	Clamp bool
 	// SelfTest adds a function to the C that checks the compiled code against the model.
 	SelfTest bool
+	// Force lets [Save] replace a file that is write-protected or of another kind, or source that
+	// plica did not write.
+	Force bool
 	// Warn, if it is set, is told of each thing that the format cannot carry.
 	Warn func(message string)
 }
@@ -51,9 +54,9 @@ func Encode(name string, model *plica.Model, options *SaveOptions) ([]File, erro
 }
 
 func encode(name string, model *plica.Model, o SaveOptions) (files []File, err error) {
-	names, err := fileNames(name)
-	if err != nil {
-		return nil, err
+	names := FileNames(name)
+	if names == nil {
+		return nil, errors.New("the extension must be .json, .onnx, .safetensors, .c or .go")
 	}
 	if model == nil || model.Network() == nil {
 		return nil, errors.New("there is no model")
@@ -86,14 +89,22 @@ func encode(name string, model *plica.Model, o SaveOptions) (files []File, err e
 	return files, err
 }
 
-func fileNames(name string) ([]string, error) {
-	switch extension(name) {
-	case ".json", ".onnx", ".safetensors", ".go":
-		return []string{name}, nil
-	case ".c":
-		return []string{name, strings.TrimSuffix(name, filepath.Ext(name)) + ".h"}, nil
+// kinds has the extensions that can be written.
+var kinds = map[string]overwrite.Kind{
+	".json": overwrite.Model, ".onnx": overwrite.ONNX, ".safetensors": overwrite.Safetensors,
+	".c": overwrite.Source, ".go": overwrite.Source,
+}
+
+// FileNames returns the files that [Save] writes for a path: the path itself, and for C then its
+// header. It returns nil if the extension is that of no format.
+func FileNames(path string) []string {
+	switch format := extension(path); {
+	case kinds[format] == "":
+		return nil
+	case format == ".c":
+		return []string{path, strings.TrimSuffix(path, filepath.Ext(path)) + ".h"}
 	}
-	return nil, errors.New("the extension must be .json, .onnx, .safetensors, .c or .go")
+	return []string{path}
 }
 
 func (o SaveOptions) check(format string, model *plica.Model) error {
@@ -123,9 +134,10 @@ func warnOfEncoding(model *plica.Model, warn func(string)) {
 	}
 }
 
-// Save writes the model to path, whole or not at all. The options may be nil.
+// Save writes the model to path, whole or not at all. It replaces only a model of the same format,
+// or source that plica wrote, unless Force is set. The options may be nil.
 func Save(path string, model *plica.Model, options *SaveOptions) error {
-	if err := CheckSave(path); err != nil {
+	if err := cmp.Or(options, &SaveOptions{}).checkFiles(path); err != nil {
 		return err
 	}
 	files, err := Encode(path, model, options)
@@ -148,29 +160,46 @@ func writeAll(files []File) error {
 	})
 }
 
-// CheckSave reports whether path names a format and a place that Save can write.
-// Call it before a long run whose result would otherwise be lost.
-func CheckSave(path string) error {
-	names, err := fileNames(path)
+// CheckSave is [SaveOptions.Check] with the default options.
+func CheckSave(path string) error { return new(SaveOptions).Check(path) }
+
+// Check reports what would keep [Save] from writing to path a model whose units have the given
+// activations. Call it before a long run whose result would otherwise be lost.
+func (o *SaveOptions) Check(path string, activations ...plica.Activation) error {
+	probe, err := probeModel(activations)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return err
 	}
-	for _, name := range names {
-		if err := atomicfile.Check(name); err != nil {
+	quiet := *o
+	quiet.Warn = nil
+	if _, err := Encode(path, probe, &quiet); err != nil {
+		return err
+	}
+	return o.checkFiles(path)
+}
+
+// probeModel returns the least model that has a box, and a layer of each activation.
+func probeModel(activations []plica.Activation) (*plica.Model, error) {
+	var layers []plica.Layer
+	for _, activation := range append(slices.Clip(activations), plica.Identity) {
+		l, err := plica.NewLayer([][]float64{{1}}, []float64{0}, activation)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, l)
+	}
+	net, err := plica.NewNetwork(layers...)
+	if err != nil {
+		return nil, err
+	}
+	return plica.NewModel(net, plica.Schema{Inputs: []plica.Input{{Max: 1, HasRange: true}}})
+}
+
+func (o *SaveOptions) checkFiles(path string) error {
+	for _, name := range FileNames(path) {
+		if err := overwrite.Check(name, kinds[extension(path)], o.Force); err != nil {
 			return err
 		}
 	}
-	if len(names) > 1 && isSomeoneElses(names[1]) {
-		return fmt.Errorf("cannot write %s: its header would replace %s, which plica did not write; choose another name, or move that file", path, names[1])
-	}
 	return nil
-}
-
-// isSomeoneElses guards a header, which is the one file that Save writes without being given its name.
-func isSomeoneElses(header string) bool {
-	if info, err := os.Stat(header); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	text, err := os.ReadFile(header)
-	return err != nil || len(text) > 0 && !bytes.Contains(text, []byte("Generated by plica"))
 }

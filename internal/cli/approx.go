@@ -107,7 +107,7 @@ func namesFlag(cmd *cobra.Command, arg string) bool {
 }
 
 // check settles the options, and refuses early what would fail after the work.
-func (f *approxFlags) check(cmd *cobra.Command) error {
+func (f *approxFlags) check(cmd *cobra.Command, save *modelfile.SaveOptions) error {
 	changed := cmd.Flags().Changed
 	// The bound has to hold for the weights as they are saved.
 	savesFloat32 := slices.Contains([]string{".c", ".onnx", ".safetensors"}, strings.ToLower(filepath.Ext(f.output)))
@@ -136,10 +136,10 @@ func (f *approxFlags) check(cmd *cobra.Command) error {
 		}
 		f.options.Activation = &activation
 	}
-	if err := requireFlags(cmd, "output"); err != nil {
+	if err := requireFlags(cmd, "output"); err != nil || f.options.Activation == nil {
 		return err
 	}
-	return cmp.Or(modelfile.CheckSave(f.output), checkFigures(f.plot, f.compare))
+	return save.Check(f.output, *f.options.Activation)
 }
 
 // approxTarget is what a network has to follow: a formula on a box, or two columns of a table.
@@ -162,7 +162,7 @@ func (t approxTarget) build(ctx context.Context, options approx.Options) (*appro
 }
 
 func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error {
-	if err := f.check(cmd); err != nil {
+	if err := f.check(cmd, a.saveOptions()); err != nil {
 		return err
 	}
 	var target approxTarget
@@ -192,7 +192,7 @@ func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error
 		return err
 	}
 	stopped := ctx.Err() != nil
-	if err := a.saveModel(f.output, r.Model); err != nil {
+	if err := a.saveWork(f.output, r.Model); err != nil {
 		return err
 	}
 	result := newApproxResult(f.output, r, f.options)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -67,17 +65,13 @@ That page holds the model and up to 1,000 rows of DATA.`,
 
 func (f *exploreFlags) check(cmd *cobra.Command) error {
 	const lastPort = 65535
-	switch extension := strings.ToLower(filepath.Ext(f.output)); {
+	switch {
 	case f.port < 0 || f.port > lastPort:
 		return fmt.Errorf("--port must be from 0 to %d, not %d", lastPort, f.port)
 	case f.output == "" && cmd.Flags().Changed("timeout"):
 		return errors.New("--timeout is for a report: add -o FILE.html")
-	case f.output == "":
-		return nil
-	case extension != ".html" && extension != ".htm":
-		return fmt.Errorf("%s: a report's name must end in .html", f.output)
 	}
-	return atomicfile.Check(f.output)
+	return nil
 }
 
 // open tells a model from a table by its extension, so that either may come alone.

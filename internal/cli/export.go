@@ -43,7 +43,7 @@ func (a *app) exportCommand() *cobra.Command {
 		models  modelFlags
 		boxes   boxFlags
 		output  string
-		options = modelfile.SaveOptions{Warn: func(message string) { a.warn("%s", message) }}
+		options = *a.saveOptions()
 	)
 	cmd := &cobra.Command{
 		Use:   "export MODEL -o FILE",
@@ -69,6 +69,7 @@ rounding can move each output anywhere in the box. --box changes the box that th
 			if err != nil {
 				return err
 			}
+			options.Force = a.force
 			if err := modelfile.Save(output, model, &options); err != nil {
 				return err
 			}

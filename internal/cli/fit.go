@@ -100,7 +100,7 @@ func (f *fitFlags) settle(cmd *cobra.Command) error {
 	if len(f.Targets) == 0 && f.Task != train.Autoencode && f.from == "" {
 		return usageError(cmd, errors.New("name the column to predict with --target"))
 	}
-	if err := cmp.Or(checkDevice(f.device), modelfile.CheckSave(f.output), checkFigures(f.lossCurve, f.plot), f.parseClassWeights()); err != nil {
+	if err := cmp.Or(checkDevice(f.device), f.parseClassWeights()); err != nil {
 		return err
 	}
 	for name, n := range map[string]int{"epochs": f.Epochs, "batch": f.Batch, "ensemble": f.Ensemble} {
@@ -126,7 +126,7 @@ func (f *fitFlags) settle(cmd *cobra.Command) error {
 		if strings.HasSuffix(f.from, ".safetensors") {
 			load.Activation, f.activations = strings.Join(f.activations, ","), nil
 		}
-		if f.From, err = modelfile.Load(f.from, &load); err != nil {
+		if f.From, err = loadModel(cmd, f.from, load); err != nil {
 			return err
 		}
 	}
@@ -153,17 +153,6 @@ func spelledOut[T ~string](name T) T {
 func checkDevice(name string) error {
 	if name != "cpu" {
 		return fmt.Errorf("--device %s: this plica runs on the cpu only", name)
-	}
-	return nil
-}
-
-func checkFigures(paths ...string) error {
-	for _, path := range paths {
-		if path != "" {
-			if err := figure.Check(path); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
@@ -224,6 +213,9 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 	if err := f.settle(cmd); err != nil {
 		return err
 	}
+	if err := a.saveOptions().Check(f.output, append(slices.Clip(f.Activations), f.OutputActivation)...); err != nil {
+		return err
+	}
 	t, err := f.readTables(cmd, a, path)
 	if err != nil {
 		return err
@@ -245,7 +237,7 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 	for _, warning := range r.Warnings {
 		a.warn("%s: %s", t.Name(), warning)
 	}
-	if err := a.saveModel(f.output, r.Model); err != nil {
+	if err := a.saveWork(f.output, r.Model); err != nil {
 		return err
 	}
 	result := fitResultOf(r, f.output)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -20,23 +21,52 @@ import (
 // modelFlags is how every command reads a MODEL, so that all of them see the same function.
 type modelFlags struct {
 	options modelfile.LoadOptions
+	cmd     *cobra.Command
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	cmd.Flags().StringVar(&f.options.Activation, "activation", "", "the hidden activation of a .safetensors model, which the file does not record")
 }
 
 func (f *modelFlags) load(path string) (*plica.Model, error) {
-	model, err := modelfile.Load(path, &f.options)
+	model, err := loadModel(f.cmd, path, f.options)
 	if err != nil && slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib"}, strings.ToLower(filepath.Ext(path))) {
 		err = fmt.Errorf("%w; MODEL is the first argument", err)
 	}
 	return model, err
 }
 
+// loadModel tells the command's guard of each side file that the model reads.
+func loadModel(cmd *cobra.Command, path string, options modelfile.LoadOptions) (*plica.Model, error) {
+	if root, err := os.OpenRoot(filepath.Dir(path)); err == nil {
+		defer root.Close() //nolint:errcheck // It was only read.
+		options.SideFiles = guardOf(cmd).Folder(root.FS())
+	}
+	return modelfile.Load(path, &options)
+}
+
+func (a *app) saveOptions() *modelfile.SaveOptions {
+	return &modelfile.SaveOptions{Force: a.force, Warn: func(message string) { a.warn("%s", message) }}
+}
+
 // saveModel writes a model in the format that the extension of path names.
 func (a *app) saveModel(path string, model *plica.Model) error {
-	return modelfile.Save(path, model, &modelfile.SaveOptions{Warn: func(message string) { a.warn("%s", message) }})
+	return modelfile.Save(path, model, a.saveOptions())
+}
+
+// saveWork is saveModel after a long run. What only the finished model shows, such as a weight
+// beyond float32, must not lose that run, so it then goes into a new file of plica's own format.
+func (a *app) saveWork(path string, model *plica.Model) error {
+	err := a.saveModel(path, model)
+	if err == nil {
+		return nil
+	}
+	spare := fmt.Sprintf("%s.%.8s.json", path, model.Hash())
+	if modelfile.Save(spare, model, nil) != nil {
+		return err
+	}
+	return fmt.Errorf("%w\nThe model is kept in %s.", err, spare) //nolint:staticcheck // It is a sentence of its own.
 }
 
 // limitFlags bounds a long command.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 	"syscall"
 
@@ -102,23 +101,12 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if f.output == "" || f.output == "-" {
 		return p.write(cmd.Context(), a.stdout, format)
 	}
-	for _, input := range []string{modelPath, dataPath} {
-		if isSameFile(f.output, input) {
-			return fmt.Errorf("-o %s would replace a file that is being read; choose another name", f.output)
-		}
-	}
 	err = writeRowFile(f.output, f.verbatim, func(w io.Writer, format rowFormat) error { return p.write(cmd.Context(), w, format) })
 	if err != nil {
 		return cmp.Or(p.badRows, err) // For bad rows, err would blame the output file.
 	}
 	p.summary.Output = f.output
 	return a.report(p.summary, func() { a.note("wrote %s (rows: %d)", f.output, p.summary.Count) })
-}
-
-func isSameFile(path, other string) bool {
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(other)
-	return cmp.Or(errA, errB) == nil && a.Mode().IsRegular() && os.SameFile(a, b)
 }
 
 // upToLayer returns the model whose outputs are the activations of layer k.

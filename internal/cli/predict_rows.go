@@ -22,19 +22,29 @@ type rowFormat struct {
 	verbatim  bool // no guard against formulas
 }
 
-// writeRowFile writes a file whole or not at all, in the format that its extension names.
-func writeRowFile(path string, verbatim bool, write func(io.Writer, rowFormat) error) error {
-	format := rowFormat{separator: ',', verbatim: verbatim}
+// rowFormatOf returns the format that the extension of path names, and whether it is gzipped.
+func rowFormatOf(path string) (format rowFormat, zipped bool, err error) {
 	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
 	switch filepath.Ext(name) {
 	case ".csv", ".txt", "":
+		format = rowFormat{separator: ','}
 	case ".tsv":
-		format.separator = '\t'
+		format = rowFormat{separator: '\t'}
 	case ".json":
-		format.json = true
+		format = rowFormat{separator: ',', json: true}
 	default:
-		return fmt.Errorf("cannot write %s: the extension must be .csv, .tsv or .json, or one of them with .gz", path)
+		err = fmt.Errorf("cannot write %s: the extension must be .csv, .tsv or .json, or one of them with .gz", path)
 	}
+	return format, zipped, err
+}
+
+// writeRowFile writes a file whole or not at all, in the format that its extension names.
+func writeRowFile(path string, verbatim bool, write func(io.Writer, rowFormat) error) error {
+	format, zipped, err := rowFormatOf(path)
+	if err != nil {
+		return err
+	}
+	format.verbatim = verbatim
 	return atomicfile.Write(path, func(w io.Writer) error {
 		if !zipped {
 			return write(w, format)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/region"
 )
@@ -142,7 +141,7 @@ func (f *regionsFlags) check(cmd *cobra.Command, args []string) error {
 	return f.checkValues()
 }
 
-func (f *regionsFlags) checkValues() (err error) {
+func (f *regionsFlags) checkValues() error {
 	if f.limit < 0 {
 		return fmt.Errorf("--limit must be 0 or more, not %d", f.limit)
 	}
@@ -152,15 +151,7 @@ func (f *regionsFlags) checkValues() (err error) {
 	if f.color != "" && !slices.Contains(regionColorings, f.color) {
 		return fmt.Errorf("--color is output, slope, class or none, not %q", f.color)
 	}
-	for _, path := range []string{f.list, f.boundary} {
-		if path != "" && path != "-" {
-			err = errors.Join(err, atomicfile.Check(path))
-		}
-	}
-	if f.output != "" {
-		err = errors.Join(err, figure.Check(f.output))
-	}
-	return err
+	return nil
 }
 
 // regionsRun is one run of the command on a model.

@@ -29,6 +29,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json, quiet    bool
+	force          bool
 	writeErr       error // the first failure to write a result
 }
 
@@ -70,8 +71,9 @@ func (a *app) rootCommand() *cobra.Command {
 Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 		Example: `  plica fit pump.csv --target power_w -o pump.json
   plica predict pump.json new-rows.csv`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.guardFiles,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
@@ -79,6 +81,8 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object in place of the text")
 	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "show no progress or notes; warnings still show")
+	root.PersistentFlags().BoolVar(&a.force, "force", false,
+		"let an output replace an input, a file of another kind, or source that plica did not write")
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

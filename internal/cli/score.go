@@ -64,9 +64,6 @@ the index of the output that should be largest.`,
   plica score digits.onnx test.csv --target label --plot confusion.svg`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkFigures(plot); err != nil {
-				return err
-			}
 			model, err := models.load(args[0])
 			if err != nil {
 				return err

@@ -91,10 +91,6 @@ func (f *showFlags) check(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("--biases is for the diagram, which needs -o FILE"))
 	case f.boxes.sides != nil && !f.knots:
 		return usageError(cmd, errors.New("--box is for --knots"))
-	case f.output != "":
-		if err := figure.Check(f.output); err != nil {
-			return err
-		}
 	}
 	if f.listAll {
 		return arguments()(cmd, args)

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -31,12 +31,12 @@ After a time-out the model is still written, with the undecided units kept, and 
 			if err := requireFlags(cmd, "output"); err != nil {
 				return err
 			}
-			if err := atomicfile.Check(output); err != nil {
-				return err
-			}
 			model, box, err := f.loadWithBox(args[0])
 			if err != nil {
 				return err
+			}
+			if _, err := modelfile.Encode(output, model, nil); err != nil {
+				return err // What the format cannot hold now, it is unlikely to hold after the search.
 			}
 			r, err := runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.SimplifyResult, error) {
 				return prove.Simplify(ctx, model, box, options)
@@ -44,7 +44,7 @@ After a time-out the model is still written, with the undecided units kept, and 
 			if err != nil {
 				return err
 			}
-			if err := a.saveModel(output, r.Simplified); err != nil {
+			if err := a.saveWork(output, r.Simplified); err != nil {
 				return err
 			}
 			return a.reportSimplify(r, model, output)
@@ -85,7 +85,7 @@ func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path s
 	if slices.ContainsFunc(r.Box, func(side plica.Side) bool { return len(side.Levels) > 0 }) {
 		a.warn("%s still accepts the levels that --box leaves out, and may be wrong for them", path)
 	}
-	if saved, err := (&modelFlags{}).load(path); err != nil || saved.Hash() != result.Simplified {
+	if saved, err := modelfile.Load(path, nil); err != nil || saved.Hash() != result.Simplified {
 		a.warn("the format of %s rounds the weights again, which the proved difference leaves out; .json keeps them", path)
 	}
 	return a.proofStatus(r.Report, prove.Unknown)

@@ -39,14 +39,6 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
   plica verify penguins.json penguins.csv --radius 1% --radius body_mass_g=50`,
 		Args: arguments("MODEL", "PROPERTY or DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.output != "" && (isSameFile(f.output, args[0]) || isSameFile(f.output, args[1])) {
-				return fmt.Errorf("-o %s would replace a file that is being read; choose another name", f.output)
-			}
-			if f.output != "" {
-				if err := atomicfile.Check(f.output); err != nil {
-					return err
-				}
-			}
 			if len(f.rows.radii) > 0 {
 				return a.verifyRows(cmd, &f, args[0], args[1])
 			}

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 )
 
 // Write replaces the file at path with what write produces. After an error or a crash the old
@@ -20,7 +22,7 @@ func Write(path string, write func(io.Writer) error) error {
 // Check reports early what would keep Write from creating path, so that no long run is lost to it.
 func Check(path string) error {
 	target, old, err := resolve(path)
-	if err != nil || isStream(old) {
+	if err != nil || isStream(old) || standardStream(path) != nil {
 		return describe(path, err)
 	}
 	file, err := createBeside(target)
@@ -28,6 +30,42 @@ func Check(path string) error {
 		err = errors.Join(file.Close(), os.Remove(file.Name()))
 	}
 	return describe(path, err)
+}
+
+// IsStream reports whether Write would send its data through path, and replace nothing.
+func IsStream(path string) bool {
+	info, _ := os.Stat(path) // What is not there is no stream.
+	return isStream(info) || standardStream(path) != nil
+}
+
+// Same reports whether writing to two paths would replace or create the same file.
+func Same(a, b string) bool {
+	targetA, oldA, errA := resolve(a)
+	targetB, oldB, errB := resolve(b)
+	switch {
+	case errA != nil || errB != nil || IsStream(a) || IsStream(b):
+		return false
+	case oldA != nil || oldB != nil:
+		return os.SameFile(oldA, oldB)
+	}
+	folderA, nameA := filepath.Split(targetA)
+	folderB, nameB := filepath.Split(targetB)
+	infoA, _ := os.Stat(folderA + ".") // A missing folder is like no other.
+	infoB, _ := os.Stat(folderB + ".")
+	ignoresCase := runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+	return os.SameFile(infoA, infoB) && (nameA == nameB || ignoresCase && strings.EqualFold(nameA, nameB))
+}
+
+// standardStream returns the stream that path names, or nil. The shell may have tied it to a
+// regular file, as in >> log.txt, which must then be added to and not replaced.
+func standardStream(path string) *os.File {
+	switch filepath.Clean(path) {
+	case "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1":
+		return os.Stdout
+	case "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2":
+		return os.Stderr
+	}
+	return nil
 }
 
 func describe(path string, err error) error {
@@ -91,6 +129,9 @@ func fill(file *os.File, write func(io.Writer) error) error {
 }
 
 func replace(path string, write func(io.Writer) error) error {
+	if stream := standardStream(path); stream != nil {
+		return fill(stream, write)
+	}
 	target, old, err := resolve(path)
 	if err != nil {
 		return err

@@ -80,14 +80,6 @@ func FormatOf(path string) (Format, error) {
 	return "", fmt.Errorf("cannot write %s: a figure's extension must be .svg, .png or .pdf", path)
 }
 
-// Check reports early what would keep Save from writing path.
-func Check(path string) error {
-	if _, err := FormatOf(path); err != nil {
-		return err
-	}
-	return atomicfile.Check(path)
-}
-
 // Save writes the figure to path, whole or not at all, in the format that its extension names.
 func (f *Figure) Save(path string) error {
 	format, err := FormatOf(path)

@@ -53,7 +53,7 @@ func TestExtensionChoosesFormat(t *testing.T) {
 	f := Confusion([]string{"Größe", "Δ 水"}, [][]int{{3, 1}, {0, 4}})
 	for name, start := range map[string]string{"a.svg": "<?xml", "a.PNG": "\x89PNG", "a.pdf": "%PDF"} {
 		path := filepath.Join(t.TempDir(), name)
-		if err := errors.Join(Check(path), f.Save(path)); err != nil {
+		if err := f.Save(path); err != nil {
 			t.Fatal(err)
 		}
 		data, err := os.ReadFile(path)
@@ -68,8 +68,8 @@ func TestExtensionChoosesFormat(t *testing.T) {
 		}
 	}
 	for _, path := range []string{"a.jpg", "a", filepath.Join(t.TempDir(), "absent", "a.svg")} {
-		if err := Check(path); err == nil || !strings.Contains(err.Error(), path) {
-			t.Errorf("Check(%q) = %v", path, err)
+		if err := f.Save(path); err == nil || !strings.Contains(err.Error(), path) {
+			t.Errorf("Save(%q) = %v", path, err)
 		}
 	}
 }
