@@ -20,7 +20,7 @@ func newNetwork(model *plica.Model) *network {
 	for _, step := range n.Network {
 		var funcs []taylor.Function
 		for _, run := range step.Runs() {
-			funcs = append(funcs, taylor.Activation(run.Func))
+			funcs = append(funcs, run.Func.Taylor())
 		}
 		n.funcs = append(n.funcs, funcs)
 	}
@@ -79,7 +79,7 @@ func scaled(w *taylor.Work, steps []graph.Step, place int, x taylor.Model) taylo
 }
 
 var (
-	logistic   = taylor.Activation(op.Sigmoid.Func())
+	logistic   = op.Sigmoid.Func().Taylor()
 	reciprocal = taylor.WholePower(-1)
 )
 

@@ -21,7 +21,7 @@ const (
 type routines struct {
 	dense           [maxRows][maxVectors + 1]uintptr // by rows − 1 and vectors; 0 vectors is part of one
 	sparse          [maxSparseRows][maxVectors + 1]uintptr
-	activate, slope [op.Square + 1]uintptr
+	activate, slope [op.KindCount]uintptr
 	axpy, mul       uintptr
 	mulAdd, ramp    uintptr
 	adam, momentum  uintptr

@@ -4,17 +4,7 @@ import (
 	"math"
 
 	"github.com/plica-nn/plica/internal/num/interval"
-	"github.com/plica-nn/plica/internal/op"
 )
-
-// Function is a function of one variable that can be applied to a model.
-type Function struct {
-	expand expansion
-	pieces []op.Piece // if it is piecewise linear
-}
-
-// Enclose returns an interval that holds the function throughout z.
-func (f Function) Enclose(z interval.Interval) interval.Interval { return f.expand(z, 1)[0] }
 
 // Apply returns f(m).
 func (w *Work) Apply(f Function, m Model) Model {
@@ -32,7 +22,7 @@ func (w *Work) Apply(f Function, m Model) Model {
 	reach := interval.DivUp(m.Range.Shift(-centre).Mag(), unit)
 	over := f.expand(m.Range, w.degree+2)
 	values := over[0]
-	over.stretch(interval.Point(unit), w.degree+2)
+	over.Stretch(interval.Point(unit), w.degree+2)
 
 	// Taylor's theorem holds for each order, with that order's coefficient taken over the whole range.
 	order, remainder, power := 0, math.Inf(1), 1.0
@@ -51,7 +41,7 @@ func (w *Work) Apply(f Function, m Model) Model {
 		return w.Constant(values)
 	}
 	terms := f.expand(interval.Point(centre), order)
-	terms.stretch(interval.Point(unit), order)
+	terms.Stretch(interval.Point(unit), order)
 	terms[order] = over[order]
 
 	var coefficients [MaxDegree + 2]float64

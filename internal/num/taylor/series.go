@@ -6,12 +6,12 @@ import (
 	"github.com/plica-nn/plica/internal/num/interval"
 )
 
-// series holds the Taylor coefficients f⁽ᵏ⁾(z)/k! for every z in an interval. A coefficient is
+// Series holds the Taylor coefficients f⁽ᵏ⁾(z)/k! for every z in an interval. A coefficient is
 // unbounded if Taylor's theorem does not hold to its order there.
-type series [MaxDegree + 2]interval.Interval
+type Series [MaxDegree + 2]interval.Interval
 
 // expansion returns at least the first n coefficients of a function.
-type expansion func(z interval.Interval, n int) series
+type expansion func(z interval.Interval, n int) Series
 
 // The elementary functions.
 var (
@@ -19,7 +19,7 @@ var (
 	Log   = Function{expand: logSeries}
 	Sqrt  = Function{expand: powerSeries(interval.Point(0.5), interval.Sqrt)}
 	Sin   = Function{expand: waveSeries(interval.Sin, interval.Cos, -1)}
-	Cos   = Function{expand: waveSeries(interval.Cos, func(z interval.Interval) interval.Interval { return interval.Sin(z).Neg() }, -1)}
+	Cos   = Function{expand: waveSeries(interval.Cos, minusSin, -1)}
 	Tan   = Function{expand: tangentSeries(interval.Tan, 1)}
 	Sinh  = Function{expand: waveSeries(interval.Sinh, interval.Cosh, 1)}
 	Cosh  = Function{expand: waveSeries(interval.Cosh, interval.Sinh, 1)}
@@ -33,9 +33,11 @@ var (
 	Erf   = Function{expand: erfSeries}
 )
 
+func minusSin(z interval.Interval) interval.Interval { return interval.Sin(z).Neg() }
+
 // WholePower returns zᵖ.
 func WholePower(p int) Function {
-	return Function{expand: func(z interval.Interval, n int) (s series) {
+	return Function{expand: func(z interval.Interval, n int) (s Series) {
 		binomial := interval.Point(1)
 		for k := 0; k < n && !binomial.IsZero(); k++ {
 			s[k] = z.PowInt(p - k).Mul(binomial)
@@ -57,31 +59,33 @@ func over(x interval.Interval, k int) interval.Interval {
 	return x.Div(interval.Point(float64(k)))
 }
 
-// stretch turns the series of f(z) into that of f(factor·t).
-func (s *series) stretch(factor interval.Interval, n int) {
+// Stretch turns the series of f(z) into that of f(factor·t).
+func (s *Series) Stretch(factor interval.Interval, n int) {
 	power := factor
 	for k := 1; k < n; k++ {
 		s[k], power = s[k].Mul(power), power.Mul(factor)
 	}
 }
 
-// integral returns the series that starts with value and whose derivative is s.
-func (s series) integral(value interval.Interval, n int) series {
-	result := series{value}
+// Integral returns the series that starts with value and whose derivative is s.
+func (s Series) Integral(value interval.Interval, n int) Series {
+	result := Series{value}
 	for k := 1; k < n; k++ {
 		result[k] = over(s[k-1], k)
 	}
 	return result
 }
 
-func (s series) scale(factor interval.Interval, n int) series {
+// Scale returns the series of factor·f(z).
+func (s Series) Scale(factor interval.Interval, n int) Series {
 	for k := range n {
 		s[k] = s[k].Mul(factor)
 	}
 	return s
 }
 
-func (s series) mul(t series, n int) (product series) {
+// Mul returns the series of a product.
+func (s Series) Mul(t Series, n int) (product Series) {
 	for i := range n {
 		for j := 0; i+j < n && !s[i].IsZero(); j++ {
 			product[i+j] = product[i+j].Add(s[i].Mul(t[j]))
@@ -90,19 +94,19 @@ func (s series) mul(t series, n int) (product series) {
 	return product
 }
 
-// compose returns the series of f(g(z)), where s is that of f at g(z).
-func (s series) compose(g series, n int) series {
+// Compose returns the series of f(g(z)), where s is that of f at g(z).
+func (s Series) Compose(g Series, n int) Series {
 	g[0] = interval.Interval{}
-	sum := series{s[n-1]}
+	sum := Series{s[n-1]}
 	for k := n - 2; k >= 0; k-- {
-		sum = sum.mul(g, n)
+		sum = sum.Mul(g, n)
 		sum[0] = s[k]
 	}
 	return sum
 }
 
-func expSeries(z interval.Interval, n int) series {
-	s := series{interval.Exp(z)}
+func expSeries(z interval.Interval, n int) Series {
+	s := Series{interval.Exp(z)}
 	for k := 1; k < n; k++ {
 		s[k] = over(s[k-1], k)
 	}
@@ -111,13 +115,13 @@ func expSeries(z interval.Interval, n int) series {
 
 var inverse = WholePower(-1)
 
-func logSeries(z interval.Interval, n int) series {
-	return inverse.expand(z, n-1).integral(interval.Log(z), n)
+func logSeries(z interval.Interval, n int) Series {
+	return inverse.expand(z, n-1).Integral(interval.Log(z), n)
 }
 
 func powerSeries(p interval.Interval, value func(interval.Interval) interval.Interval) expansion {
-	return func(z interval.Interval, n int) series {
-		s, binomial := series{value(z)}, interval.Point(1)
+	return func(z interval.Interval, n int) Series {
+		s, binomial := Series{value(z)}, interval.Point(1)
 		power := s[0]
 		for k := 1; k < n; k++ {
 			if z.Lo > 0 {
@@ -134,8 +138,8 @@ func powerSeries(p interval.Interval, value func(interval.Interval) interval.Int
 
 // waveSeries expands a solution of y″ = sign·y.
 func waveSeries(value, slope func(interval.Interval) interval.Interval, sign float64) expansion {
-	return func(z interval.Interval, n int) series {
-		s := series{value(z)}
+	return func(z interval.Interval, n int) Series {
+		s := Series{value(z)}
 		if n > 1 {
 			s[1] = slope(z)
 		}
@@ -148,8 +152,8 @@ func waveSeries(value, slope func(interval.Interval) interval.Interval, sign flo
 
 // tangentSeries expands a solution of y′ = 1 + sign·y².
 func tangentSeries(value func(interval.Interval) interval.Interval, sign float64) expansion {
-	return func(z interval.Interval, n int) series {
-		s := series{value(z)}
+	return func(z interval.Interval, n int) Series {
+		s := Series{value(z)}
 		s[1] = s[0].Square().Scale(sign).Shift(1)
 		for k := 1; k+1 < n; k++ {
 			var square interval.Interval
@@ -170,9 +174,9 @@ func tangentSeries(value func(interval.Interval) interval.Interval, sign float64
 
 // arcSeries expands a function whose derivative is sign·qᵖ, where q = a + b·z² and p is −1 or −½.
 func arcSeries(value func(interval.Interval) interval.Interval, sign, a, b, p float64) expansion {
-	return func(z interval.Interval, n int) series {
+	return func(z interval.Interval, n int) Series {
 		q := z.Square().Scale(b).Shift(a)
-		slope := series{q.Inv().Scale(sign)}
+		slope := Series{q.Inv().Scale(sign)}
 		if p != -1 {
 			slope[0] = interval.Sqrt(q).Inv().Scale(sign)
 		}
@@ -183,12 +187,12 @@ func arcSeries(value func(interval.Interval) interval.Interval, sign, a, b, p fl
 			}
 			slope[k] = over(sum.Div(q), k)
 		}
-		return slope.integral(value(z), n)
+		return slope.Integral(value(z), n)
 	}
 }
 
-func erfSeries(z interval.Interval, n int) series {
-	slope := series{interval.Exp(z.Square().Neg()).Mul(interval.Near(2 / math.SqrtPi))}
+func erfSeries(z interval.Interval, n int) Series {
+	slope := Series{interval.Exp(z.Square().Neg()).Mul(interval.Near(2 / math.SqrtPi))}
 	for k := 1; k < n-1; k++ { // from y′ = −2z·y
 		sum := slope[k-1].Mul(z)
 		if k > 1 {
@@ -196,5 +200,5 @@ func erfSeries(z interval.Interval, n int) series {
 		}
 		slope[k] = over(sum.Scale(-2), k)
 	}
-	return slope.integral(interval.Erf(z), n)
+	return slope.Integral(interval.Erf(z), n)
 }

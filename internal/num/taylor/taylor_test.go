@@ -1,12 +1,12 @@
 package taylor
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/plica-nn/plica/internal/num/interval"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 // reference is a Function beside the plain interval function that it must agree with.
@@ -14,6 +14,13 @@ type reference struct {
 	f      Function
 	plain  func(interval.Interval) interval.Interval
 	smooth float64 // a place near which it is smooth
+}
+
+var activations = map[string]reference{}
+
+// AddActivation lets the outer test package hand in those of package op, which imports this one.
+func AddActivation(name string, f Function, plain func(interval.Interval) interval.Interval) {
+	activations["activation "+name] = reference{f, plain, -0.4}
 }
 
 func references() map[string]reference {
@@ -28,13 +35,7 @@ func references() map[string]reference {
 		"z^-2":  {WholePower(-2), func(z interval.Interval) interval.Interval { return z.PowInt(-2) }, -1.4},
 		"z^2.5": {Power(interval.Point(2.5)), func(z interval.Interval) interval.Interval { return interval.Pow(z, interval.Point(2.5)) }, 0.7},
 	}
-	for _, kind := range op.Kinds() {
-		f := kind.Func()
-		if kind == op.Swish || kind == op.ELU {
-			f = f.WithParam(1.4)
-		}
-		all["activation "+f.String()] = reference{Activation(f), f.Enclose, -0.4}
-	}
+	maps.Copy(all, activations)
 	return all
 }
 

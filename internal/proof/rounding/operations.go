@@ -63,65 +63,16 @@ func addProduct(sum value, weight float64, x interval.Interval) value {
 	return value{widened(span, sumErr), interval.AddUp(sum.err, err)}
 }
 
-// accuracy says that the C's f(z) errs by at most u·(ofValue·|f(z)| + ofArgument·|z| + fixed),
-// and by what underflow adds.
-type accuracy struct{ ofValue, ofArgument, fixed float64 }
-
-// accuracies are derived beside each function in emit/c_functions.tmpl, and rounded up to cover
-// terms in u². An activation that is not listed is computed exactly.
-var accuracies = map[op.Kind]accuracy{
-	op.LeakyReLU: {ofValue: 3},
-	op.PReLU:     {ofValue: 3},
-	op.Clip:      {ofValue: 2},
-	op.Sigmoid:   {ofValue: 7},
-	op.Tanh:      {ofValue: 11},
-	op.Softplus:  {ofValue: 12},
-	op.GELU:      {ofValue: 2, fixed: 24},
-	op.GELUTanh:  {ofValue: 8, ofArgument: 2},
-	op.SiLU:      {ofValue: 8},
-	op.Swish:     {ofValue: 8, ofArgument: 0.5},
-	op.ELU:       {ofValue: 7},
-	op.SELU:      {ofValue: 7},
-	op.Hardswish: {ofValue: 4},
-	op.Sin:       {ofArgument: 1.0 / 512, fixed: 8},
-	op.Cos:       {ofArgument: 1.0 / 512, fixed: 8},
-	op.Exp:       {ofValue: 5},
-	op.Square:    {ofValue: 2},
-}
-
-// maxAngle is the size beyond which the C's sine and cosine return NaN.
-const maxAngle = 32768
-
-// activationError bounds |the C's f(z) − f(z)| for a float32 z, given the sizes of z and f(z).
-func activationError(f op.Func, z, y float64) float64 {
-	a, rounds := accuracies[f.Kind()]
-	p, q := f.Params()
-	switch kind := f.Kind(); {
-	case !rounds:
-		return 0
-	case (kind == op.Sin || kind == op.Cos) && z > maxAngle, kind == op.Swish && p != 0 && math.Abs(p) < tiny:
-		return math.Inf(1)
-	case kind == op.Clip:
-		if float64(float32(p)) == p && float64(float32(q)) == q {
-			a.ofValue = 0
-		}
-		p = 0
-	}
-	underflow := interval.MulUp(4*tiny, interval.AddUp(interval.AddUp(1, z), math.Abs(p)))
-	inUnits := interval.AddUp(interval.AddUp(interval.MulUp(a.ofValue, y), interval.MulUp(a.ofArgument, z)), a.fixed)
-	return interval.AddUp(interval.MulUp(u, inUnits), underflow)
-}
-
 // activate describes f(z). Its error is slope times that of z, and at most own more.
 func activate(f op.Func, z value) (y value, slope interval.Interval, own float64) {
 	span := f.Enclose(z.span)
-	if f.Kind() == op.Heaviside {
+	if f.Jumps() {
 		if z.err > 0 {
 			own = span.Width()
 		}
 		return value{span, own}, interval.Interval{}, own
 	}
-	slope, own = f.EncloseSlope(z.span), activationError(f, z.span.Mag(), span.Mag())
+	slope, own = f.EncloseSlope(z.span), f.Float32Error(z.span.Mag(), span.Mag())
 	carried := min(interval.MulUp(slope.Mag(), z.err), span.Width())
 	return value{widened(span, own), interval.AddUp(carried, own)}, slope, own
 }
