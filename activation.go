@@ -17,7 +17,7 @@ var (
 // ParseActivation reads one of
 //
 //	identity relu leaky_relu:0.01 prelu:0.25 clip:-1:1 heaviside sigmoid tanh softplus
-//	gelu gelu_tanh silu swish:1 elu:1 selu hardswish sin cos exp square
+//	gelu gelu_tanh silu swish:1 elu:1 selu hardswish sin cos exp square mish
 //
 // A parameter that is left out takes the value shown. Heaviside is 1 at 0.
 func ParseActivation(spelling string) (Activation, error) {

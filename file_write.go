@@ -26,7 +26,13 @@ func (m *Model) fileVersion() int {
 			return 2
 		}
 	}
-	return 1
+	version := 1
+	for _, l := range m.Network().Layers() {
+		for _, run := range layer.Layer(l).Runs() {
+			version = max(version, run.Func.Kind().FileVersion())
+		}
+	}
+	return version
 }
 
 // WriteJSON writes the model file, from which [ReadJSON] restores every bit.

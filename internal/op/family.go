@@ -31,6 +31,7 @@ const (
 	Cos
 	Exp
 	Square
+	Mish
 
 	// KindCount is the length of a table that has an entry for each kind.
 	KindCount = iota
@@ -57,6 +58,7 @@ var families = [KindCount]family{
 	Cos:       cosRules,
 	Exp:       expRules,
 	Square:    squareRules,
+	Mish:      mishRules,
 }
 
 // family is all the rules of one kind. Each is explained at the method of [Func] that applies it.
@@ -64,6 +66,7 @@ type family struct {
 	name     string
 	formula  string             // for people, with the parameters a and b
 	defaults []float64          // PyTorch's
+	since    int                // the first version of the model file that has it, if not 1
 	check    func(f Func) error // of the parameters; without it they must be finite
 
 	value, slope     func(f Func, z float64) float64

@@ -31,6 +31,9 @@ func (k Kind) Formula() string { return families[k].formula }
 // Parameters returns how many parameters the family has.
 func (k Kind) Parameters() int { return len(families[k].defaults) }
 
+// FileVersion returns the oldest version of the model file that has the family.
+func (k Kind) FileVersion() int { return max(1, families[k].since) }
+
 // Func returns the member of the family that has the default parameters.
 func (k Kind) Func() Func { return k.with(nil) }
 

@@ -219,7 +219,7 @@ func (r *Relaxation) gap(above, below Line) float64 {
 	if r.curved || r.count == 0 || r.z.IsPoint() {
 		return (above.Slope-below.Slope)*r.z.Mid() + (above.Intercept - below.Intercept)
 	}
-	chord := r.corner(upperSide, 0).slopeTo(r.corner(upperSide, r.count - 1))
+	chord := r.corner(upperSide, 0).slopeTo(r.corner(upperSide, r.count-1))
 	_, top := r.farthest(upperSide, chord, 0)
 	_, bottom := r.farthest(lowerSide, chord, 0)
 	return top + bottom

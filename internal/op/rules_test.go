@@ -19,6 +19,7 @@ func TestEveryKindHasEveryRule(t *testing.T) {
 			"enclose":          rules.enclose != nil,
 			"pieces or bends":  rules.pieces != nil || rules.bends != nil,
 			"pieces or series": rules.pieces != nil || rules.series != nil,
+			"since":            rules.since > 1 == (Kind(kind) > Square),
 			"float32Error":     rules.float32Error != nil,
 		} {
 			if !present {
@@ -32,7 +33,7 @@ func TestEveryKindHasEveryRule(t *testing.T) {
 func TestKindsKeepTheirNumbers(t *testing.T) {
 	for number, name := range []string{
 		"identity", "relu", "leaky_relu", "prelu", "clip", "heaviside", "sigmoid", "tanh", "softplus", "gelu",
-		"gelu_tanh", "silu", "swish", "elu", "selu", "hardswish", "sin", "cos", "exp", "square",
+		"gelu_tanh", "silu", "swish", "elu", "selu", "hardswish", "sin", "cos", "exp", "square", "mish",
 	} {
 		if got := Kind(number).String(); got != name {
 			t.Errorf("kind %d is %s, want %s", number, got, name)
@@ -100,7 +101,9 @@ func TestTurningPointsAreAllThereAre(t *testing.T) {
 }
 
 func smoothShapes() map[Kind]shapes {
-	return map[Kind]shapes{Sigmoid: logisticShapes, GELU: geluShapes, GELUTanh: geluTanhShapes, SiLU: siluShapes}
+	return map[Kind]shapes{
+		Sigmoid: logisticShapes, GELU: geluShapes, GELUTanh: geluTanhShapes, SiLU: siluShapes, Mish: mishShapes,
+	}
 }
 
 // provedSign returns the sign that g has throughout z, or 0.

@@ -7734,6 +7734,255 @@ rest:
 done:
 	RET
 
+TEXT neon_f32_mish<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_n(R15), R4
+	MOVD $64, R5
+whole:
+	CMP R5, R4
+	BLT rest
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	MOVD $constants32<>+232(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x4ea0f485 // fmin v5, v4, v0
+	WORD $0x4ea1f486 // fmin v6, v4, v1
+	WORD $0x4ea2f487 // fmin v7, v4, v2
+	WORD $0x4ea3f488 // fmin v8, v4, v3
+	MOVD $constants32<>+16(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e25f485 // fmax v5, v4, v5
+	WORD $0x4e26f486 // fmax v6, v4, v6
+	WORD $0x4e27f487 // fmax v7, v4, v7
+	WORD $0x4e28f488 // fmax v8, v4, v8
+	MOVD $constants32<>+20(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x4ea5f485 // fmin v5, v4, v5
+	WORD $0x4ea6f486 // fmin v6, v4, v6
+	WORD $0x4ea7f487 // fmin v7, v4, v7
+	WORD $0x4ea8f488 // fmin v8, v4, v8
+	MOVD $constants32<>+24(SB), R14
+	VLD1R (R14), [V4.S4]
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VFMLA V4.S4, V5.S4, V10.S4
+	VMOV V9.B16, V11.B16
+	VFMLA V4.S4, V6.S4, V11.S4
+	VMOV V9.B16, V12.B16
+	VFMLA V4.S4, V7.S4, V12.S4
+	VMOV V9.B16, V13.B16
+	VFMLA V4.S4, V8.S4, V13.S4
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x4ea4d549 // fsub v9, v10, v4
+	WORD $0x4ea4d56e // fsub v14, v11, v4
+	WORD $0x4ea4d58f // fsub v15, v12, v4
+	WORD $0x4ea4d5b0 // fsub v16, v13, v4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	MOVD $constants32<>+32(SB), R14
+	VLD1R (R14), [V4.S4]
+	MOVD $constants32<>+36(SB), R14
+	VLD1R (R14), [V17.S4]
+	VFMLA V17.S4, V9.S4, V5.S4
+	VFMLA V17.S4, V14.S4, V6.S4
+	VFMLA V17.S4, V15.S4, V7.S4
+	VFMLA V17.S4, V16.S4, V8.S4
+	VFMLA V4.S4, V9.S4, V5.S4
+	VFMLA V4.S4, V14.S4, V6.S4
+	VFMLA V4.S4, V15.S4, V7.S4
+	VFMLA V4.S4, V16.S4, V8.S4
+	MOVD $constants32<>+40(SB), R14
+	VLD1R (R14), [V4.S4]
+	MOVD $constants32<>+44(SB), R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V14.B16
+	VFMLA V5.S4, V4.S4, V14.S4
+	VMOV V9.B16, V15.B16
+	VFMLA V6.S4, V4.S4, V15.S4
+	VMOV V9.B16, V16.B16
+	VFMLA V7.S4, V4.S4, V16.S4
+	VMOV V9.B16, V17.B16
+	VFMLA V8.S4, V4.S4, V17.S4
+	MOVD $constants32<>+48(SB), R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VFMLA V5.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V6.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V7.S4, V16.S4, V31.S4
+	VMOV V31.B16, V16.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V8.S4, V17.S4, V31.S4
+	VMOV V31.B16, V17.B16
+	MOVD $constants32<>+52(SB), R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VFMLA V5.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V6.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V7.S4, V16.S4, V31.S4
+	VMOV V31.B16, V16.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V8.S4, V17.S4, V31.S4
+	VMOV V31.B16, V17.B16
+	MOVD $constants32<>+56(SB), R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VFMLA V5.S4, V14.S4, V31.S4
+	VMOV V31.B16, V14.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V6.S4, V15.S4, V31.S4
+	VMOV V31.B16, V15.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V7.S4, V16.S4, V31.S4
+	VMOV V31.B16, V16.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V8.S4, V17.S4, V31.S4
+	VMOV V31.B16, V17.B16
+	WORD $0x6e25ddce // fmul v14, v14, v5
+	WORD $0x6e26ddef // fmul v15, v15, v6
+	WORD $0x6e27de10 // fmul v16, v16, v7
+	WORD $0x6e28de31 // fmul v17, v17, v8
+	VFMLA V5.S4, V14.S4, V5.S4
+	VFMLA V6.S4, V15.S4, V6.S4
+	VFMLA V7.S4, V16.S4, V7.S4
+	VFMLA V8.S4, V17.S4, V8.S4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VFMLA V4.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V4.S4, V6.S4, V31.S4
+	VMOV V31.B16, V6.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V4.S4, V7.S4, V31.S4
+	VMOV V31.B16, V7.B16
+	VMOV V4.B16, V31.B16
+	VFMLA V4.S4, V8.S4, V31.S4
+	VMOV V31.B16, V8.B16
+	WORD $0x6e2adca5 // fmul v5, v5, v10
+	WORD $0x6e2bdcc6 // fmul v6, v6, v11
+	WORD $0x6e2cdce7 // fmul v7, v7, v12
+	WORD $0x6e2ddd08 // fmul v8, v8, v13
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e24d4a9 // fadd v9, v5, v4
+	WORD $0x4e24d4ca // fadd v10, v6, v4
+	WORD $0x4e24d4eb // fadd v11, v7, v4
+	WORD $0x4e24d50c // fadd v12, v8, v4
+	WORD $0x6e25dd29 // fmul v9, v9, v5
+	WORD $0x6e26dd4a // fmul v10, v10, v6
+	WORD $0x6e27dd6b // fmul v11, v11, v7
+	WORD $0x6e28dd8c // fmul v12, v12, v8
+	WORD $0x4e24d525 // fadd v5, v9, v4
+	WORD $0x4e24d546 // fadd v6, v10, v4
+	WORD $0x4e24d567 // fadd v7, v11, v4
+	WORD $0x4e24d588 // fadd v8, v12, v4
+	WORD $0x6e25fd29 // fdiv v9, v9, v5
+	WORD $0x6e26fd4a // fdiv v10, v10, v6
+	WORD $0x6e27fd6b // fdiv v11, v11, v7
+	WORD $0x6e28fd8c // fdiv v12, v12, v8
+	WORD $0x6e20dd29 // fmul v9, v9, v0
+	WORD $0x6e21dd4a // fmul v10, v10, v1
+	WORD $0x6e22dd6b // fmul v11, v11, v2
+	WORD $0x6e23dd8c // fmul v12, v12, v3
+	FMOVQ F9, 0(R0)
+	FMOVQ F10, 16(R0)
+	FMOVQ F11, 32(R0)
+	FMOVQ F12, 48(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $-64, R4
+	JMP whole
+rest:
+	MOVD $1, R5
+	CMP R5, R4
+	BLT done
+	MOVD R4, R5
+	FMOVS 0(R1), F0
+	MOVD $constants32<>+232(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea0f422 // fmin v2, v1, v0
+	MOVD $constants32<>+16(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4e22f422 // fmax v2, v1, v2
+	MOVD $constants32<>+20(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2, v1, v2
+	MOVD $constants32<>+24(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V3.S4]
+	VMOV V3.B16, V4.B16
+	VFMLA V1.S4, V2.S4, V4.S4
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3, v4, v1
+	VSHL $23, V4.S4, V4.S4
+	MOVD $constants32<>+32(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+36(SB), R14
+	VLD1R (R14), [V5.S4]
+	VFMLA V5.S4, V3.S4, V2.S4
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants32<>+40(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+44(SB), R14
+	VLD1R (R14), [V3.S4]
+	VMOV V3.B16, V5.B16
+	VFMLA V2.S4, V1.S4, V5.S4
+	MOVD $constants32<>+48(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	MOVD $constants32<>+52(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	MOVD $constants32<>+56(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	WORD $0x6e22dca5 // fmul v5, v5, v2
+	VFMLA V2.S4, V5.S4, V2.S4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V1.S4, V2.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x6e24dc42 // fmul v2, v2, v4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4e21d443 // fadd v3, v2, v1
+	WORD $0x6e22dc63 // fmul v3, v3, v2
+	WORD $0x4e21d462 // fadd v2, v3, v1
+	WORD $0x6e22fc63 // fdiv v3, v3, v2
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	FMOVS F3, 0(R0)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $-4, R4
+	JMP rest
+done:
+	RET
+
 TEXT neon_f32_relu_slope<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_c(R15), R0
 	MOVD args_a(R15), R1
@@ -8335,7 +8584,7 @@ whole:
 	WORD $0x6e24dc84 // fmul v4, v4, v4
 	WORD $0x6e23fc00 // fdiv v0, v0, v3
 	WORD $0x6e24fc21 // fdiv v1, v1, v4
-	MOVD $constants32<>+232(SB), R14
+	MOVD $constants32<>+236(SB), R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x6e22dc00 // fmul v0, v0, v2
 	WORD $0x6e22dc21 // fmul v1, v1, v2
@@ -8418,7 +8667,7 @@ rest:
 	WORD $0x4e21d402 // fadd v2, v0, v1
 	WORD $0x6e22dc42 // fmul v2, v2, v2
 	WORD $0x6e22fc00 // fdiv v0, v0, v2
-	MOVD $constants32<>+232(SB), R14
+	MOVD $constants32<>+236(SB), R14
 	VLD1R (R14), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	FMOVS 0(R0), F1
@@ -8865,7 +9114,7 @@ whole:
 	WORD $0x6ea1e49f // fcmgt v31, v4, v1
 	VBSL V6.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	MOVD $constants32<>+236(SB), R14
+	MOVD $constants32<>+240(SB), R14
 	VLD1R (R14), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0, v0, v4
 	WORD $0x6e24dc21 // fmul v1, v1, v4
@@ -9003,7 +9252,7 @@ rest:
 	WORD $0x6ea0e45f // fcmgt v31, v2, v0
 	VBSL V3.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	MOVD $constants32<>+236(SB), R14
+	MOVD $constants32<>+240(SB), R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x6e22dc00 // fmul v0, v0, v2
 	VFMLA V1.S4, V0.S4, V5.S4
@@ -9043,7 +9292,7 @@ whole:
 	WORD $0x6e21dc63 // fmul v3, v3, v1
 	WORD $0x6e20dc04 // fmul v4, v0, v0
 	WORD $0x6e21dc25 // fmul v5, v1, v1
-	MOVD $constants32<>+240(SB), R14
+	MOVD $constants32<>+244(SB), R14
 	VLD1R (R14), [V6.S4]
 	MOVD $constants32<>+164(SB), R14
 	VLD1R (R14), [V7.S4]
@@ -9177,7 +9426,7 @@ rest:
 	VMOV V31.B16, V1.B16
 	WORD $0x6e20dc21 // fmul v1, v1, v0
 	WORD $0x6e20dc02 // fmul v2, v0, v0
-	MOVD $constants32<>+240(SB), R14
+	MOVD $constants32<>+244(SB), R14
 	VLD1R (R14), [V3.S4]
 	MOVD $constants32<>+164(SB), R14
 	VLD1R (R14), [V4.S4]
@@ -10052,7 +10301,7 @@ whole:
 	WORD $0x6e2bdcc6 // fmul v6, v6, v11
 	WORD $0x6e2cdce7 // fmul v7, v7, v12
 	WORD $0x6e2ddd08 // fmul v8, v8, v13
-	MOVD $constants32<>+244(SB), R14
+	MOVD $constants32<>+248(SB), R14
 	VLD1R (R14), [V4.S4]
 	WORD $0x6e24dca5 // fmul v5, v5, v4
 	WORD $0x6e24dcc6 // fmul v6, v6, v4
@@ -10147,7 +10396,7 @@ rest:
 	VFMLA V1.S4, V2.S4, V31.S4
 	VMOV V31.B16, V2.B16
 	WORD $0x6e24dc42 // fmul v2, v2, v4
-	MOVD $constants32<>+244(SB), R14
+	MOVD $constants32<>+248(SB), R14
 	VLD1R (R14), [V1.S4]
 	WORD $0x6e21dc42 // fmul v2, v2, v1
 	MOVD $constants32<>+0(SB), R14
@@ -10183,7 +10432,7 @@ whole:
 	VLD1R (R14), [V4.S4]
 	MOVD $constants32<>+8(SB), R14
 	VLD1R (R14), [V5.S4]
-	MOVD $constants32<>+248(SB), R14
+	MOVD $constants32<>+252(SB), R14
 	VLD1R (R14), [V6.S4]
 	MOVD $constants32<>+56(SB), R14
 	VLD1R (R14), [V7.S4]
@@ -10207,7 +10456,7 @@ whole:
 	WORD $0x6ea4e47f // fcmgt v31, v3, v4
 	VBSL V11.B16, V5.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	MOVD $constants32<>+252(SB), R14
+	MOVD $constants32<>+256(SB), R14
 	VLD1R (R14), [V4.S4]
 	MOVD $constants32<>+0(SB), R14
 	VLD1R (R14), [V5.S4]
@@ -10249,7 +10498,7 @@ rest:
 	VLD1R (R14), [V1.S4]
 	MOVD $constants32<>+8(SB), R14
 	VLD1R (R14), [V2.S4]
-	MOVD $constants32<>+248(SB), R14
+	MOVD $constants32<>+252(SB), R14
 	VLD1R (R14), [V3.S4]
 	MOVD $constants32<>+56(SB), R14
 	VLD1R (R14), [V4.S4]
@@ -10258,7 +10507,7 @@ rest:
 	WORD $0x6ea1e41f // fcmgt v31, v0, v1
 	VBSL V5.B16, V2.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	MOVD $constants32<>+252(SB), R14
+	MOVD $constants32<>+256(SB), R14
 	VLD1R (R14), [V1.S4]
 	MOVD $constants32<>+0(SB), R14
 	VLD1R (R14), [V2.S4]
@@ -11032,6 +11281,215 @@ rest:
 done:
 	RET
 
+TEXT neon_f32_mish_slope<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_n(R15), R4
+	MOVD $32, R5
+whole:
+	CMP R5, R4
+	BLT rest
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	MOVD $constants32<>+232(SB), R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4ea0f440 // fmin v0, v2, v0
+	WORD $0x4ea1f441 // fmin v1, v2, v1
+	MOVD $constants32<>+16(SB), R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e20f443 // fmax v3, v2, v0
+	WORD $0x4e21f444 // fmax v4, v2, v1
+	MOVD $constants32<>+20(SB), R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4ea3f443 // fmin v3, v2, v3
+	WORD $0x4ea4f444 // fmin v4, v2, v4
+	MOVD $constants32<>+24(SB), R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V5.S4]
+	VMOV V5.B16, V6.B16
+	VFMLA V2.S4, V3.S4, V6.S4
+	VMOV V5.B16, V7.B16
+	VFMLA V2.S4, V4.S4, V7.S4
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4ea2d4c5 // fsub v5, v6, v2
+	WORD $0x4ea2d4e8 // fsub v8, v7, v2
+	VSHL $23, V6.S4, V6.S4
+	VSHL $23, V7.S4, V7.S4
+	MOVD $constants32<>+32(SB), R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+36(SB), R14
+	VLD1R (R14), [V9.S4]
+	VFMLA V9.S4, V5.S4, V3.S4
+	VFMLA V9.S4, V8.S4, V4.S4
+	VFMLA V2.S4, V5.S4, V3.S4
+	VFMLA V2.S4, V8.S4, V4.S4
+	MOVD $constants32<>+40(SB), R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+44(SB), R14
+	VLD1R (R14), [V5.S4]
+	VMOV V5.B16, V8.B16
+	VFMLA V3.S4, V2.S4, V8.S4
+	VMOV V5.B16, V9.B16
+	VFMLA V4.S4, V2.S4, V9.S4
+	MOVD $constants32<>+48(SB), R14
+	VLD1R (R14), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.S4, V8.S4, V31.S4
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V9.S4, V31.S4
+	VMOV V31.B16, V9.B16
+	MOVD $constants32<>+52(SB), R14
+	VLD1R (R14), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.S4, V8.S4, V31.S4
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V9.S4, V31.S4
+	VMOV V31.B16, V9.B16
+	MOVD $constants32<>+56(SB), R14
+	VLD1R (R14), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.S4, V8.S4, V31.S4
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V9.S4, V31.S4
+	VMOV V31.B16, V9.B16
+	WORD $0x6e23dd08 // fmul v8, v8, v3
+	WORD $0x6e24dd29 // fmul v9, v9, v4
+	VFMLA V3.S4, V8.S4, V3.S4
+	VFMLA V4.S4, V9.S4, V4.S4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V2.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V2.S4, V4.S4, V31.S4
+	VMOV V31.B16, V4.B16
+	WORD $0x6e26dc63 // fmul v3, v3, v6
+	WORD $0x6e27dc84 // fmul v4, v4, v7
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e22d465 // fadd v5, v3, v2
+	WORD $0x4e22d486 // fadd v6, v4, v2
+	WORD $0x6e23dca5 // fmul v5, v5, v3
+	WORD $0x6e24dcc6 // fmul v6, v6, v4
+	VFMLA V3.S4, V3.S4, V3.S4
+	VFMLA V4.S4, V4.S4, V4.S4
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	MOVD $constants32<>+236(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e20d4a1 // fadd v1, v5, v0
+	WORD $0x4e20d4c2 // fadd v2, v6, v0
+	WORD $0x6e21fc63 // fdiv v3, v3, v1
+	WORD $0x6e22fc84 // fdiv v4, v4, v2
+	WORD $0x4e25d463 // fadd v3, v3, v5
+	WORD $0x4e26d484 // fadd v4, v4, v6
+	WORD $0x6e21fc63 // fdiv v3, v3, v1
+	WORD $0x6e22fc84 // fdiv v4, v4, v2
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 16(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $-32, R4
+	JMP whole
+rest:
+	MOVD $1, R5
+	CMP R5, R4
+	BLT done
+	MOVD R4, R5
+	FMOVS 0(R1), F0
+	MOVD $constants32<>+232(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea0f420 // fmin v0, v1, v0
+	MOVD $constants32<>+16(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4e20f422 // fmax v2, v1, v0
+	MOVD $constants32<>+20(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2, v1, v2
+	MOVD $constants32<>+24(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V3.S4]
+	VMOV V3.B16, V4.B16
+	VFMLA V1.S4, V2.S4, V4.S4
+	MOVD $constants32<>+28(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3, v4, v1
+	VSHL $23, V4.S4, V4.S4
+	MOVD $constants32<>+32(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+36(SB), R14
+	VLD1R (R14), [V5.S4]
+	VFMLA V5.S4, V3.S4, V2.S4
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants32<>+40(SB), R14
+	VLD1R (R14), [V1.S4]
+	MOVD $constants32<>+44(SB), R14
+	VLD1R (R14), [V3.S4]
+	VMOV V3.B16, V5.B16
+	VFMLA V2.S4, V1.S4, V5.S4
+	MOVD $constants32<>+48(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	MOVD $constants32<>+52(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	MOVD $constants32<>+56(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	WORD $0x6e22dca5 // fmul v5, v5, v2
+	VFMLA V2.S4, V5.S4, V2.S4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VFMLA V1.S4, V2.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x6e24dc42 // fmul v2, v2, v4
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V1.S4]
+	WORD $0x4e21d443 // fadd v3, v2, v1
+	WORD $0x6e22dc63 // fmul v3, v3, v2
+	VFMLA V2.S4, V2.S4, V2.S4
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	MOVD $constants32<>+236(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	MOVD $constants32<>+60(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e20d461 // fadd v1, v3, v0
+	WORD $0x6e21fc42 // fdiv v2, v2, v1
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	WORD $0x6e21fc42 // fdiv v2, v2, v1
+	FMOVS 0(R0), F0
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	FMOVS F2, 0(R0)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $-4, R4
+	JMP rest
+done:
+	RET
+
 TEXT neon_f32_axpy<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_c(R15), R0
 	MOVD args_a(R15), R1
@@ -11300,7 +11758,7 @@ whole:
 	WORD $0x6e24dca5 // fmul v5, v5, v4
 	MOVD $constants32<>+116(SB), R14
 	VLD1R (R14), [V6.S4]
-	MOVD $constants32<>+256(SB), R14
+	MOVD $constants32<>+260(SB), R14
 	VLD1R (R14), [V7.S4]
 	VMOV V7.B16, V31.B16
 	VFMLA V6.S4, V2.S4, V31.S4
@@ -11397,7 +11855,7 @@ rest:
 	WORD $0x6e22dc21 // fmul v1, v1, v2
 	MOVD $constants32<>+116(SB), R14
 	VLD1R (R14), [V3.S4]
-	MOVD $constants32<>+256(SB), R14
+	MOVD $constants32<>+260(SB), R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V31.B16
 	VFMLA V3.S4, V1.S4, V31.S4
@@ -11775,14 +12233,15 @@ DATA constants32<>+216(SB)/4, $0x3638a3f4 // 2.751357e-06
 DATA constants32<>+220(SB)/4, $0xb9500b40 // -0.00019840617
 DATA constants32<>+224(SB)/4, $0x3c088884 // 0.008333329
 DATA constants32<>+228(SB)/4, $0xbe2aaaab // -0.16666667
-DATA constants32<>+232(SB)/4, $0x40800000 // 4
-DATA constants32<>+236(SB)/4, $0x3ecc422a // 0.3989423
-DATA constants32<>+240(SB)/4, $0x3e5b33b6 // 0.21406445
-DATA constants32<>+244(SB)/4, $0x3fe10966 // 1.7580993
-DATA constants32<>+248(SB)/4, $0x3eaaaaab // 0.33333334
-DATA constants32<>+252(SB)/4, $0xc0400000 // -3
-DATA constants32<>+256(SB)/4, $0x3fc00000 // 1.5
-GLOBL constants32<>(SB), RODATA|NOPTR, $260
+DATA constants32<>+232(SB)/4, $0x41a00000 // 20
+DATA constants32<>+236(SB)/4, $0x40800000 // 4
+DATA constants32<>+240(SB)/4, $0x3ecc422a // 0.3989423
+DATA constants32<>+244(SB)/4, $0x3e5b33b6 // 0.21406445
+DATA constants32<>+248(SB)/4, $0x3fe10966 // 1.7580993
+DATA constants32<>+252(SB)/4, $0x3eaaaaab // 0.33333334
+DATA constants32<>+256(SB)/4, $0xc0400000 // -3
+DATA constants32<>+260(SB)/4, $0x3fc00000 // 1.5
+GLOBL constants32<>(SB), RODATA|NOPTR, $264
 
 TEXT neon_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
 strip:
@@ -19395,6 +19854,280 @@ rest:
 done:
 	RET
 
+TEXT neon_f64_mish<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_n(R15), R4
+	MOVD $32, R5
+whole:
+	CMP R5, R4
+	BLT rest
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	MOVD $constants64<>+264(SB), R14
+	VLD1R (R14), [V2.D2]
+	WORD $0x4ee0f443 // fmin v3, v2, v0
+	WORD $0x4ee1f444 // fmin v4, v2, v1
+	MOVD $constants64<>+32(SB), R14
+	VLD1R (R14), [V2.D2]
+	WORD $0x4e63f443 // fmax v3, v2, v3
+	WORD $0x4e64f444 // fmax v4, v2, v4
+	MOVD $constants64<>+40(SB), R14
+	VLD1R (R14), [V2.D2]
+	WORD $0x4ee3f443 // fmin v3, v2, v3
+	WORD $0x4ee4f444 // fmin v4, v2, v4
+	MOVD $constants64<>+48(SB), R14
+	VLD1R (R14), [V2.D2]
+	MOVD $constants64<>+56(SB), R14
+	VLD1R (R14), [V5.D2]
+	VMOV V5.B16, V6.B16
+	VFMLA V2.D2, V3.D2, V6.D2
+	VMOV V5.B16, V7.B16
+	VFMLA V2.D2, V4.D2, V7.D2
+	MOVD $constants64<>+56(SB), R14
+	VLD1R (R14), [V2.D2]
+	WORD $0x4ee2d4c5 // fsub v5, v6, v2
+	WORD $0x4ee2d4e8 // fsub v8, v7, v2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	MOVD $constants64<>+64(SB), R14
+	VLD1R (R14), [V2.D2]
+	MOVD $constants64<>+72(SB), R14
+	VLD1R (R14), [V9.D2]
+	VFMLA V9.D2, V5.D2, V3.D2
+	VFMLA V9.D2, V8.D2, V4.D2
+	VFMLA V2.D2, V5.D2, V3.D2
+	VFMLA V2.D2, V8.D2, V4.D2
+	MOVD $constants64<>+80(SB), R14
+	VLD1R (R14), [V2.D2]
+	MOVD $constants64<>+88(SB), R14
+	VLD1R (R14), [V5.D2]
+	VMOV V5.B16, V8.B16
+	VFMLA V3.D2, V2.D2, V8.D2
+	VMOV V5.B16, V9.B16
+	VFMLA V4.D2, V2.D2, V9.D2
+	MOVD $constants64<>+96(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+104(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+112(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+120(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+128(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+136(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+144(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+152(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+160(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	MOVD $constants64<>+168(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V3.D2, V8.D2, V31.D2
+	VMOV V31.B16, V8.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V4.D2, V9.D2, V31.D2
+	VMOV V31.B16, V9.B16
+	WORD $0x6e63dd08 // fmul v8, v8, v3
+	WORD $0x6e64dd29 // fmul v9, v9, v4
+	VFMLA V3.D2, V8.D2, V3.D2
+	VFMLA V4.D2, V9.D2, V4.D2
+	MOVD $constants64<>+176(SB), R14
+	VLD1R (R14), [V2.D2]
+	VMOV V2.B16, V31.B16
+	VFMLA V2.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	VMOV V2.B16, V31.B16
+	VFMLA V2.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	WORD $0x6e66dc63 // fmul v3, v3, v6
+	WORD $0x6e67dc84 // fmul v4, v4, v7
+	MOVD $constants64<>+176(SB), R14
+	VLD1R (R14), [V2.D2]
+	WORD $0x4e62d465 // fadd v5, v3, v2
+	WORD $0x4e62d486 // fadd v6, v4, v2
+	WORD $0x6e63dca5 // fmul v5, v5, v3
+	WORD $0x6e64dcc6 // fmul v6, v6, v4
+	WORD $0x4e62d4a3 // fadd v3, v5, v2
+	WORD $0x4e62d4c4 // fadd v4, v6, v2
+	WORD $0x6e63fca5 // fdiv v5, v5, v3
+	WORD $0x6e64fcc6 // fdiv v6, v6, v4
+	WORD $0x6e60dca5 // fmul v5, v5, v0
+	WORD $0x6e61dcc6 // fmul v6, v6, v1
+	FMOVQ F5, 0(R0)
+	FMOVQ F6, 16(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $-32, R4
+	JMP whole
+rest:
+	MOVD $1, R5
+	CMP R5, R4
+	BLT done
+	MOVD R4, R5
+	FMOVD 0(R1), F0
+	MOVD $constants64<>+264(SB), R14
+	VLD1R (R14), [V1.D2]
+	WORD $0x4ee0f422 // fmin v2, v1, v0
+	MOVD $constants64<>+32(SB), R14
+	VLD1R (R14), [V1.D2]
+	WORD $0x4e62f422 // fmax v2, v1, v2
+	MOVD $constants64<>+40(SB), R14
+	VLD1R (R14), [V1.D2]
+	WORD $0x4ee2f422 // fmin v2, v1, v2
+	MOVD $constants64<>+48(SB), R14
+	VLD1R (R14), [V1.D2]
+	MOVD $constants64<>+56(SB), R14
+	VLD1R (R14), [V3.D2]
+	VMOV V3.B16, V4.B16
+	VFMLA V1.D2, V2.D2, V4.D2
+	MOVD $constants64<>+56(SB), R14
+	VLD1R (R14), [V1.D2]
+	WORD $0x4ee1d483 // fsub v3, v4, v1
+	VSHL $52, V4.D2, V4.D2
+	MOVD $constants64<>+64(SB), R14
+	VLD1R (R14), [V1.D2]
+	MOVD $constants64<>+72(SB), R14
+	VLD1R (R14), [V5.D2]
+	VFMLA V5.D2, V3.D2, V2.D2
+	VFMLA V1.D2, V3.D2, V2.D2
+	MOVD $constants64<>+80(SB), R14
+	VLD1R (R14), [V1.D2]
+	MOVD $constants64<>+88(SB), R14
+	VLD1R (R14), [V3.D2]
+	VMOV V3.B16, V5.B16
+	VFMLA V2.D2, V1.D2, V5.D2
+	MOVD $constants64<>+96(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+104(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+112(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+120(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+128(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+136(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+144(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+152(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+160(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	MOVD $constants64<>+168(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V2.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	WORD $0x6e62dca5 // fmul v5, v5, v2
+	VFMLA V2.D2, V5.D2, V2.D2
+	MOVD $constants64<>+176(SB), R14
+	VLD1R (R14), [V1.D2]
+	VMOV V1.B16, V31.B16
+	VFMLA V1.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x6e64dc42 // fmul v2, v2, v4
+	MOVD $constants64<>+176(SB), R14
+	VLD1R (R14), [V1.D2]
+	WORD $0x4e61d443 // fadd v3, v2, v1
+	WORD $0x6e62dc63 // fmul v3, v3, v2
+	WORD $0x4e61d462 // fadd v2, v3, v1
+	WORD $0x6e62fc63 // fdiv v3, v3, v2
+	WORD $0x6e60dc63 // fmul v3, v3, v0
+	FMOVD F3, 0(R0)
+	ADD $8, R0
+	ADD $8, R1
+	ADD $-8, R4
+	JMP rest
+done:
+	RET
+
 TEXT neon_f64_axpy<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_c(R15), R0
 	MOVD args_a(R15), R1
@@ -19697,7 +20430,8 @@ DATA constants64<>+232(SB)/8, $0x3ffac5afad782cf1 // 1.6732632423543772
 DATA constants64<>+240(SB)/8, $0x3ff0cfabd6a91132 // 1.0507009873554805
 DATA constants64<>+248(SB)/8, $0x4008000000000000 // 3
 DATA constants64<>+256(SB)/8, $0x4018000000000000 // 6
-GLOBL constants64<>(SB), RODATA|NOPTR, $264
+DATA constants64<>+264(SB)/8, $0x4034000000000000 // 20
+GLOBL constants64<>(SB), RODATA|NOPTR, $272
 
 DATA ·neon+(0*routines__size+routines_dense+0)(SB)/8, $neon_f32_dense1x0<>(SB)
 DATA ·neon+(0*routines__size+routines_dense+8)(SB)/8, $neon_f32_dense1x1<>(SB)
@@ -19752,6 +20486,7 @@ DATA ·neon+(0*routines__size+routines_activate+128)(SB)/8, $neon_f32_sin<>(SB)
 DATA ·neon+(0*routines__size+routines_activate+136)(SB)/8, $neon_f32_cos<>(SB)
 DATA ·neon+(0*routines__size+routines_activate+144)(SB)/8, $neon_f32_exp<>(SB)
 DATA ·neon+(0*routines__size+routines_activate+152)(SB)/8, $neon_f32_square<>(SB)
+DATA ·neon+(0*routines__size+routines_activate+160)(SB)/8, $neon_f32_mish<>(SB)
 DATA ·neon+(0*routines__size+routines_slope+8)(SB)/8, $neon_f32_relu_slope<>(SB)
 DATA ·neon+(0*routines__size+routines_slope+16)(SB)/8, $neon_f32_leaky_relu_slope<>(SB)
 DATA ·neon+(0*routines__size+routines_slope+24)(SB)/8, $neon_f32_prelu_slope<>(SB)
@@ -19770,6 +20505,7 @@ DATA ·neon+(0*routines__size+routines_slope+128)(SB)/8, $neon_f32_sin_slope<>(S
 DATA ·neon+(0*routines__size+routines_slope+136)(SB)/8, $neon_f32_cos_slope<>(SB)
 DATA ·neon+(0*routines__size+routines_slope+144)(SB)/8, $neon_f32_exp_slope<>(SB)
 DATA ·neon+(0*routines__size+routines_slope+152)(SB)/8, $neon_f32_square_slope<>(SB)
+DATA ·neon+(0*routines__size+routines_slope+160)(SB)/8, $neon_f32_mish_slope<>(SB)
 DATA ·neon+(0*routines__size+routines_axpy+0)(SB)/8, $neon_f32_axpy<>(SB)
 DATA ·neon+(0*routines__size+routines_mul+0)(SB)/8, $neon_f32_mul<>(SB)
 DATA ·neon+(0*routines__size+routines_mulAdd+0)(SB)/8, $neon_f32_mulAdd<>(SB)
@@ -19836,6 +20572,7 @@ DATA ·neon+(1*routines__size+routines_activate+112)(SB)/8, $neon_f64_selu<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+120)(SB)/8, $neon_f64_hardswish<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+144)(SB)/8, $neon_f64_exp<>(SB)
 DATA ·neon+(1*routines__size+routines_activate+152)(SB)/8, $neon_f64_square<>(SB)
+DATA ·neon+(1*routines__size+routines_activate+160)(SB)/8, $neon_f64_mish<>(SB)
 DATA ·neon+(1*routines__size+routines_axpy+0)(SB)/8, $neon_f64_axpy<>(SB)
 DATA ·neon+(1*routines__size+routines_mul+0)(SB)/8, $neon_f64_mul<>(SB)
 DATA ·neon+(1*routines__size+routines_mulAdd+0)(SB)/8, $neon_f64_mulAdd<>(SB)

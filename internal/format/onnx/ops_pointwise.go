@@ -79,7 +79,7 @@ func pointwiseOperators() map[string]operator {
 // plainActivations are the operators that are an activation with no parameter.
 var plainActivations = map[string]op.Kind{
 	"Relu": op.ReLU, "Sigmoid": op.Sigmoid, "Tanh": op.Tanh, "Softplus": op.Softplus,
-	"HardSwish": op.Hardswish, "Sin": op.Sin, "Cos": op.Cos, "Exp": op.Exp,
+	"HardSwish": op.Hardswish, "Sin": op.Sin, "Cos": op.Cos, "Exp": op.Exp, "Mish": op.Mish,
 }
 
 var (

@@ -40,6 +40,8 @@ func (g *algebra) gated(line, gate term) (term, bool) {
 	switch {
 	case gate.applies(op.Clip):
 		return g.hardswish(line, gate)
+	case gate.applies(op.Tanh) && shift == 0 && arg.applies(op.Softplus) && arg.isPlain():
+		return g.mish(line, arg.core.a, scale)
 	case !proportional:
 	case gate.applies(op.Sigmoid) && shift == 0:
 		if k == 1 {
@@ -96,6 +98,15 @@ func (g *algebra) hardswish(line, gate term) (term, bool) {
 		return term{}, false
 	}
 	return g.applyFunc(op.Hardswish.Func(), line).times((hi - lo) * gate.scale), true
+}
+
+// mish recognises scale·line·tanh(softplus(z)), where the line is a multiple of z.
+func (g *algebra) mish(line, z term, scale float64) (term, bool) {
+	k, proportional := line.ratio(z)
+	if !proportional {
+		return term{}, false
+	}
+	return g.applyFunc(op.Mish.Func(), z).times(k * scale), true
 }
 
 func (g *algebra) tanh(z term) term {

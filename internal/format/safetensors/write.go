@@ -124,7 +124,7 @@ func joined(steps []graph.Step) (layer.Layer, error) {
 var plainModules = map[op.Kind]string{
 	op.Identity: "", op.ReLU: "nn.ReLU()", op.Sigmoid: "nn.Sigmoid()", op.Tanh: "nn.Tanh()",
 	op.Softplus: "nn.Softplus()", op.GELU: "nn.GELU()", op.GELUTanh: "nn.GELU(approximate='tanh')",
-	op.SiLU: "nn.SiLU()", op.SELU: "nn.SELU()", op.Hardswish: "nn.Hardswish()",
+	op.SiLU: "nn.SiLU()", op.SELU: "nn.SELU()", op.Hardswish: "nn.Hardswish()", op.Mish: "nn.Mish()",
 }
 
 func newStage(l layer.Layer) (stage, error) {

@@ -29,6 +29,7 @@ var activations = map[op.Kind]activation{
 	op.Cos:       {value: cos, slope: minusSin, float32Only: true},
 	op.Exp:       {value: (*formula).exp, slope: (*formula).exp},
 	op.Square:    {value: square, slope: twice},
+	op.Mish:      {value: mish, slope: mishSlope},
 }
 
 // activate sets array 0 to the activation of array 1. It stays empty where Go has to do the work.
@@ -138,3 +139,21 @@ func minusSin(f *formula, z value) value { return f.neg(f.sine(z, 0)) }
 
 func square(f *formula, z value) value { return f.mul(z, z) }
 func twice(f *formula, z value) value  { return f.add(z, z) }
+
+// mish is z·n/(n + 2), where e = exp z and n = e·(e + 2).
+func mish(f *formula, z value) value {
+	e := f.exp(f.atMost(z, f.num(op.MishSaturation)))
+	two := f.num(2)
+	n := f.mul(f.add(e, two), e)
+	return f.mul(f.div(n, f.add(n, two)), z)
+}
+
+// mishSlope is (n + 4z·e·(1 + e)/(n + 2))/(n + 2).
+func mishSlope(f *formula, z value) value {
+	z = f.atMost(z, f.num(op.MishSaturation))
+	e := f.exp(z)
+	n := f.mul(f.add(e, f.num(2)), e)
+	growth := f.mul(f.mul(f.fma(e, e, e), z), f.num(4))
+	below := f.add(n, f.num(2))
+	return f.div(f.add(f.div(growth, below), n), below)
+}
