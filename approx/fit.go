@@ -7,7 +7,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/approximate/ridge"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 // sampledShare is the share of the tolerance that a fit must reach on its samples before it is proved.
@@ -18,7 +17,7 @@ func (j *job) fit(ctx context.Context, tol float64) (draft, error) {
 	if j.Units > 0 {
 		return j.fitOfWidth(ctx)
 	}
-	if _, isStep := stepOf(j.act); j.Method != "" || len(j.box) > 1 || !isStep && !isHinge(j.act) {
+	if _, isStep := j.act.Step(); j.Method != "" || len(j.box) > 1 || !isStep && !isHinge(j.act) {
 		return j.grow(ctx, tol, MaxFitUnits)
 	}
 	// In one variable, steep units can imitate the optimal spline. A fit has to beat a small one, and
@@ -125,7 +124,7 @@ func (j *job) newFitter(ctx context.Context, tol float64) (*ridge.Fitter, error)
 	thrift := 1e-3
 	if j.Float32 {
 		thrift = 2e-2
-	} else if d == 1 && j.act.Kind() == op.Exp && tol > 0 { // Exponentials can only bend by cancelling.
+	} else if d == 1 && j.act.Exponential() && tol > 0 { // Exponentials can only bend by cancelling.
 		thrift = min(max(1e-11*j.span/tol, 1e-8), thrift)
 	}
 	fitter := ridge.NewFitter(j.act, d, len(j.outputs), thrift, rng)

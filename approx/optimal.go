@@ -27,7 +27,7 @@ func (s settings) shape() spline.Shape {
 func (s settings) splines(knots [][]plica.Knot, slack float64) shallow {
 	net := shallow{inputs: 1}
 	h, bends := hingeOf(s.act)
-	st, _ := stepOf(s.act)
+	st, _ := s.act.Step()
 	for _, k := range knots {
 		if bends {
 			net.addSpline(h, k, flattest(k), slack)

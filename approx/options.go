@@ -131,13 +131,13 @@ func (s settings) method(variables int) (Method, error) {
 	default:
 		method = Fit
 	}
-	_, isStep := stepOf(s.act)
+	_, isStep := s.act.Step()
 	switch {
 	case variables > 1 && method != Fit && method != Compile:
 		return "", fmt.Errorf("--method %s is for one variable, and %d vary here", method, variables)
 	case method == Compile && !isReLU:
 		return "", fmt.Errorf("--method compile is for relu, not %v", s.act)
-	case method == Fit && s.act.Kind() == op.Heaviside:
+	case method == Fit && s.act.Jumps():
 		return "", errors.New("heaviside has no slope to fit by, so it can only approximate a function of one variable, in steps")
 	case method == Fit && s.Units > MaxFitUnits:
 		return "", fmt.Errorf("a fit has at most %d units, not %d", MaxFitUnits, s.Units)

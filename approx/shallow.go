@@ -68,7 +68,7 @@ func isHinge(f op.Func) bool { _, ok := hingeOf(f); return ok }
 
 func hingeOf(f op.Func) (hinge, bool) {
 	switch pieces := f.Pieces(); {
-	case f.Kind() == op.Heaviside || f.Kind() == op.Sin || f.Kind() == op.Cos || f.Kind() == op.Exp:
+	case !f.Straightens():
 		return hinge{}, false
 	case pieces != nil:
 		z := pieces[0].To
@@ -134,26 +134,9 @@ func (s *shallow) addSpline(h hinge, knots []plica.Knot, pivot int, slack float6
 	s.biases[len(s.biases)-1] = level - weight*h.value
 }
 
-// step says how an activation rises from low to high, around z and over about width.
-type step struct{ z, width, low, high float64 }
-
-func stepOf(f op.Func) (step, bool) {
-	switch lo, hi := f.Params(); f.Kind() {
-	case op.Sigmoid:
-		return step{0, 1, 0, 1}, true
-	case op.Tanh:
-		return step{0, 0.5, -1, 1}, true
-	case op.Heaviside:
-		return step{0, 0, 0, 1}, true
-	case op.Clip:
-		return step{lo/2 + hi/2, (hi - lo) / 4, lo, hi}, !math.IsInf(hi-lo, 0)
-	}
-	return step{}, false
-}
-
 // addStairs adds an output that takes each knot's level from there on. Each step is so steep that it
 // has risen by the time the next one starts.
-func (s *shallow) addStairs(st step, levels []plica.Knot) {
+func (s *shallow) addStairs(st op.Step, levels []plica.Knot) {
 	const steepness = 16
 	s.biases = append(s.biases, levels[0].Y)
 	for i := 1; i < len(levels); i++ {
@@ -161,11 +144,11 @@ func (s *shallow) addStairs(st step, levels []plica.Knot) {
 		if i+1 < len(levels) {
 			room = min(room, levels[i+1].X-levels[i].X)
 		}
-		if st.width > 0 {
-			gain = steepness * st.width / room
+		if st.Width > 0 {
+			gain = steepness * st.Width / room
 		}
-		weight := (levels[i].Y - levels[i-1].Y) / (st.high - st.low)
-		s.add(weight, st.z, gain, levels[i].X)
-		s.biases[len(s.biases)-1] -= weight * st.low
+		weight := (levels[i].Y - levels[i-1].Y) / (st.High - st.Low)
+		s.add(weight, st.Centre, gain, levels[i].X)
+		s.biases[len(s.biases)-1] -= weight * st.Low
 	}
 }

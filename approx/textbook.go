@@ -56,7 +56,7 @@ func (j *job) evenlySpaced(method Method, parts int) shallow {
 	place := func(k float64) float64 { return min(hi, lo+(hi-lo)*k/float64(parts)) }
 	net, evaluate := shallow{inputs: 1}, j.program.Evaluator()
 	h, _ := hingeOf(j.act)
-	st, _ := stepOf(j.act)
+	st, _ := j.act.Step()
 	knots := make([][]plica.Knot, len(j.outputs))
 	for k := range parts + 1 {
 		x := place(float64(k))

@@ -101,7 +101,7 @@ func guessPieces(w wiring, s *space, layers []plica.Layer) (pieces [][]*op.Piece
 			if piece := pieceOn(f, known[at]); piece != nil {
 				pieces[k][i] = piece
 			} else if piece := pieceOn(f, seen[at]); piece != nil {
-				doubts = append(doubts, doubt{arguments[at], f.Kind() == op.Heaviside, *piece, &pieces[k][i]})
+				doubts = append(doubts, doubt{arguments[at], f.Jumps(), *piece, &pieces[k][i]})
 			}
 			at++
 		}
@@ -127,7 +127,7 @@ func sampleOutputs(g *bound.Graph, s *space) []interval.Interval {
 // pieceOn returns the first piece that holds both ends of z, or nil.
 func pieceOn(f op.Func, z interval.Interval) *op.Piece {
 	for k, piece := range f.Pieces() {
-		if piece.From <= z.Lo && (z.Hi < piece.To || z.Hi == piece.To && (k > 0 || f.Kind() != op.Heaviside)) {
+		if piece.From <= z.Lo && (z.Hi < piece.To || z.Hi == piece.To && (k > 0 || !f.Jumps())) {
 			return &piece
 		}
 	}

@@ -48,8 +48,7 @@ func rewrite(layers []plica.Layer, pieces [][]*op.Piece, inputs []interval.Inter
 	r := &rewriter{ranges: inputs, alike: map[unitKey]int{}}
 	lastJump := -1
 	for k, l := range layers {
-		isJump := func(f op.Func) bool { return f.Kind() == op.Heaviside }
-		if careful && slices.ContainsFunc(layer.Layer(l).Funcs(), isJump) {
+		if careful && slices.ContainsFunc(layer.Layer(l).Funcs(), op.Func.Jumps) {
 			lastJump = k
 		}
 	}
@@ -170,14 +169,14 @@ func (r *rewriter) add(f op.Func, z form) form {
 	u := z.nearest(f)
 	r.units, r.newRanges = append(r.units, u), append(r.newRanges, f.Enclose(u.form().enclose(r.ranges)))
 	value := r.asMultiple(len(r.units)-1, 1, z)
-	r.movesJump = r.movesJump || f.Kind() == op.Heaviside && !value.constant.IsZero()
+	r.movesJump = r.movesJump || f.Jumps() && !value.constant.IsZero()
 	return value
 }
 
 // addOnce is add, unless f(z) is a multiple of a unit that the layer has.
 func (r *rewriter) addOnce(f op.Func, z form) form {
 	u, size := z.nearest(f), 1.0
-	if len(u.weights) > 0 && (isHomogeneous(f) || f.Kind() == op.Heaviside) {
+	if len(u.weights) > 0 && (f.Homogeneous() || f.Jumps()) {
 		size = math.Abs(u.weights[0])
 	}
 	row := binary.LittleEndian.AppendUint64(nil, math.Float64bits(u.bias/size+0))
@@ -187,18 +186,13 @@ func (r *rewriter) addOnce(f op.Func, z form) form {
 	key := unitKey{f, string(row)}
 	if twin, found := r.alike[key]; found && len(u.weights) > 0 {
 		ratio := u.weights[0] / r.units[twin].weights[0]
-		if value := r.asMultiple(twin, ratio, z); ratio >= 0x1p-64 && ratio <= 0x1p64 && (f.Kind() != op.Heaviside || value.constant.IsZero()) {
+		if value := r.asMultiple(twin, ratio, z); ratio >= 0x1p-64 && ratio <= 0x1p64 && (!f.Jumps() || value.constant.IsZero()) {
 			r.duplicate++
 			return value
 		}
 	}
 	r.alike[key] = len(r.units)
 	return r.add(f, z)
-}
-
-// isHomogeneous reports whether f(t·z) = t·f(z) for t > 0.
-func isHomogeneous(f op.Func) bool {
-	return slices.Contains([]op.Kind{op.Identity, op.ReLU, op.LeakyReLU, op.PReLU}, f.Kind())
 }
 
 // asMultiple returns f(z) in terms of a new unit whose argument, times ratio, is near z.
@@ -210,7 +204,7 @@ func (r *rewriter) asMultiple(unit int, ratio float64, z form) form {
 	rest := r.adder.take(0).enclose(r.ranges)
 	reach := u.form().enclose(r.ranges).Scale(ratio).Add(rest.Hull(interval.Interval{}))
 	change := min(interval.MulUp(u.f.EncloseSlope(reach).Mag(), rest.Mag()), u.f.Enclose(reach).Width())
-	if !isHomogeneous(u.f) {
+	if !u.f.Homogeneous() {
 		ratio = 1
 	}
 	return form{interval.Around(0, change), []formTerm{{unit, interval.Point(ratio)}}}

@@ -49,7 +49,7 @@ func (d *Domain) MaxRegions() *big.Int {
 		c := census{gates: len(s.gates), relu: true}
 		for _, run := range s.layer.Runs() {
 			kind := run.Func.Kind()
-			c.sloped += (run.To - run.From) * oneIf(kind != op.Heaviside)
+			c.sloped += (run.To - run.From) * oneIf(!run.Func.Jumps())
 			c.relu = c.relu && (kind == op.ReLU || kind == op.Identity)
 		}
 		layers = append(layers, c)

@@ -102,7 +102,7 @@ func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
 			return fmt.Errorf("has the smooth activation %s, so the model has no linear regions; they need relu, leaky_relu, prelu, clip or heaviside", run.Func)
 		case pieces == nil:
 			pieces, d.link = identityPieces, run.Func.String()
-		case run.Func.Kind() == op.Heaviside:
+		case run.Func.Jumps():
 			tie, d.jumps = 1, true
 		}
 		for range run.To - run.From {

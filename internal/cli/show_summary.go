@@ -8,7 +8,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 type modelSummary struct {
@@ -85,7 +84,7 @@ func functionClass(net *plica.Network) string {
 		for _, run := range layer.Layer(l).Runs() {
 			f := run.Func
 			affine, polynomial = affine && f.Affine(), polynomial && !f.Universal()
-			piecewise, continuous = piecewise && f.Pieces() != nil, continuous && f.Kind() != op.Heaviside
+			piecewise, continuous = piecewise && f.Pieces() != nil, continuous && !f.Jumps()
 		}
 	}
 	switch {

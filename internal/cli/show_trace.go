@@ -6,7 +6,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
-	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/internal/present/figure"
 )
 
@@ -78,7 +77,7 @@ func patternOf(net *plica.Network, pre [][]float64) string {
 			for _, z := range pre[k][run.From:run.To] {
 				digit := byte('0')
 				for _, piece := range pieces[1:] {
-					if z > piece.From || z == piece.From && run.Func.Kind() == op.Heaviside {
+					if z > piece.From || z == piece.From && run.Func.Jumps() {
 						digit++
 					}
 				}

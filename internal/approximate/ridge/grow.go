@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plica-nn/plica/internal/cpu/kernel"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 // Grow adds some units, up to most in all, and reports whether it could. It draws candidates where the
@@ -98,7 +97,7 @@ func (f *Fitter) draw(sample int) Unit {
 	}
 	floats.Scale(gentlest*math.Pow(steepest/gentlest, f.rng.Float64())/floats.Norm(u.In, 2), u.In)
 	u.Bias = 0.7*f.rng.NormFloat64() - floats.Dot(u.In, f.pool.x[sample*(f.inputs+1):][:f.inputs])
-	if f.act.Kind() == op.Exp { // Its bias only scales it, so let it peak at 1.
+	if f.act.Exponential() { // Its bias only scales it, so let it peak at 1.
 		u.Bias = -floats.Norm(u.In, 1)
 	}
 	return u

@@ -172,21 +172,13 @@ func (p *problem) Linearize(parameters []float64, normal *leastsq.Normal) {
 
 // fillSlopes takes a sigmoid's slopes from its values h, which saves a third of a fit's time.
 func fillSlopes(slopes, z, h []float64, f op.Func) {
-	switch f.Kind() {
-	case op.Tanh:
-		for k, v := range h {
-			slopes[k] = (1 - v) * (1 + v)
-		}
-	case op.Sigmoid:
-		for k, v := range h {
-			slopes[k] = v * (1 - v)
-		}
-	default:
-		for k := range slopes {
-			slopes[k] = 1
-		}
-		kernel.MulSlope(slopes, z, f)
+	if f.SlopesFromValues(slopes, h) {
+		return
 	}
+	for k := range slopes {
+		slopes[k] = 1
+	}
+	kernel.MulSlope(slopes, z, f)
 }
 
 // reweigh gives more weight to the larger residuals. It keeps the cost as it is, since the driver

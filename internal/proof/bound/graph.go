@@ -27,7 +27,7 @@ type node struct {
 	pieces  []op.Piece // nil if f is smooth
 }
 
-func (n *node) jumps() bool { return n.f.Kind() == op.Heaviside }
+func (n *node) jumps() bool { return n.f.Jumps() }
 
 // Builder collects nodes, of which the first are the inputs. It never rounds, and it returns the
 // same node for the same expression, so that what two networks share cancels exactly.

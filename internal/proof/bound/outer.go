@@ -24,7 +24,7 @@ func (b *Builder) Peel(of int, strictly bool) (outer Outer, sign float64, inner 
 	sign = 1
 	for inner = of; inner >= b.inputs; {
 		n := b.nodes[inner]
-		if !rises(n.f.Kind(), strictly) || len(n.sources) != 1 && n.f == (op.Func{}) {
+		if !n.f.Rises(strictly) || len(n.sources) != 1 && n.f == (op.Func{}) {
 			break
 		}
 		if len(n.sources) == 1 {
@@ -42,16 +42,6 @@ func (b *Builder) Peel(of int, strictly bool) (outer Outer, sign float64, inner 
 		outer[0].weight *= sign
 	}
 	return outer, sign, inner
-}
-
-func rises(kind op.Kind, strictly bool) bool {
-	switch kind {
-	case op.Identity, op.Sigmoid, op.Tanh, op.Softplus, op.Exp:
-		return true
-	case op.ReLU, op.Clip:
-		return !strictly
-	}
-	return false
 }
 
 // Enclose holds the function's values on t.

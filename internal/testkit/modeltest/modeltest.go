@@ -69,10 +69,10 @@ func randomLayer(t testing.TB, random *rand.Rand, inputs, units int, kinds []op.
 
 func randomFunc(t testing.TB, random *rand.Rand, kind op.Kind) op.Func {
 	var params []float64
-	switch kind {
-	case op.LeakyReLU, op.PReLU, op.Swish, op.ELU:
+	switch kind.Parameters() {
+	case 1:
 		params = []float64{0.1 + 1.5*random.Float64()}
-	case op.Clip:
+	case 2: // the ends of a clip
 		params = []float64{-random.Float64(), []float64{random.Float64(), math.Inf(1)}[random.IntN(2)]}
 	}
 	f, err := op.New(kind, params...)
