@@ -7,14 +7,15 @@ import (
 
 // Chain runs the operands one after another, the first one first: L and M add up.
 //
-// A model's outputs feed the next one's inputs by name if they have the same names, and otherwise
-// in order. The result has the inputs of the first operand and the outputs of the last.
+// A model's outputs feed the next one's inputs by name, as in [Align], and a single output feeds a single
+// input whatever their names. The result has the inputs of the first operand and the outputs of the last.
 func Chain[T Operand](operands ...T) (T, error) {
 	c, err := chainOperands(operands)
 	if err != nil {
 		return nil, err
 	}
-	return operandOf[T](c.layers, c.schema)
+	result, err := operandOf[T](c.layers, c.schema)
+	return withNotes(result, c.notes), err
 }
 
 // Concatenate is [Chain] with the two layers at each joint multiplied into one, so that
@@ -35,7 +36,7 @@ func Concatenate[T Operand](operands ...T) (result T, exact bool, err error) {
 		return nil, false, err
 	}
 	result, err = operandOf[T](layers, c.schema)
-	return result, exact, err
+	return withNotes(result, c.notes), exact, err
 }
 
 // SparseConcatenate is [Chain] through a ReLU identity at each joint, so that ReLU networks give a
@@ -49,7 +50,8 @@ func SparseConcatenate[T Operand](operands ...T) (T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return operandOf[T](layers, c.schema)
+	result, err := operandOf[T](layers, c.schema)
+	return withNotes(result, c.notes), err
 }
 
 // chained is operands laid end to end.
@@ -58,6 +60,7 @@ type chained struct {
 	layers []Layer
 	joint  []bool // for each layer: whether it hands one operand's outputs on to the next
 	owner  []int  // for each layer: the operand that it came from
+	notes  []string
 }
 
 func (c *chained) add(owner int, joint bool, layers ...Layer) {
@@ -75,7 +78,7 @@ func chainOperands[T Operand](operands []T) (*chained, error) {
 	c := &chained{schema: models[last].schema}
 	c.schema.Inputs = models[0].schema.Inputs
 	for i, m := range models[:last] {
-		layers, err := feed(models, i)
+		layers, err := c.feed(models, i)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +93,7 @@ func chainOperands[T Operand](operands []T) (*chained, error) {
 
 // feed returns the layers of model i, with its outputs in the user's units and in the order in
 // which the next model reads them.
-func feed(models []*Model, i int) ([]Layer, error) {
+func (c *chained) feed(models []*Model, i int) ([]Layer, error) {
 	from, to := models[i], models[i+1]
 	if k := slices.IndexFunc(to.schema.Inputs, func(in Input) bool { return in.Levels != nil }); k >= 0 {
 		return nil, fmt.Errorf("operand %d reads the category %q, which no output can feed", i+2, to.schema.Inputs[k].Name)
@@ -99,12 +102,13 @@ func feed(models []*Model, i int) ([]Layer, error) {
 		return nil, fmt.Errorf("%s has %s, but %s has %s", describeOperand(i, from), countOf(from.net.Outputs(), "output"),
 			describeOperand(i+1, to), countOf(to.net.Inputs(), "input"))
 	}
-	order, err := alignNames(to.inputNames(), from.outputNames())
+	pairs, err := pairOperands(to.inputSide(operandName(i+1)), from.outputSide(operandName(i)))
 	if err != nil {
-		return nil, fmt.Errorf("the outputs of operand %d do not match the inputs of operand %d: %w", i+1, i+2, err)
+		return nil, err
 	}
+	c.notes = append(c.notes, pairs.Note)
 	if from, err = from.decoded(); err != nil {
 		return nil, fmt.Errorf("operand %d: %w", i+1, err)
 	}
-	return selectUnits(from.net.layers, order)
+	return selectUnits(from.net.layers, pairs.Places)
 }

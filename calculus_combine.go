@@ -9,7 +9,7 @@ import (
 // Combine returns Σ weights[i]·operands[i], output by output. It is [Parallel] and one affine layer
 // more, with a weight for each output of each operand; [Collapse] takes that layer back.
 //
-// Models' outputs are matched by name if they have the same names, and otherwise in order.
+// Models' outputs and classes pair as in [Align], and single outputs pair whatever their names.
 // The result keeps the names and the classes on which the operands agree.
 func Combine[T Operand](weights []float64, operands ...T) (T, error) {
 	if len(weights) != len(operands) {
@@ -100,7 +100,7 @@ func combineOutputs[T Operand](operands []T, newHead func() (*Network, error), k
 	if err != nil {
 		return nil, err
 	}
-	orders, schema, err := matchOutputs(models)
+	outputs, err := pairOutputs(models)
 	if err != nil {
 		return nil, err
 	}
@@ -112,13 +112,14 @@ func combineOutputs[T Operand](operands []T, newHead func() (*Network, error), k
 	if err != nil {
 		return nil, err
 	}
+	notes := slices.Concat(all.notes, outputs.notes)
 	if all, err = all.decoded(); err != nil {
 		return nil, err
 	}
 	heads := make([]branch, models[0].net.Outputs())
 	for k := range heads {
 		heads[k].layers = head.layers
-		for i, order := range orders {
+		for i, order := range outputs.orders {
 			heads[k].columns = append(heads[k].columns, i*len(heads)+order[k])
 		}
 	}
@@ -126,49 +127,47 @@ func combineOutputs[T Operand](operands []T, newHead func() (*Network, error), k
 	if err != nil {
 		return nil, err
 	}
-	if !keepsMeaning {
-		schema = Schema{}
+	var schema Schema
+	if keepsMeaning {
+		schema = outputs.schema
 	}
 	schema.Inputs = all.schema.Inputs
-	return operandOf[T](slices.Concat(all.net.layers, tail), schema)
+	result, err := operandOf[T](slices.Concat(all.net.layers, tail), schema)
+	return withNotes(result, notes), err
 }
 
-// matchOutputs returns where each output of the result stands in each model, and the output names
-// and classes on which the models agree. A model without output names agrees with any.
-func matchOutputs(models []*Model) (orders [][]int, schema Schema, err error) {
+// pairedOutputs is the outputs that several models have in common.
+type pairedOutputs struct {
+	orders [][]int // for each model, where each of them stands
+	schema Schema  // the names and the classes on which the models agree
+	notes  []string
+}
+
+// pairOutputs pairs each model's outputs with those of a leader: the first that names them.
+func pairOutputs(models []*Model) (*pairedOutputs, error) {
 	first := max(0, slices.IndexFunc(models, (*Model).namesOutputs))
-	lead := models[first]
-	names, sameNames, sameClasses := lead.outputNames(), true, true
+	lead, p := models[first], &pairedOutputs{}
+	sameNames, sameClasses := true, true
 	for i, m := range models {
-		if m.net.Outputs() != len(names) {
-			return nil, schema, fmt.Errorf("%s has %s, but %s has %d", describeOperand(first, lead), countOf(len(names), "output"), describeOperand(i, m), m.net.Outputs())
+		if m.net.Outputs() != lead.net.Outputs() {
+			return nil, fmt.Errorf("%s has %s, but %s has %d", describeOperand(first, lead),
+				countOf(lead.net.Outputs(), "output"), describeOperand(i, m), m.net.Outputs())
 		}
-		wanted, offered := names, m.outputNames()
-		bothClassify := lead.schema.Classes != nil && m.schema.Classes != nil
-		if bothClassify {
-			wanted, offered = lead.schema.Classes, m.schema.Classes
-		} else if !m.namesOutputs() {
-			offered = names
-		}
-		order, err := alignNames(wanted, offered)
+		pairs, err := pairOperands(resultSides(lead, operandName(first), m, operandName(i)))
 		if err != nil {
-			return nil, schema, fmt.Errorf("the outputs of operand %d do not match those of operand %d: %w", i+1, first+1, err)
+			return nil, err
 		}
-		for k, place := range order {
-			if bothClassify && offered[place] != wanted[k] {
-				return nil, schema, fmt.Errorf("operand %d has the class %q, and operand %d does not", first+1, wanted[k], i+1)
-			}
-			sameNames = sameNames && (!m.namesOutputs() || m.schema.Outputs[place].Name == names[k])
-		}
-		orders, sameClasses = append(orders, order), sameClasses && bothClassify
+		p.orders, p.notes = append(p.orders, pairs.Places), append(p.notes, pairs.Note)
+		sameNames = sameNames && !(pairs.ByPlace && m.namesOutputs())
+		sameClasses = sameClasses && m.schema.Classes != nil
 	}
 	if sameNames {
-		for _, name := range names {
-			schema.Outputs = append(schema.Outputs, Output{Name: name})
+		for _, name := range lead.schema.OutputNames() {
+			p.schema.Outputs = append(p.schema.Outputs, Output{Name: name})
 		}
 	}
 	if sameClasses {
-		schema.Classes, schema.Target = lead.schema.Classes, lead.schema.Target
+		p.schema.Classes, p.schema.Target = lead.schema.Classes, lead.schema.Target
 	}
-	return orders, schema, nil
+	return p, nil
 }

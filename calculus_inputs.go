@@ -3,85 +3,147 @@ package plica
 import (
 	"fmt"
 	"slices"
+
+	"github.com/plica-nn/plica/internal/match"
 )
 
 // sharedInputs is one set of inputs from which several models all read.
 type sharedInputs struct {
 	inputs []*sharedInput
-	byName map[string]*sharedInput
+	models []*Model         // each with the levels of the shared inputs
 	readBy [][]*sharedInput // for each model, the source of each of its inputs
 	width  int              // of the encoded inputs
+	notes  []string
 }
 
 type sharedInput struct {
 	Input
-	readers []*Input       // what each model that reads it says of it
-	levels  map[string]int // the index of each of Levels
-	column  int            // where its encoding begins
+	readers []*Input // what each model that reads it says of it
+	column  int      // where its encoding begins
 	// rescaled says that the readers scale it differently, so that layers have to do that.
 	rescaled bool
 }
 
-// shareInputs matches inputs by name. A model without names takes them all, in order.
+// shareInputs finds the inputs that the models have between them.
 func shareInputs(models []*Model) (*sharedInputs, error) {
-	s := &sharedInputs{byName: make(map[string]*sharedInput), readBy: make([][]*sharedInput, len(models))}
-	lead := max(0, slices.IndexFunc(models, (*Model).Named))
-	for i, m := range models {
-		if i == lead || m.Named() {
-			for _, in := range m.schema.Inputs {
-				s.readBy[i] = append(s.readBy[i], s.named(in))
-			}
-		}
+	shared, err := sharedNames(models)
+	if err != nil {
+		return nil, err
+	}
+	s := &sharedInputs{readBy: make([][]*sharedInput, len(models))}
+	for _, name := range shared.Names {
+		s.inputs = append(s.inputs, &sharedInput{Input: Input{Name: name}})
 	}
 	for i, m := range models {
-		if s.readBy[i] == nil {
-			s.readBy[i] = s.inputs
+		own := m.inputSide(operandName(i))
+		if (shared.Unnamed || match.ByPlace(own, shared)) && len(own.Names) != len(shared.Names) {
+			return nil, unequalInputs(models, i, len(shared.Names))
 		}
-		if n := len(m.schema.Inputs); n != len(s.readBy[i]) {
-			others := describeOperand(lead, models[lead]) + " has"
-			if len(s.inputs) != len(models[lead].schema.Inputs) {
-				others = "the operands with named inputs have"
-			}
-			return nil, fmt.Errorf("%s %s, but %s has %d, so they cannot share them", others, countOf(len(s.inputs), "input"), describeOperand(i, m), n)
+		pairs, err := match.Pair(own, shared)
+		if err != nil {
+			return nil, err
 		}
-		for k, in := range m.schema.Inputs {
-			source := s.readBy[i][k]
-			if (in.Levels == nil) != (source.levels == nil) {
-				return nil, fmt.Errorf("operand %d and another differ on whether the input %q is a number or a category", i+1, source.Name)
+		s.notes = append(s.notes, pairs.Note)
+		for k, place := range pairs.Places {
+			source, in := s.inputs[place], &m.schema.Inputs[k]
+			if source.readers != nil && (in.Levels == nil) != (source.readers[0].Levels == nil) {
+				return nil, fmt.Errorf("operand %d and another differ on whether the input %q is a number or a category",
+					i+1, source.Name)
 			}
-			source.readers = append(source.readers, &m.schema.Inputs[k])
+			source.readers = append(source.readers, in)
+			s.readBy[i] = append(s.readBy[i], source)
 		}
 	}
 	for _, source := range s.inputs {
 		source.mergeLevels()
 		source.mergeFillAndRange()
+		source.mergeMarks()
 		source.mergeScaling()
 		source.column = s.width
 		s.width += source.Width()
 	}
-	return s, nil
+	return s, s.shareLevels(models)
 }
 
-// named returns the shared input that has the name of in, and adds it if it is new.
-func (s *sharedInputs) named(in Input) *sharedInput {
-	if s.byName[in.Name] == nil {
-		source := &sharedInput{Input: Input{Name: in.Name}}
-		if in.Levels != nil {
-			source.levels = make(map[string]int)
-		}
-		s.byName[in.Name], s.inputs = source, append(s.inputs, source)
+// sharedNames lists each input of the models once, but for those of a model that pairs by place.
+func sharedNames(models []*Model) (match.Side, error) {
+	if !slices.ContainsFunc(models, (*Model).Named) {
+		return models[0].inputSide("the result"), nil
 	}
-	return s.byName[in.Name]
-}
-
-// mergeLevels takes every level. A reader sees all zeros for one that it does not know, as before.
-func (s *sharedInput) mergeLevels() {
-	for _, in := range s.readers {
-		for _, level := range in.Levels {
-			if _, known := s.levels[level]; !known {
-				s.levels[level], s.Levels = len(s.Levels), append(s.Levels, level)
+	var named match.Side
+	for _, m := range models {
+		if m.Named() {
+			named.Names = append(named.Names, m.schema.InputNames()...)
+		}
+	}
+	shared := match.Side{Owner: "the result", Noun: "input"}
+	for i, m := range models {
+		own := m.inputSide(operandName(i))
+		if match.ByPlace(own, named) {
+			continue
+		}
+		pairs, err := match.ByName(own, shared)
+		if err != nil {
+			return shared, fmt.Errorf("%s: %w", own.Owner, err)
+		}
+		for k, place := range pairs.Places {
+			if place == match.None {
+				shared.Names = append(shared.Names, own.Names[k])
 			}
 		}
+	}
+	return shared, nil
+}
+
+// unequalInputs is the error for model i, which has no names and cannot take the shared inputs in order.
+func unequalInputs(models []*Model, i, shared int) error {
+	lead := max(0, slices.IndexFunc(models, (*Model).Named))
+	others := describeOperand(lead, models[lead]) + " has"
+	if shared != len(models[lead].schema.Inputs) {
+		others = "the operands with named inputs have"
+	}
+	return fmt.Errorf("%s %s, but %s has %d, so they cannot share them",
+		others, countOf(shared, "input"), describeOperand(i, models[i]), len(models[i].schema.Inputs))
+}
+
+// shareLevels gives each model the levels of the inputs that it reads.
+func (s *sharedInputs) shareLevels(models []*Model) error {
+	for i, m := range models {
+		var levels [][]string
+		for _, source := range s.readBy[i] {
+			levels = append(levels, source.Levels)
+		}
+		shared, err := m.withLevels(levels, operandName(i))
+		if err != nil {
+			return err
+		}
+		s.models = append(s.models, shared)
+		s.notes = append(s.notes, shared.notes...)
+	}
+	return nil
+}
+
+// mergeLevels takes every level that a reader tells apart from the others.
+func (s *sharedInput) mergeLevels() {
+	var lists [][]string
+	for _, in := range s.readers {
+		lists = append(lists, in.Levels)
+	}
+	s.Levels = match.UniteLevels(lists...)
+}
+
+// mergeMarks takes every mark for a missing value. One that a reader would take as a number must not be
+// filled in for that reader, so the fill goes unless all have the same marks.
+func (s *sharedInput) mergeMarks() {
+	for _, in := range s.readers {
+		for _, mark := range in.Missing {
+			if !slices.Contains(s.Missing, mark) {
+				s.Missing = append(s.Missing, mark)
+			}
+		}
+	}
+	for _, in := range s.readers {
+		s.HasFill = s.HasFill && len(in.Missing) == len(s.Missing)
 	}
 }
 
@@ -119,7 +181,8 @@ func (s *sharedInput) mergeScaling() {
 
 // branches returns each model's layers, wired to the shared inputs. If one needs layers to scale
 // its inputs then all get them, so that the models' own layers stay level.
-func (s *sharedInputs) branches(models []*Model) []branch {
+func (s *sharedInputs) branches() []branch {
+	models := s.models
 	branches := make([]branch, len(models))
 	shifts, scales := make([][]float64, len(models)), make([][]float64, len(models))
 	needShift, needScale := false, false
@@ -132,8 +195,8 @@ func (s *sharedInputs) branches(models []*Model) []branch {
 		for k, in := range m.schema.Inputs {
 			switch source := s.readBy[i][k]; {
 			case in.Levels != nil:
-				for _, level := range in.Levels {
-					wire(source.column+source.levels[level], 0, 1)
+				for level := range in.Levels {
+					wire(source.column+level, 0, 1)
 				}
 			case source.rescaled:
 				wire(source.column, source.Offset-in.Offset, in.Scale)

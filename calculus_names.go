@@ -1,61 +1,97 @@
 package plica
 
+// This file pairs the names of operands, and names the columns of a result.
+
 import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/plica-nn/plica/internal/match"
 )
 
-func defaultOutputName(i int) string { return "y" + strconv.Itoa(i) }
+// Notes says what the operation that made the model had to assume: that names pair by place, or under
+// another spelling. They are no part of the model's file.
+func (m *Model) Notes() []string { return slices.Clone(m.notes) }
 
-func (m *Model) inputNames() []string {
-	names := make([]string, len(m.schema.Inputs))
-	for i, in := range m.schema.Inputs {
+// withNotes gives a new operand its notes. A network has no names, and so none.
+func withNotes[T Operand](operand T, notes []string) T {
+	if m, ok := any(operand).(*Model); ok && m != nil {
+		m.notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	}
+	return operand
+}
+
+// Rename returns the model with new names for all of its inputs, and for all of its outputs.
+// An empty list keeps those names as they are.
+func Rename(m *Model, inputs, outputs []string) (*Model, error) {
+	schema := m.Schema()
+	if len(inputs) > 0 && len(inputs) != len(schema.Inputs) {
+		return nil, fmt.Errorf("give a name for each input: %d, not %d", len(schema.Inputs), len(inputs))
+	}
+	if len(outputs) > 0 && len(outputs) != len(schema.Outputs) {
+		return nil, fmt.Errorf("give a name for each output: %d, not %d", len(schema.Outputs), len(outputs))
+	}
+	for i, name := range inputs {
+		schema.Inputs[i].Name = name
+	}
+	for i, name := range outputs {
+		schema.Outputs[i].Name = name
+	}
+	return NewModel(m.net, schema)
+}
+
+// InputNames returns the name of each input.
+func (s Schema) InputNames() []string {
+	names := make([]string, len(s.Inputs))
+	for i, in := range s.Inputs {
 		names[i] = in.Name
 	}
 	return names
 }
 
-func (m *Model) outputNames() []string {
-	names := make([]string, len(m.schema.Outputs))
-	for i, out := range m.schema.Outputs {
+// OutputNames returns the name of each output.
+func (s Schema) OutputNames() []string {
+	names := make([]string, len(s.Outputs))
+	for i, out := range s.Outputs {
 		names[i] = out.Name
 	}
 	return names
 }
 
-func (m *Model) namesOutputs() bool {
-	for i, out := range m.schema.Outputs {
-		if out.Name != defaultOutputName(i) {
-			return true
-		}
-	}
-	return false
+func defaultOutputName(i int) string { return "y" + strconv.Itoa(i) }
+
+func (m *Model) namesOutputs() bool { return !match.Numbered("y", m.schema.OutputNames()) }
+
+// operandName names operand i, counted from 0.
+func operandName(i int) string { return "operand " + strconv.Itoa(i+1) }
+
+func (m *Model) inputSide(owner string) match.Side {
+	return match.Side{Owner: owner, Noun: "input", Names: m.schema.InputNames(), Unnamed: !m.Named()}
 }
 
-// alignNames returns, for each wanted name, its place among as many offered ones: by name if they
-// are the same names, and otherwise in order. Where those two readings conflict, it refuses.
-func alignNames(wanted, offered []string) ([]int, error) {
-	places := make(map[string]int, len(offered))
-	for i, name := range offered {
-		places[name] = i
+func (m *Model) outputSide(owner string) match.Side {
+	return match.Side{Owner: owner, Noun: "output", Names: m.schema.OutputNames(), Unnamed: !m.namesOutputs()}
+}
+
+// resultSides returns what two models' outputs pair by: their classes if both have some, and
+// otherwise their names.
+func resultSides(a *Model, ownerA string, b *Model, ownerB string) (match.Side, match.Side) {
+	if a.schema.Classes == nil || b.schema.Classes == nil {
+		return a.outputSide(ownerA), b.outputSide(ownerB)
 	}
-	var order []int
-	moved := ""
-	for i, name := range wanted {
-		if place, found := places[name]; found {
-			if order = append(order, place); place != i {
-				moved = name
-			}
-		}
+	return match.Side{Owner: ownerA, Noun: "class", Names: a.schema.Classes, AreLevels: true},
+		match.Side{Owner: ownerB, Noun: "class", Names: b.schema.Classes, AreLevels: true}
+}
+
+// pairOperands is [match.Pair] for equally long sides of an operation. One thing on either side pairs
+// whatever it is called, as in volts times amperes, since there is no other way to take them.
+func pairOperands(wanted, offered match.Side) (match.Pairs, error) {
+	pairs, err := match.Pair(wanted, offered)
+	if err != nil && len(wanted.Names) == 1 {
+		return match.InOrder(wanted, offered)
 	}
-	switch {
-	case len(order) == len(wanted):
-		return order, nil
-	case moved != "":
-		return nil, fmt.Errorf("both have %q but in different places, and their other names differ", moved)
-	}
-	return countFrom(0, len(wanted)), nil
+	return pairs, err
 }
 
 // columnNamer names the columns that several operands put side by side.
@@ -65,9 +101,9 @@ type columnNamer struct {
 	owners   []int
 }
 
-// add takes the next column, which had the given name and index in its operand.
-func (c *columnNamer) add(name string, index, owner int) {
-	if name == c.fallback(index) {
+// add takes the next column. Its name counts only if its operand names such columns.
+func (c *columnNamer) add(name string, counts bool, owner int) {
+	if !counts {
 		name = ""
 	}
 	c.names, c.owners = append(c.names, name), append(c.owners, owner)

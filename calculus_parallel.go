@@ -10,10 +10,9 @@ import (
 // Parallel runs the operands side by side on the same inputs, and lists all of their outputs: the
 // textbook's P. L is the largest depth, to which the others are padded as by [Pad], and M then adds up.
 //
-// Models share inputs by name, and the result has every input and level that any of them has.
-// A model without names takes all inputs in order. An input keeps the range that the models have
-// in common, and keeps its fill only if they agree on it. An output name that repeats gets the
-// number of its operand, as in power_2.
+// Models share inputs by name, as [Align] pairs them, and the result has every input and level that any
+// of them has. An input keeps the range that the models have in common, and keeps its fill only if
+// they agree on it. An output name that repeats gets the number of its operand, as in power_2.
 func Parallel[T Operand](operands ...T) (T, error) {
 	models, err := modelsOf(operands)
 	if err != nil {
@@ -23,7 +22,8 @@ func Parallel[T Operand](operands ...T) (T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return operandOf[T](both.net.layers, both.schema)
+	result, err := operandOf[T](both.net.layers, both.schema)
+	return withNotes(result, both.notes), err
 }
 
 func parallelModels(models []*Model) (*Model, error) {
@@ -36,11 +36,12 @@ func parallelModels(models []*Model) (*Model, error) {
 		return nil, err
 	}
 	schema.Inputs = shared.schemaInputs()
-	layers, err := sideBySide(shared.width, shared.branches(models))
+	layers, err := sideBySide(shared.width, shared.branches())
 	if err != nil {
 		return nil, err
 	}
-	return operandOf[*Model](layers, schema)
+	result, err := operandOf[*Model](layers, schema)
+	return withNotes(result, shared.notes), err
 }
 
 // Stack is [Parallel] with separate inputs, those of the first operand first: the textbook's FP.
@@ -60,8 +61,9 @@ func Stack[T Operand](operands ...T) (T, error) {
 		branches[i] = branch{m.net.layers, countFrom(width, m.net.Inputs())}
 		width += m.net.Inputs()
 		schema.Inputs = append(schema.Inputs, m.schema.Inputs...)
-		for k, in := range m.schema.Inputs {
-			names.add(in.Name, k, i)
+		named := m.Named()
+		for _, in := range m.schema.Inputs {
+			names.add(in.Name, named, i)
 		}
 	}
 	for i, name := range names.distinct() {
@@ -90,9 +92,10 @@ func joinOutputs(models []*Model) ([]*Model, Schema, error) {
 				return nil, Schema{}, fmt.Errorf("operand %d: %w", i+1, err)
 			}
 		}
-		for k, out := range models[i].schema.Outputs {
+		named := models[i].namesOutputs()
+		for _, out := range models[i].schema.Outputs {
 			schema.Outputs = append(schema.Outputs, out)
-			names.add(out.Name, k, i)
+			names.add(out.Name, named, i)
 		}
 	}
 	for i, name := range names.distinct() {

@@ -130,13 +130,13 @@ func Select[T Operand](operand T, outputs ...int) (T, error) {
 		}
 	}
 	schema := Schema{Inputs: m.schema.Inputs, Link: m.schema.Link}
-	names := columnNamer{fallback: defaultOutputName}
+	names, named := columnNamer{fallback: defaultOutputName}, m.namesOutputs()
 	for place, i := range outputs {
 		if i < 0 || i >= m.net.Outputs() {
 			return nil, fmt.Errorf("there is no output %d: they run from 0 to %d", i, m.net.Outputs()-1)
 		}
 		schema.Outputs = append(schema.Outputs, m.schema.Outputs[i])
-		names.add(m.schema.Outputs[i].Name, i, place)
+		names.add(m.schema.Outputs[i].Name, named, place)
 	}
 	for i, name := range names.distinct() {
 		schema.Outputs[i].Name = name

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/match"
 )
 
 // Flatten lists all parameters, zeros included: for each layer, A by rows and then b.
@@ -55,8 +56,8 @@ func Restore[T Operand](template T, parameters []float64) (T, error) {
 // several. That is not the sum of their functions, which is [Combine]. L stays, and M is at most
 // the sum of the operands' M.
 //
-// The operands must have the same architecture and activations, and models the same encoding,
-// scaling and link. The result has the first one's schema.
+// The operands must have the same architecture and activations, and models the same names in
+// the same order, and the same levels, scaling and link. The result has the first one's schema.
 func CombineWeights[T Operand](factors []float64, operands ...T) (result T, exact bool, err error) {
 	models, err := modelsOf(operands)
 	if err != nil {
@@ -68,8 +69,15 @@ func CombineWeights[T Operand](factors []float64, operands ...T) (result T, exac
 	if !allFinite(factors...) {
 		return nil, false, fmt.Errorf("the factors %v are not all finite", factors)
 	}
+	var notes []string
 	for i, m := range models {
-		if difference := spaceDifference(models[0], m); difference != "" {
+		difference := spaceDifference(models[0], m)
+		if difference == "" {
+			var said []string
+			said, difference = sameNames(models[0], i, m)
+			notes = append(notes, said...)
+		}
+		if difference != "" {
 			return nil, false, fmt.Errorf("%s and %s differ in their %s, so their weights do not correspond",
 				describeOperand(0, models[0]), describeOperand(i, m), difference)
 		}
@@ -89,14 +97,15 @@ func CombineWeights[T Operand](factors []float64, operands ...T) (result T, exac
 		}
 	}
 	result, err = operandOf[T](layers, models[0].schema)
-	return result, !r.happened, err
+	return withNotes(result, notes), !r.happened, err
 }
 
 // spaceDifference names what keeps two models' weights from meaning the same, or returns "".
 func spaceDifference(a, b *Model) string {
 	sameUnits := func(x, y Layer) bool { return slices.Equal(layer.Layer(x).Runs(), layer.Layer(y).Runs()) }
 	sameInput := func(x, y Input) bool {
-		return (x.Name == y.Name || !a.Named() || !b.Named()) && x.Offset == y.Offset && x.Scale == y.Scale && slices.Equal(x.Levels, y.Levels)
+		places := match.Levels(y.Levels).Places(x.Levels)
+		return x.Offset == y.Offset && x.Scale == y.Scale && slices.Equal(places, countFrom(0, len(y.Levels)))
 	}
 	sameOutput := func(x, y Output) bool { return x.Offset == y.Offset && x.Scale == y.Scale }
 	switch {
@@ -105,9 +114,23 @@ func spaceDifference(a, b *Model) string {
 	case !slices.EqualFunc(a.net.layers, b.net.layers, sameUnits):
 		return "activations"
 	case !slices.EqualFunc(a.schema.Inputs, b.schema.Inputs, sameInput):
-		return "inputs' names, levels or scaling"
-	case !slices.EqualFunc(a.schema.Outputs, b.schema.Outputs, sameOutput) || a.schema.Link != b.schema.Link || !slices.Equal(a.schema.Classes, b.schema.Classes):
-		return "outputs' scaling, link or classes"
+		return "inputs' levels or scaling"
+	case !slices.EqualFunc(a.schema.Outputs, b.schema.Outputs, sameOutput) || a.schema.Link != b.schema.Link:
+		return "outputs' scaling or link"
 	}
 	return ""
+}
+
+// sameNames checks that the inputs and outputs of operand i pair with the first one's where they stand.
+// If they do not, it names the difference.
+func sameNames(first *Model, i int, m *Model) (notes []string, difference string) {
+	inputs, err := match.Pair(first.inputSide(operandName(0)), m.inputSide(operandName(i)))
+	if err != nil || !slices.IsSorted(inputs.Places) {
+		return nil, "inputs' names or their order"
+	}
+	outputs, err := pairOperands(resultSides(first, operandName(0), m, operandName(i)))
+	if err != nil || !slices.IsSorted(outputs.Places) {
+		return nil, "outputs' names, classes or their order"
+	}
+	return []string{inputs.Note, outputs.Note}, ""
 }

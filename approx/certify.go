@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/approximate/distance"
-	"github.com/plica-nn/plica/internal/approximate/formula"
 )
 
 // CertifyOptions says when [Certify] may stop. The zero value asks for a gap of a thousandth of the error.
@@ -42,15 +38,18 @@ type Certificate struct {
 	// Cells counts the parts of the box that were bounded.
 	Cells    int64
 	Warnings []string
+	// Notes say which names paired by place, or under another spelling.
+	Notes []string
 }
 
 // Certify bounds the difference between any model and a formula on a bounded box, which has a side for
 // each of the model's inputs. If ctx ends, or a million cells wait to be split, the certificate is
 // sound but not Complete. Missing numbers are not covered. The options may be nil.
 //
-// A variable is the model's input of that name, or its input N if it is called xN. If there is just one
-// of each, they also match if the variable was given to [Parse], or is one letter with optional digits.
-// Outputs are matched by name if the model has all of the formula's, and otherwise in order.
+// Variables and outputs are found by name, as a table's columns are. A variable xN that is no input's name
+// is input N, unless an input has such a name in another place. If there is just one variable and one
+// input, they also match if the variable was given to [Parse], or is one letter with optional digits.
+// Outputs pair by place if the formula or the model names none, and they have no name in common.
 func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box, opts *CertifyOptions) (*Certificate, error) {
 	options := *cmp.Or(opts, &CertifyOptions{})
 	if err := box.Check(model); err != nil {
@@ -59,13 +58,13 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 	if !(options.Gap >= 0 && options.GapShare >= 0 && (options.Within == nil || *options.Within >= 0)) {
 		return nil, errors.New("--gap and --within must not be negative")
 	}
-	p, names, err := bind(model, f, box)
+	p, notes, err := bind(model, f, box)
 	if err != nil {
 		return nil, err
 	}
 	proofs, stop := withGrace(ctx)
 	defer stop()
-	warning, err := distance.CheckDomain(proofs, p.Formula, names, p.Box)
+	warning, err := distance.CheckDomain(proofs, p.Formula, model.Schema().InputNames(), p.Box)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +92,7 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 		return nil, err
 	}
 	c := report(b)
+	c.Notes = notes
 	if warning != "" {
 		c.Warnings = []string{warning}
 	}
@@ -108,65 +108,6 @@ func asRow(model *plica.Model, point []float64) []float64 {
 		}
 	}
 	return row
-}
-
-// bind matches a formula's variables and outputs to a model's, and also returns the inputs' names.
-func bind(model *plica.Model, f *Formula, box plica.Box) (p distance.Problem, names []string, err error) {
-	schema := model.Schema()
-	p = distance.Problem{Model: model, Box: slices.Clone(box)}
-	for i, in := range schema.Inputs {
-		if names = append(names, in.Name); in.Levels != nil {
-			p.Box[i].Min, p.Box[i].Max = 0, 0
-		} else if err := checkSide(in.Name, box[i]); err != nil {
-			return p, nil, err
-		}
-	}
-	inputs, pinned := make([]*formula.Expr, len(names)), map[*formula.Expr]float64{}
-	for _, variable := range f.parsed.Variables {
-		i := slices.Index(names, variable.Name)
-		if n, err := strconv.Atoi(strings.TrimPrefix(variable.Name, "x")); i < 0 && err == nil && n < len(names) {
-			i = n
-		} else if i < 0 && len(names) == 1 && len(f.parsed.Variables) == 1 {
-			if err := formula.CheckUndeclared(variable.Name); err != nil && !f.declared {
-				return p, nil, fmt.Errorf("%w; the model's input is %q", err, names[0])
-			}
-			i = 0
-		}
-		switch {
-		case i < 0:
-			const mostListed = 20
-			return p, nil, fmt.Errorf("the formula's %q is not an input of the model; choose from %s", variable.Name, strings.Join(names[:min(len(names), mostListed)], ", "))
-		case schema.Inputs[i].Levels != nil:
-			return p, nil, fmt.Errorf("the formula uses %q, which is a category", names[i])
-		case inputs[i] != nil:
-			return p, nil, fmt.Errorf("the formula's %s and %s are the same input", inputs[i].Name, variable.Name)
-		}
-		inputs[i] = variable
-		if lo, hi := box[i].Outer(); lo == hi {
-			pinned[variable] = lo
-		}
-	}
-	p.Formula = formula.Compile(formula.Substitute(f.parsed.Outputs, pinned), inputs)
-	p.Outputs, err = bindOutputs(schema.Outputs, f.parsed.Names)
-	return p, names, err
-}
-
-func bindOutputs(outputs []plica.Output, names []string) ([]int, error) {
-	matched := make([]int, len(names))
-	for o, name := range names {
-		matched[o] = slices.IndexFunc(outputs, func(out plica.Output) bool { return out.Name == name })
-	}
-	if !slices.Contains(matched, -1) {
-		return matched, nil
-	}
-	if len(names) != len(outputs) {
-		return nil, fmt.Errorf("the model has %d outputs and the formula %d; give them all, separated by ;, or name those to compare, as in \"%s = …\"",
-			len(outputs), len(names), outputs[0].Name)
-	}
-	for o := range matched {
-		matched[o] = o
-	}
-	return matched, nil
 }
 
 // withGrace returns a context that ends a second after ctx, so that an interrupted run can still

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,12 +21,15 @@ type DiffResult struct {
 	// Limit and Verdict are those of DiffWithin. After Diff, Limit is infinite and the Verdict Unknown.
 	Limit   float64
 	Verdict Verdict
+	// Notes are those of [plica.Align]. [Merge] leaves them out.
+	Notes []string
 }
 
 // Diff bounds the largest difference between two models' outputs on a box of the first one.
 //
-// Inputs and outputs are paired by name if both models name them alike, and otherwise in order.
-// Levels are paired by name; one that only the second model knows is not part of the box.
+// The models correspond as [plica.Align] says, and each reads a level as it would in a table. A category's
+// side covers, and may list, the levels that only the second model knows: they follow the first one's, as
+// in the result's Schema.
 func Diff(ctx context.Context, model, other *plica.Model, box plica.Box, options *Options) (*DiffResult, error) {
 	return diff(ctx, model, other, box, target{opposite: -1}, options)
 }
@@ -42,30 +44,30 @@ func DiffWithin(ctx context.Context, model, other *plica.Model, box plica.Box, l
 }
 
 func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t target, options *Options) (*DiffResult, error) {
-	p, err := newPlan(diffCommand, model, box, options)
+	aligned, err := plica.Align(model, other)
 	if err != nil {
 		return nil, err
 	}
-	if other == nil {
-		return nil, errors.New("there is no second model")
+	p, err := newPlan(diffCommand, aligned.First, box, options)
+	if err != nil {
+		return nil, err
 	}
 	setup, s := p.start.Setup, p.newSpace()
-	setup.Other, setup.Limit = other.Hash(), math.Inf(1)
-	if p.question["other"] = setup.Other; t.decides {
+	setup.Report.Model, setup.Other, setup.Limit = model.Hash(), other.Hash(), math.Inf(1)
+	setup.Report.CoversMissing = setup.Report.CoversMissing && missAlike(aligned)
+	p.question["model"], p.question["other"] = setup.Report.Model, setup.Other
+	if t.decides {
 		setup.Limit, p.question["within"] = t.threshold, t.threshold
 	}
+	var shared []int // the coordinates that the second model reads
+	for _, i := range aligned.Inputs {
+		for level := range s.inputs[i].Width() {
+			shared = append(shared, s.first[i]+level)
+		}
+	}
 	b := bound.NewBuilder(len(s.lo))
-	inputs, err := pairInputs(b, s, model, other)
-	if err != nil {
-		return nil, err
-	}
-	setup.Report.CoversMissing = setup.Report.CoversMissing && fillAlike(model, other)
-	partners, err := pairOutputs(model.Schema(), other.Schema())
-	if err != nil {
-		return nil, err
-	}
-	first, second := wire(b, model, s.coordinates()), wire(b, other, inputs)
-	for k, partner := range partners {
+	first, second := wire(b, aligned.First, s.coordinates()), wire(b, aligned.Second, shared)
+	for k, partner := range aligned.Outputs {
 		ours, theirs := first.output(k), second.output(partner)
 		both := b.Graph(ours, theirs)
 		drift, g := both.Drift(s.Domain, 0, 1), b.Graph(b.Sum(0, times(1, ours), times(-1, theirs)))
@@ -82,69 +84,25 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	if err != nil {
 		return nil, err
 	}
-	return f.diffResult(), nil
+	result := f.diffResult()
+	result.Notes = aligned.Notes
+	return result, nil
 }
 
-// pairInputs returns the nodes that the second model reads.
-func pairInputs(b *bound.Builder, s *space, model, other *plica.Model) (nodes []int, err error) {
-	theirs := other.Schema().Inputs
-	byName := model.Named() && other.Named()
-	if !byName && len(theirs) != len(s.inputs) {
-		return nil, fmt.Errorf("the first model has %d inputs and the second %d", len(s.inputs), len(theirs))
-	}
-	for i, in := range theirs {
-		if byName {
-			if i = slices.IndexFunc(s.inputs, func(own plica.Input) bool { return own.Name == in.Name }); i < 0 {
-				return nil, fmt.Errorf("the second model reads %q, and the first does not", in.Name)
-			}
+// missAlike reports whether two models take the same cells as missing numbers, and fill them alike.
+func missAlike(aligned *plica.Alignment) bool {
+	ours := aligned.First.Schema().Inputs
+	marks := func(in plica.Input) []string { return slices.Sorted(slices.Values(in.Missing)) }
+	for k, in := range aligned.Second.Schema().Inputs {
+		own := ours[aligned.Inputs[k]]
+		if in.HasFill && own.HasFill && in.Fill != own.Fill {
+			return false
 		}
-		own := s.inputs[i]
-		if (own.Levels == nil) != (in.Levels == nil) {
-			return nil, fmt.Errorf("%q is a number in one model and a category in the other", own.Name)
-		}
-		if in.Levels == nil {
-			nodes = append(nodes, s.first[i])
-		}
-		for _, level := range in.Levels {
-			if k := slices.Index(own.Levels, level); k >= 0 {
-				nodes = append(nodes, s.first[i]+k)
-			} else {
-				nodes = append(nodes, b.Sum(0))
-			}
-		}
-	}
-	return nodes, nil
-}
-
-// fillAlike reports whether a missing number means the same row to two models whose inputs pair.
-func fillAlike(model, other *plica.Model) bool {
-	ours := model.Schema().Inputs
-	for i, in := range other.Schema().Inputs {
-		if model.Named() && other.Named() {
-			i = slices.IndexFunc(ours, func(own plica.Input) bool { return own.Name == in.Name })
-		}
-		if in.HasFill && ours[i].HasFill && in.Fill != ours[i].Fill {
+		if in.Levels == nil && !slices.Equal(marks(in), marks(own)) {
 			return false
 		}
 	}
 	return true
-}
-
-// pairOutputs returns the second model's output for each of the first one's.
-func pairOutputs(ours, theirs plica.Schema) ([]int, error) {
-	if len(ours.Outputs) != len(theirs.Outputs) {
-		return nil, fmt.Errorf("the first model has %d outputs and the second %d", len(ours.Outputs), len(theirs.Outputs))
-	}
-	partners := make([]int, len(ours.Outputs))
-	for k, out := range ours.Outputs {
-		partners[k] = slices.IndexFunc(theirs.Outputs, func(other plica.Output) bool { return other.Name == out.Name })
-	}
-	if slices.Contains(partners, -1) {
-		for k := range partners {
-			partners[k] = k
-		}
-	}
-	return partners, nil
 }
 
 func (f findings) diffResult() *DiffResult {

@@ -23,12 +23,16 @@ type built struct {
 	model   *plica.Model
 	rounded bool    // a weight had to be rounded to float64
 	bound   float64 // the proved largest error of an approximation, on the model's box
+	notes   []string
 }
 
-func builtModel(model *plica.Model, err error) (built, error) { return built{model: model}, err }
+func builtModel(model *plica.Model, err error) (built, error) { return builtRounding(model, true, err) }
 
 func builtRounding(model *plica.Model, exact bool, err error) (built, error) {
-	return built{model: model, rounded: !exact}, err
+	if err != nil {
+		return built{}, err
+	}
+	return built{model: model, rounded: !exact, notes: model.Notes()}, nil
 }
 
 type builtResult struct {
@@ -133,20 +137,21 @@ func (b built) withLink(name string) (built, error) {
 }
 
 func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error) {
-	schema := model.Schema()
-	if len(inputs) > 0 && len(inputs) != len(schema.Inputs) {
-		return nil, fmt.Errorf("--input-names needs a name for each input: %d, not %d", len(schema.Inputs), len(inputs))
+	trimmed := func(names []string) (result []string) {
+		for _, name := range names {
+			result = append(result, strings.TrimSpace(name))
+		}
+		return result
 	}
-	if len(outputs) > 0 && len(outputs) != len(schema.Outputs) {
-		return nil, fmt.Errorf("--output-names needs a name for each output: %d, not %d", len(schema.Outputs), len(outputs))
+	model, err := plica.Rename(model, trimmed(inputs), nil)
+	if err != nil {
+		return nil, fmt.Errorf("--input-names: %w", err)
 	}
-	for i, name := range inputs {
-		schema.Inputs[i].Name = strings.TrimSpace(name)
+	model, err = plica.Rename(model, nil, trimmed(outputs))
+	if err != nil {
+		return nil, fmt.Errorf("--output-names: %w", err)
 	}
-	for i, name := range outputs {
-		schema.Outputs[i].Name = strings.TrimSpace(name)
-	}
-	return plica.NewModel(model.Network(), schema)
+	return model, nil
 }
 
 // withBox returns the model with the box as its own. A side with an infinite end is not recorded.

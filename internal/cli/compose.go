@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/match"
 )
 
 func (a *app) composeCommand() *cobra.Command {
@@ -38,6 +39,7 @@ states an error. Models keep their names, encodings, scaling and box.`,
 		a.plainOperation("min", "Take the least of the models' outputs", plica.Min),
 		a.productCommand(),
 		a.selectCommand(),
+		a.renameCommand(),
 		a.padCommand(),
 		a.operation(single("relu-pairs", "Rewrite each hidden identity unit as two ReLU units", ""), func(models []*plica.Model) (built, error) {
 			return builtModel(plica.ReLUPairs(models[0]))
@@ -88,10 +90,12 @@ func (a *app) operation(cmd *cobra.Command, compose func([]*plica.Model) (built,
 			}
 		}
 		result, err := compose(models)
-		if err != nil && len(paths) > 1 {
+		if err == nil {
+			a.noteAll(result.notes)
+		} else if len(paths) > 1 {
 			// The library counts operands from 1, and this list says which file each is.
-			err = fmt.Errorf("%s of %s: %w", cmd.Name(), strings.Join(withoutMiddle(paths, 8, "…"), ", "), err)
-		} else if err != nil {
+			err = fmt.Errorf("%s of %s: %w", cmd.Name(), strings.Join(withoutMiddle(paths, 8, "…"), ", "), withRenaming(err))
+		} else {
 			err = fmt.Errorf("%s: %w", paths[0], err)
 		}
 		return result, err
@@ -167,18 +171,11 @@ func (a *app) selectCommand() *cobra.Command {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return requireFlags(cmd, "keep") }
 	cmd.Flags().StringArrayVar(&names, "keep", nil, "the names of the outputs to keep, in order; may be repeated")
 	return a.operation(cmd, func(models []*plica.Model) (built, error) {
-		var all []string
-		for _, out := range models[0].Schema().Outputs {
-			all = append(all, out.Name)
-		}
+		outputs := match.Names(models[0].Schema().OutputNames())
 		var chosen []int
 		for _, text := range names {
-			list := strings.Split(text, ",")
-			if _, err := findName("output", all, text); err == nil {
-				list = []string{text} // A name may hold a comma.
-			}
-			for _, name := range list {
-				output, err := findName("output", all, name)
+			for _, name := range outputs.Split(text) {
+				output, err := outputs.Find("output", name)
 				if err != nil {
 					return built{}, err
 				}
@@ -187,6 +184,30 @@ func (a *app) selectCommand() *cobra.Command {
 		}
 		return builtModel(plica.Select(models[0], chosen...))
 	})
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	cmd := single("rename", "Give a model's inputs or outputs other names", "--input-names rpm,temp --output-names power")
+	return a.operation(cmd, func(models []*plica.Model) (built, error) { return builtModel(models[0], nil) })
+}
+
+// withRenaming adds the remedy to an error about names that do not pair.
+func withRenaming(err error) error {
+	unpaired, ok := errors.AsType[*match.UnpairedError](err)
+	switch {
+	case !ok:
+		return err
+	case unpaired.Wanted.AreLevels:
+		return fmt.Errorf("%w\nIf they mean the same, rename one model's \"classes\" in its .json file", err)
+	}
+	return fmt.Errorf("%w\nIf they mean the same, rename one model's: plica compose rename MODEL --%s-names NAME,… -o NEW",
+		err, unpaired.Wanted.Noun)
+}
+
+func (a *app) noteAll(notes []string) {
+	for _, note := range notes {
+		a.note("%s", note)
+	}
 }
 
 func (a *app) padCommand() *cobra.Command {

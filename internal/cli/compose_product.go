@@ -77,8 +77,9 @@ func (f *productFlags) multiply(a, b *plica.Model) (built, error) {
 			return built{}, err
 		}
 	}
+	notes := product.Notes()
 	product, err = withBox(product, box)
-	return built{model: product, bound: f.tol}, err
+	return built{model: product, bound: f.tol, notes: notes}, err
 }
 
 // factorBounds returns numbers that no output of a, and of b, exceeds in size on the box.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -22,7 +21,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff A (B | --formula F)",
 		Short: "Prove the largest difference between two models, or a model and a formula",
 		Long: `Prove the largest absolute difference between the outputs of two models on a box, and find the
-inputs that reach it. The box and the names are those of A.
+inputs that reach it. The box and the names are those of A, with the levels of both.
+Inputs, outputs and classes pair by name.
 
 --formula takes the place of B, in the names of A's inputs; 'plica approx --help' has its syntax.
 The gap is then a share of the difference itself, by default 0.1%.
@@ -42,20 +42,15 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 			if !(within >= 0) || math.IsInf(within, 0) {
 				return fmt.Errorf("--within must be a finite number of at least 0, not %v", within)
 			}
-			model, box, err := f.loadWithBox(args[0])
-			if err != nil {
-				return err
-			}
 			if len(args) == 1 && decides {
-				return a.diffFormula(cmd, &f, model, box, formula, &within)
+				return a.diffFormula(cmd, &f, args[0], formula, &within)
 			} else if len(args) == 1 {
-				return a.diffFormula(cmd, &f, model, box, formula, nil)
+				return a.diffFormula(cmd, &f, args[0], formula, nil)
 			}
-			other, err := f.load(args[1])
+			model, other, box, err := a.loadAligned(&f, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			a.warnOfOtherLevels(model, other, args[1])
 			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.DiffResult, error) {
 				if decides {
 					return prove.DiffWithin(ctx, model, other, box, within, options)
@@ -71,14 +66,21 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 	return cmd
 }
 
-func (a *app) warnOfOtherLevels(model, other *plica.Model, otherPath string) {
-	ours := model.Schema().Inputs
-	for _, in := range other.Schema().Inputs {
-		i := slices.IndexFunc(ours, func(own plica.Input) bool { return own.Name == in.Name && own.Levels != nil })
-		if extra := slices.DeleteFunc(in.Levels, func(level string) bool { return i < 0 || slices.Contains(ours[i].Levels, level) }); len(extra) > 0 {
-			a.warn("only %s knows these levels of %s, so they are not covered: %s", otherPath, displayName(in.Name), displayNames(extra))
-		}
+// loadAligned loads two models, and reads a box that may name the levels of either.
+func (a *app) loadAligned(f *proofFlags, path, otherPath string) (model, other *plica.Model, box plica.Box, err error) {
+	if model, err = f.load(path); err != nil {
+		return nil, nil, nil, err
 	}
+	if other, err = f.load(otherPath); err != nil {
+		return nil, nil, nil, err
+	}
+	aligned, err := plica.Align(model, other)
+	if err != nil {
+		return nil, nil, nil, fmt.Errorf("%s and %s: %w", path, otherPath, withRenaming(err))
+	}
+	a.noteAll(aligned.Notes)
+	box, err = f.boxes.box(aligned.First)
+	return model, other, box, err
 }
 
 func (a *app) reportDiff(r *prove.DiffResult) error {

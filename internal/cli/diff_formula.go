@@ -13,9 +13,13 @@ import (
 )
 
 // diffFormula is diff with a formula in place of the second model. A nil limit asks for no verdict.
-func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, model *plica.Model, box plica.Box, text string, limit *float64) error {
+func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, path, text string, limit *float64) error {
 	if f.search.sharded() || f.search.checkpoint != "" {
 		return errors.New("--shard and --checkpoint are for two models, not for --formula")
+	}
+	model, box, err := f.loadWithBox(path)
+	if err != nil {
+		return err
 	}
 	formula, err := approx.Parse(text)
 	if err != nil {
@@ -37,6 +41,7 @@ func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, model *plica.Model,
 	if err != nil {
 		return err
 	}
+	a.noteAll(c.Notes)
 	for _, warning := range c.Warnings {
 		a.warn("%s", warning)
 	}

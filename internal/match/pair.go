@@ -134,23 +134,33 @@ func ByName(wanted, offered Side) (Pairs, error) {
 	return Pairs{Places: places, Note: describe("by spelling", wanted, offered, places)}, nil
 }
 
-// describe lists the pairs whose names differ, or returns "" if there are none.
+// describe words the pairs whose names differ, or returns "" if there are none.
 func describe(how string, wanted, offered Side, places []int) string {
+	pairs := differing(wanted.Names, " with ", offered.Names, places)
+	if pairs == "" {
+		return ""
+	}
+	return fmt.Sprintf("the %s of %s pair %s with the %s of %s: %s",
+		wanted.plural(), wanted.Owner, how, offered.plural(), offered.Owner, pairs)
+}
+
+// Readings lists the texts that found a name spelled otherwise, as in `"Oil" as "oil"`, or returns "".
+func Readings(texts, names []string, places []int) string {
+	return differing(texts, " as ", names, places)
+}
+
+func differing(texts []string, joint string, names []string, places []int) string {
 	const mostShown = 6
 	var shown []string
 	for i, place := range places {
-		if place != None && wanted.Names[i] != offered.Names[place] {
-			shown = append(shown, Quote(wanted.Names[i])+" with "+Quote(offered.Names[place]))
+		if place != None && texts[i] != names[place] {
+			shown = append(shown, Quote(texts[i])+joint+Quote(names[place]))
 		}
-	}
-	if shown == nil {
-		return ""
 	}
 	if more := len(shown) - mostShown; more > 0 {
 		shown = append(shown[:mostShown], fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Sprintf("the %s of %s pair %s with the %s of %s: %s",
-		wanted.plural(), wanted.Owner, how, offered.plural(), offered.Owner, strings.Join(shown, ", "))
+	return strings.Join(shown, ", ")
 }
 
 func (s Side) plural() string {
