@@ -225,7 +225,8 @@ func (v values) onRegion(w *worker, g *goal, region bound.Region, trusted bool) 
 	}
 	// The supremum may lie on a wall that is not part of the region, or infinitely far away.
 	gap, _ := w.gap(g.target)
-	near := g.outer.Invert(interval.NextDown(greatest - max(gap/4, 0x1p-50*math.Abs(greatest))))
+	top := min(greatest, math.MaxFloat64) // An optimum past float64 is rounded up to infinity.
+	near := g.outer.Invert(interval.NextDown(top - max(gap/4, 0x1p-50*math.Abs(top))))
 	if !w.closes(g, greatest) && !math.IsInf(near, 0) {
 		_, err = offerInside(reaching(s.within(region.Program), near))
 	}
