@@ -12,6 +12,7 @@ import (
 type Alignment struct {
 	// First and Second answer for a table's rows as the two models do. A category that both read has the
 	// same levels in both: those of the first model, and then those that only the second tells apart.
+	// A number is flagged in both if either model flags it, or if their fills differ.
 	First, Second *Model
 	// Inputs has, for each input of Second, the input of First that it reads.
 	Inputs []int
@@ -45,20 +46,21 @@ func Align(first, second *Model) (*Alignment, error) {
 	if err != nil {
 		return nil, err
 	}
-	firstLevels, secondLevels := make([][]string, len(has.Names)), make([][]string, len(reads.Names))
+	firstInputs, secondInputs := first.Schema().Inputs, second.Schema().Inputs
 	for k, i := range inputs.Places {
-		own, other := first.schema.Inputs[i], second.schema.Inputs[k]
+		own, other := &firstInputs[i], &secondInputs[k]
 		if (own.Levels == nil) != (other.Levels == nil) {
 			return nil, fmt.Errorf("%q is a number in one model and a category in the other", own.Name)
 		}
-		united := match.UniteLevels(own.Levels, other.Levels)
-		firstLevels[i], secondLevels[k] = united, united
+		own.Levels = match.UniteLevels(own.Levels, other.Levels)
+		own.Flagged = own.Flagged || other.Flagged || own.HasFill && other.HasFill && own.Fill != other.Fill
+		other.Levels, other.Flagged = own.Levels, own.Flagged
 	}
 	a := &Alignment{Inputs: inputs.Places, Outputs: outputs.Places}
-	if a.First, err = first.withLevels(firstLevels, ours); err != nil {
+	if a.First, err = first.encodedAs(firstInputs, ours); err != nil {
 		return nil, err
 	}
-	if a.Second, err = second.withLevels(secondLevels, theirs); err != nil {
+	if a.Second, err = second.encodedAs(secondInputs, theirs); err != nil {
 		return nil, err
 	}
 	a.Notes = slices.Concat([]string{inputs.Note, outputs.Note}, a.First.notes, a.Second.notes)
@@ -66,36 +68,44 @@ func Align(first, second *Model) (*Alignment, error) {
 	return a, nil
 }
 
-// withLevels returns a model whose categories have the given levels, where those are not nil. It reads
-// each as m reads a cell of that text, so a level that m does not know enters as all zeros.
-func (m *Model) withLevels(levels [][]string, owner string) (*Model, error) {
+// unflagged returns a model that is m wherever no number is missing.
+func (m *Model) unflagged() (*Model, error) {
+	return m.encodedAs(make([]Input, len(m.schema.Inputs)), "the model")
+}
+
+// encodedAs returns a model whose inputs have the flags of the given ones, and their levels if they have
+// any. It reads a level as m reads a cell of that text, so one that m does not know enters as all zeros.
+func (m *Model) encodedAs(inputs []Input, owner string) (*Model, error) {
 	schema, changed := m.Schema(), false
 	var notes []string
 	var columns [][]int // for each input of m's network, the new ones that stand for it
 	width := 0
-	for i := range schema.Inputs {
-		in, first := &schema.Inputs[i], len(columns)
-		columns = append(columns, make([][]int, in.Width())...)
-		if levels[i] == nil || slices.Equal(levels[i], in.Levels) {
-			for k := range in.Width() {
-				columns[first+k] = []int{width + k}
+	for i, want := range inputs {
+		in := &schema.Inputs[i]
+		own := make([][]int, in.Width())
+		if want.Levels == nil || slices.Equal(want.Levels, in.Levels) {
+			changed = changed || in.Flagged != want.Flagged
+			in.Flagged = want.Flagged
+			for k := range min(len(own), in.Width()) {
+				own[k] = []int{width + k}
 			}
 		} else {
-			places := match.Levels(in.Levels).Places(levels[i])
+			places := match.Levels(in.Levels).Places(want.Levels)
 			for k, place := range places {
 				if place != match.None {
-					columns[first+place] = append(columns[first+place], width+k)
+					own[place] = append(own[place], width+k)
 				}
 			}
-			if readings := match.Readings(levels[i], in.Levels, places); readings != "" {
+			if readings := match.Readings(want.Levels, in.Levels, places); readings != "" {
 				notes = append(notes, fmt.Sprintf("in %q, %s reads %s", in.Name, owner, readings))
 			}
-			in.Levels, changed = levels[i], true
+			in.Levels, changed = want.Levels, true
 		}
+		columns = append(columns, own...)
 		width += in.Width()
 	}
 	if !changed {
-		return &Model{net: m.net, schema: m.schema}, nil
+		return newModel(m.net, m.schema), nil
 	}
 	layers := m.net.Layers()
 	var err error

@@ -75,6 +75,11 @@ func chainOperands[T Operand](operands []T) (*chained, error) {
 		return nil, err
 	}
 	last := len(models) - 1
+	for i := 1; i <= last; i++ { // An output is never missing.
+		if models[i], err = models[i].unflagged(); err != nil {
+			return nil, err
+		}
+	}
 	c := &chained{schema: models[last].schema}
 	c.schema.Inputs = models[0].schema.Inputs
 	for i, m := range models[:last] {

@@ -10,7 +10,7 @@ import (
 // sharedInputs is one set of inputs from which several models all read.
 type sharedInputs struct {
 	inputs []*sharedInput
-	models []*Model         // each with the levels of the shared inputs
+	models []*Model         // each with the levels and flags of the shared inputs
 	readBy [][]*sharedInput // for each model, the source of each of its inputs
 	width  int              // of the encoded inputs
 	notes  []string
@@ -55,14 +55,14 @@ func shareInputs(models []*Model) (*sharedInputs, error) {
 		}
 	}
 	for _, source := range s.inputs {
-		source.mergeLevels()
+		source.mergeEncoding()
 		source.mergeFillAndRange()
 		source.mergeMarks()
 		source.mergeScaling()
 		source.column = s.width
 		s.width += source.Width()
 	}
-	return s, s.shareLevels(models)
+	return s, s.shareEncodings(models)
 }
 
 // sharedNames lists each input of the models once, but for those of a model that pairs by place.
@@ -106,14 +106,14 @@ func unequalInputs(models []*Model, i, shared int) error {
 		others, countOf(shared, "input"), describeOperand(i, models[i]), len(models[i].schema.Inputs))
 }
 
-// shareLevels gives each model the levels of the inputs that it reads.
-func (s *sharedInputs) shareLevels(models []*Model) error {
+// shareEncodings gives each model the levels and flags of the inputs that it reads.
+func (s *sharedInputs) shareEncodings(models []*Model) error {
 	for i, m := range models {
-		var levels [][]string
+		var inputs []Input
 		for _, source := range s.readBy[i] {
-			levels = append(levels, source.Levels)
+			inputs = append(inputs, source.Input)
 		}
-		shared, err := m.withLevels(levels, operandName(i))
+		shared, err := m.encodedAs(inputs, operandName(i))
 		if err != nil {
 			return err
 		}
@@ -123,11 +123,12 @@ func (s *sharedInputs) shareLevels(models []*Model) error {
 	return nil
 }
 
-// mergeLevels takes every level that a reader tells apart from the others.
-func (s *sharedInput) mergeLevels() {
+// mergeEncoding takes every level that a reader tells apart from the others, and a flag if any has one.
+func (s *sharedInput) mergeEncoding() {
 	var lists [][]string
 	for _, in := range s.readers {
 		lists = append(lists, in.Levels)
+		s.Flagged = s.Flagged || in.Flagged
 	}
 	s.Levels = match.UniteLevels(lists...)
 }
@@ -193,15 +194,13 @@ func (s *sharedInputs) branches() []branch {
 			needShift, needScale = needShift || shift != 0, needScale || scale != 1
 		}
 		for k, in := range m.schema.Inputs {
-			switch source := s.readBy[i][k]; {
-			case in.Levels != nil:
-				for level := range in.Levels {
-					wire(source.column+level, 0, 1)
+			source := s.readBy[i][k]
+			for feature := range in.Width() {
+				if feature == 0 && source.rescaled {
+					wire(source.column, source.Offset-in.Offset, in.Scale)
+				} else {
+					wire(source.column+feature, 0, 1)
 				}
-			case source.rescaled:
-				wire(source.column, source.Offset-in.Offset, in.Scale)
-			default:
-				wire(source.column, 0, 1)
 			}
 		}
 	}

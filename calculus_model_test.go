@@ -173,7 +173,7 @@ func TestMismatchedModelsAreRefused(t *testing.T) {
 	pair := modelWith(plica.Schema{Inputs: []plica.Input{{Name: "b"}, {Name: "c"}}, Outputs: []plica.Output{{Name: "a"}, {Name: "b"}}}, 2, 2)
 	wantError(t, errorOf(plica.Parallel(number, category)), `"a" is a number or a category`)
 	wantError(t, errorOf(plica.Chain(pair, category)), `the category "a"`)
-	wantError(t, errorOf(plica.Chain(pair, pair)), `both have "b" but in different places`)
+	wantError(t, errorOf(plica.Chain(pair, pair)), `operand 2 has the input "c", but operand 1 has no such output, only "a", "b"`)
 	wantError(t, errorOf(plica.Parallel(dense(1, 1).Model(), pair)), "operand 2 (2-3-2) has 2 inputs, but operand 1 (1-1) has 1")
 	rescaled := modelWith(plica.Schema{Inputs: []plica.Input{{Name: "a", Scale: math.Pi}}}, 1, 1)
 	wantError(t, errorOfRounding(plica.CombineWeights([]float64{1, 1}, number, rescaled)), "scaling")

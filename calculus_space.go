@@ -105,7 +105,8 @@ func spaceDifference(a, b *Model) string {
 	sameUnits := func(x, y Layer) bool { return slices.Equal(layer.Layer(x).Runs(), layer.Layer(y).Runs()) }
 	sameInput := func(x, y Input) bool {
 		places := match.Levels(y.Levels).Places(x.Levels)
-		return x.Offset == y.Offset && x.Scale == y.Scale && slices.Equal(places, countFrom(0, len(y.Levels)))
+		return x.Offset == y.Offset && x.Scale == y.Scale && x.Flagged == y.Flagged &&
+			slices.Equal(places, countFrom(0, len(y.Levels)))
 	}
 	sameOutput := func(x, y Output) bool { return x.Offset == y.Offset && x.Scale == y.Scale }
 	switch {
@@ -114,7 +115,7 @@ func spaceDifference(a, b *Model) string {
 	case !slices.EqualFunc(a.net.layers, b.net.layers, sameUnits):
 		return "activations"
 	case !slices.EqualFunc(a.schema.Inputs, b.schema.Inputs, sameInput):
-		return "inputs' levels or scaling"
+		return "inputs' levels, flags or scaling"
 	case !slices.EqualFunc(a.schema.Outputs, b.schema.Outputs, sameOutput) || a.schema.Link != b.schema.Link:
 		return "outputs' scaling or link"
 	}

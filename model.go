@@ -17,6 +17,7 @@ type Model struct {
 	net    *Network
 	schema Schema
 	hash   atomic.Pointer[string] // kept, since a proof for each row of a table asks for it
+	notes  []string               // what the operation that made it assumed
 }
 
 type handle = graph.Handle

@@ -29,7 +29,7 @@ type DiffResult struct {
 //
 // The models correspond as [plica.Align] says, and each reads a level as it would in a table. A category's
 // side covers, and may list, the levels that only the second model knows: they follow the first one's, as
-// in the result's Schema.
+// in the result's Schema. A nil box also covers each number that both models can fill in, as missing.
 func Diff(ctx context.Context, model, other *plica.Model, box plica.Box, options *Options) (*DiffResult, error) {
 	return diff(ctx, model, other, box, target{opposite: -1}, options)
 }
@@ -48,25 +48,23 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	if err != nil {
 		return nil, err
 	}
+	if box, err = comparedBox(aligned, box); err != nil {
+		return nil, err
+	}
 	p, err := newPlan(diffCommand, aligned.First, box, options)
 	if err != nil {
 		return nil, err
 	}
 	setup, s := p.start.Setup, p.newSpace()
 	setup.Report.Model, setup.Other, setup.Limit = model.Hash(), other.Hash(), math.Inf(1)
-	setup.Report.CoversMissing = setup.Report.CoversMissing && missAlike(aligned)
+	setup.Report.CoversMissing = setup.Report.CoversMissing && markAlike(aligned)
 	p.question["model"], p.question["other"] = setup.Report.Model, setup.Other
 	if t.decides {
 		setup.Limit, p.question["within"] = t.threshold, t.threshold
 	}
-	var shared []int // the coordinates that the second model reads
-	for _, i := range aligned.Inputs {
-		for level := range s.inputs[i].Width() {
-			shared = append(shared, s.first[i]+level)
-		}
-	}
 	b := bound.NewBuilder(len(s.lo))
-	first, second := wire(b, aligned.First, s.coordinates()), wire(b, aligned.Second, shared)
+	first := wire(b, aligned.First, s.features(b))
+	second := wire(b, aligned.Second, secondFeatures(b, s, aligned))
 	for k, partner := range aligned.Outputs {
 		ours, theirs := first.output(k), second.output(partner)
 		both := b.Graph(ours, theirs)
@@ -89,16 +87,48 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	return result, nil
 }
 
-// missAlike reports whether two models take the same cells as missing numbers, and fill them alike.
-func missAlike(aligned *plica.Alignment) bool {
+// comparedBox returns the box, or the first model's, less the missing numbers that the second refuses.
+func comparedBox(aligned *plica.Alignment, box plica.Box) (plica.Box, error) {
+	if box == nil {
+		box = aligned.First.Box()
+	}
+	if err := box.Check(aligned.First); err != nil {
+		return nil, err
+	}
+	box = slices.Clone(box)
+	for k, in := range aligned.Second.Schema().Inputs {
+		side := &box[aligned.Inputs[k]]
+		switch {
+		case in.HasFill:
+		case side.Missing == plica.AlwaysMissing:
+			return nil, fmt.Errorf("the box has %q missing, and the second model has no fill for it", in.Name)
+		default:
+			side.Missing = plica.NeverMissing
+		}
+	}
+	return box, nil
+}
+
+// secondFeatures returns the nodes that the second model reads, with its own fills.
+func secondFeatures(b *bound.Builder, s *space, aligned *plica.Alignment) (nodes []int) {
+	for k, in := range aligned.Second.Schema().Inputs {
+		i, first := aligned.Inputs[k], len(nodes)
+		for feature := range in.Width() {
+			nodes = append(nodes, s.first[i]+feature)
+		}
+		if in.Flagged {
+			nodes[first] = s.filled(b, i, in.Fill)
+		}
+	}
+	return nodes
+}
+
+// markAlike reports whether two models take the same cells as missing numbers.
+func markAlike(aligned *plica.Alignment) bool {
 	ours := aligned.First.Schema().Inputs
 	marks := func(in plica.Input) []string { return slices.Sorted(slices.Values(in.Missing)) }
 	for k, in := range aligned.Second.Schema().Inputs {
-		own := ours[aligned.Inputs[k]]
-		if in.HasFill && own.HasFill && in.Fill != own.Fill {
-			return false
-		}
-		if in.Levels == nil && !slices.Equal(marks(in), marks(own)) {
+		if in.Levels == nil && !slices.Equal(marks(in), marks(ours[aligned.Inputs[k]])) {
 			return false
 		}
 	}

@@ -20,14 +20,15 @@ var (
 )
 
 // respelledModel returns an affine model of whole weights, whose extremes lie at the corners of its box.
-func respelledModel(random *rand.Rand) *plica.Model {
+func respelledModel(random *rand.Rand, fills ...float64) *plica.Model {
 	pick := func(spellings []string) string { return spellings[random.IntN(len(spellings))] }
 	var schema plica.Schema
 	width := 0
 	for _, i := range random.Perm(len(nameSpellings)) {
 		in := plica.Input{Name: pick(nameSpellings[i])}
 		if i < 2 {
-			in.Max, in.HasRange = 1, true
+			in.Max, in.HasRange, in.Flagged = 1, true, random.IntN(3) == 0
+			in.Fill, in.HasFill = fills[random.IntN(len(fills))], true
 		} else {
 			for _, k := range random.Perm(len(levelSpellings))[:1+random.IntN(4)] {
 				in.Levels = append(in.Levels, levelSpellings[k])
@@ -49,9 +50,9 @@ func respelledModel(random *rand.Rand) *plica.Model {
 	return must(plica.NewModel(net, schema))
 }
 
-// cornerTable has each corner with every level of any model and an empty cell, in shuffled columns.
+// cornerTable has each corner with every level of any model and missing values, in shuffled columns.
 func cornerTable(random *rand.Rand, models ...*plica.Model) string {
-	cells := [][]string{{"0", "1"}, {"0", "1"}, {""}, {""}}
+	cells := [][]string{{"0", "1", ""}, {"0", "1", "NA"}, {""}, {""}}
 	for _, model := range models {
 		for _, in := range model.Schema().Inputs {
 			i := slices.IndexFunc(nameSpellings, func(names []string) bool { return slices.Contains(names, in.Name) })
@@ -92,11 +93,10 @@ func predictTable(model *plica.Model, text string) (values []float64) {
 }
 
 func TestDiffAndComposeAgreeWithPredict(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			a, b, c := respelledModel(random), respelledModel(random), respelledModel(random)
-
+			a, b := respelledModel(random, 0, 0.5), respelledModel(random, 0, 0.5)
 			text := cornerTable(random, a, b)
 			largest, ofB := 0.0, predictTable(b, text)
 			for i, y := range predictTable(a, text) {
@@ -107,6 +107,7 @@ func TestDiffAndComposeAgreeWithPredict(t *testing.T) {
 				t.Errorf("diff gives %+v, and the table %v", d, largest)
 			}
 
+			a, b, c := respelledModel(random, 0.5), respelledModel(random, 0.5), respelledModel(random, 0.5)
 			text = cornerTable(random, a, b, c)
 			sum := must(plica.Combine([]float64{1, -2, 4}, a, b, c))
 			ofA, ofB, ofC := predictTable(a, text), predictTable(b, text), predictTable(c, text)

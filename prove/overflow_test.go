@@ -12,11 +12,13 @@ import (
 	"github.com/plica-nn/plica/prove"
 )
 
+var heaviside = must(plica.ParseActivation("heaviside"))
+
 // extremeModel has weights from both ends of float64, so that its values overflow and underflow.
 func extremeModel(random *rand.Rand, smooth bool) *plica.Model {
 	sizes := []float64{0, 0, 0, 1, 1, 0.1, 5e-324, 1e-100, 1e119, 1e300, math.MaxFloat64}
 	number := func() float64 { return sizes[random.IntN(len(sizes))] * float64(1-2*random.IntN(2)) }
-	activations := []plica.Activation{plica.ReLU, plica.Heaviside, plica.Identity, plica.ReLU, plica.Tanh, plica.Square}
+	activations := []plica.Activation{plica.ReLU, heaviside, plica.Identity, plica.ReLU, plica.Tanh, plica.Sigmoid}
 	if !smooth {
 		activations = activations[:3]
 	}
@@ -46,7 +48,7 @@ func extremeModel(random *rand.Rand, smooth bool) *plica.Model {
 
 func TestADifferencePastFloat64IsUnbounded(t *testing.T) {
 	steep := func(threshold float64) *plica.Model {
-		step := must(plica.NewLayer([][]float64{{-1}}, []float64{threshold}, plica.Heaviside))
+		step := must(plica.NewLayer([][]float64{{-1}}, []float64{threshold}, heaviside))
 		gain := must(plica.NewLayer([][]float64{{1e300}}, []float64{0}, plica.ReLU))
 		return must(plica.NewModel(must(plica.NewNetwork(step, gain)), plica.Schema{
 			Inputs: []plica.Input{{Max: 1, HasRange: true}}, Outputs: []plica.Output{{Scale: -1e119}},
