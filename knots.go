@@ -52,6 +52,10 @@ func Knots[T Operand](ctx context.Context, operand T, lo, hi float64) ([]Knot, e
 
 // splineLayers returns the model as layers in the user's units, if it is a linear spline.
 func splineLayers(m *Model) ([]Layer, error) {
+	m, err := m.unflagged()
+	if err != nil {
+		return nil, err
+	}
 	if m.net.Inputs() != 1 || m.net.Outputs() != 1 || m.schema.Inputs[0].Levels != nil {
 		return nil, fmt.Errorf("knots need one numeric input and one output, but the model has %s and %s",
 			countOf(len(m.schema.Inputs), "input"), countOf(m.net.Outputs(), "output"))

@@ -15,7 +15,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/numeral"
-	"github.com/plica-nn/plica/modelfile"
 )
 
 // built is a new model, and how closely it is the function that was asked for.
@@ -52,9 +51,6 @@ func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, erro
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if path == "" {
 			return usageError(cmd, errors.New("-o MODEL is missing"))
-		}
-		if err := modelfile.CheckSave(path); err != nil {
-			return err
 		}
 		b, err := build(args)
 		if err != nil {
