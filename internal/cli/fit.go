@@ -184,6 +184,7 @@ func (f *fitFlags) readTables(cmd *cobra.Command, a *app, path string) (*table.T
 	}
 	if f.From != nil {
 		for _, in := range f.From.Schema().Inputs {
+			f.data.missing = append(f.data.missing, in.Missing...)
 			if in.Levels != nil {
 				options.Categorical = append(options.Categorical, in.Name)
 			}

@@ -11,6 +11,7 @@ type converted struct {
 	// more appends the next records, and returns io.EOF after the last.
 	more  func(text []byte) ([]byte, error)
 	place func(record int) string
+	exact []rounding // for each column, if any is narrower than float64
 
 	text []byte
 	used int
@@ -38,6 +39,14 @@ func (c *converted) Read(p []byte) (int, error) {
 
 // Place has package table speak of the rows of the original.
 func (c *converted) Place(record int) string { return c.place(record) }
+
+// Exact has package table turn a narrow float's short decimal back into its value.
+func (c *converted) Exact(column int) func(float64) float64 {
+	if column >= len(c.exact) {
+		return nil
+	}
+	return c.exact[column]
+}
 
 func appendText(text []byte, cell string) []byte {
 	if cell == "" {

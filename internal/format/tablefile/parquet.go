@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // parquetFile reads a few rows of one row group at a time.
@@ -23,12 +27,12 @@ type parquetFile struct {
 
 func (in *input) openParquet(ctx context.Context, src io.ReaderAt, size int64) error {
 	if o := in.options; o.TitleRows != nil || o.NoHeader {
-		return errors.New("a Parquet file names its columns, so --title-rows and --no-header do not apply")
+		return option.Errorf("a Parquet file names its columns, so Options.TitleRows and Options.NoHeader do not apply")
 	}
 	if err := checkFooter(src, size); err != nil {
 		return err
 	}
-	file, err := parquet.OpenFile(src, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(src, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), lenientCodecs())
 	if err != nil {
 		return damagedParquet(err)
 	}
@@ -36,6 +40,7 @@ func (in *input) openParquet(ctx context.Context, src io.ReaderAt, size int64) e
 	paths := file.Schema().Columns()
 	p := &parquetFile{groups: file.RowGroups(), formats: make([]valueFormat, len(paths)), batch: make([]parquet.Row, 1+batchCells/max(1, len(paths)))}
 	var lists []string
+	var exact []rounding
 	for i, path := range paths {
 		leaf, _ := file.Schema().Lookup(path...)
 		if leaf.MaxRepetitionLevel > 0 {
@@ -43,6 +48,7 @@ func (in *input) openParquet(ctx context.Context, src io.ReaderAt, size int64) e
 			continue
 		}
 		p.formats[i] = formatOf(leaf.Node.Type())
+		exact = append(exact, roundingOf(leaf.Node.Type()))
 		p.header = append(appendText(p.header, strings.Join(path, ".")), ',')
 	}
 	if p.header == nil {
@@ -54,13 +60,32 @@ func (in *input) openParquet(ctx context.Context, src io.ReaderAt, size int64) e
 	}
 	in.closers = append(in.closers, p.closeGroup)
 	in.options.TitleRows, in.options.AllRows = new(0), true
-	in.text = &converted{ctx: ctx, more: p.appendRows, place: func(record int) string {
+	in.text = &converted{ctx: ctx, more: p.appendRows, exact: exact, place: func(record int) string {
 		if record == 1 {
 			return "the column names"
 		}
 		return fmt.Sprintf("row %d", record-1)
 	}}
 	return nil
+}
+
+// lenientCodec takes no bytes for no values. Java's writer leaves a version 2 page of nulls so,
+// though it marks the page as compressed.
+type lenientCodec struct{ compress.Codec }
+
+func (c lenientCodec) Decode(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return dst[:0], nil
+	}
+	return c.Codec.Decode(dst, src)
+}
+
+func lenientCodecs() parquet.FileOption {
+	var codecs []compress.Codec
+	for code := format.Snappy; code <= format.Lz4Raw; code++ {
+		codecs = append(codecs, lenientCodec{parquet.LookupCompressionCodec(code)})
+	}
+	return parquet.FileCompressionCodecs(codecs...)
 }
 
 // checkFooter keeps a damaged length from being allocated.

@@ -35,7 +35,7 @@ func formatOf(t parquet.Type) valueFormat {
 		return timeFormat(logical.Unit.Value.Duration(), timestampLayout)
 	case *format.Float16Type:
 		return func(text []byte, v parquet.Value) []byte {
-			return appendFloat(text, widenHalf(binary.LittleEndian.Uint16(v.ByteArray())))
+			return appendFloat(text, shortest(widenHalf(binary.LittleEndian.Uint16(v.ByteArray())), nearestHalf))
 		}
 	case *format.UUIDType:
 		return func(text []byte, v parquet.Value) []byte {
@@ -57,7 +57,7 @@ func appendPlain(text []byte, v parquet.Value) []byte {
 	case parquet.Int32, parquet.Int64:
 		return strconv.AppendInt(text, integer(v), 10)
 	case parquet.Float:
-		return appendFloat(text, float64(v.Float()))
+		return appendFloat(text, shortSingle(v.Float()))
 	case parquet.Double:
 		return appendFloat(text, v.Double())
 	case parquet.Int96: // Spark's timestamps: nanoseconds into a Julian day
@@ -91,20 +91,6 @@ func appendFloat(text []byte, v float64) []byte {
 		return strconv.AppendFloat(text, v, 'f', -1, 64)
 	}
 	return strconv.AppendFloat(text, v, 'g', -1, 64)
-}
-
-func widenHalf(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
-	v := math.Ldexp(fraction+0x400, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 0x1f && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 0x1f:
-		return math.NaN()
-	}
-	return math.Copysign(v, float64(int16(bits)))
 }
 
 func appendDecimal(text []byte, v parquet.Value, scale int) []byte {

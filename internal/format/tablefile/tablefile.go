@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -112,16 +113,18 @@ func (in *input) open(ctx context.Context, s Source) error {
 	isParquet := string(head) == "PAR1\x15" || bytes.HasPrefix(head, []byte("PAR")) && strings.EqualFold(filepath.Ext(s.Path), ".parquet")
 	switch o := in.options; {
 	case s.Sheet != "" && !isWorkbook:
-		return errors.New("it is not a workbook, so --sheet does not apply")
+		return option.Errorf("it is not a workbook, so Options.Sheet does not apply")
 	case !isWorkbook && !isParquet:
 		in.text = sizedText{buffered, regularSize(src)}
 		return nil
-	case o.Separator != 0 || o.Encoding != "" || o.Decimal == ',':
-		return errors.New("it is not a text file, so --separator, --decimal comma and --encoding do not apply")
+	case o.Separator != 0 || o.Encoding != "":
+		return option.Errorf("it is not a text file, so Options.Separator and Options.Encoding do not apply")
+	case isParquet && o.Decimal == ',':
+		return option.Errorf("it is a Parquet file, so Options.Decimal does not apply")
 	}
 	in.options.Separator, in.options.Decimal = ',', '.'
 	if isWorkbook {
-		return in.openWorkbook(ctx, buffered, s.Sheet)
+		return in.openWorkbook(ctx, buffered, s.Sheet, s.Options.Decimal)
 	}
 	file, size, err := in.seekable(src, buffered)
 	if err != nil {

@@ -97,13 +97,14 @@ func TestWorkbook(t *testing.T) {
 		{nil, "when", "x", "on", "pasted", "note\nby hand"},
 		{nil, noon, 0.123456789, true, "1.234,5", `a,"b"`},
 		{nil, noon.Add(12 * time.Hour), nil, false, 1.234},
-		{nil, "Total", 0.3},
+		{nil, "Total", 0.123456789},
 	})
 	expect(t, data, Source{}, `when=<2024-03-01 12:00:00> <2024-03-02>; x=0.123456789 NaN; on=<true> <false>; pasted=1234.5 1.234; note by hand=<a,"b"> NaN`,
 		"1 title row above row 3", "decimal comma", "totals or remarks at the end, from row 6")
 	expect(t, workbook(t, [][]any{{"a\nb", "c"}, {1, 2}, {3, "oops"}, {5, 6}}), Source{Options: table.Options{Numeric: []string{"c"}}},
-		`standard input, row 3, column "c": "oops" is not a number; correct it, or read it as missing with --missing "oops"`)
-	expect(t, data, Source{Options: table.Options{Decimal: ','}}, "standard input: it is not a text file, so --separator, --decimal comma and --encoding do not apply")
+		`standard input, row 3, column "c": "oops" is not a number; correct it, or read it as missing with Options.Missing="oops"`)
+	expect(t, data, Source{Options: table.Options{Separator: ';'}},
+		"standard input: it is not a text file, so Options.Separator and Options.Encoding do not apply")
 }
 
 func TestCoverPageWithNumbersIsPassedOver(t *testing.T) {
@@ -130,7 +131,7 @@ func TestSheets(t *testing.T) {
 	expect(t, data, Source{Sheet: "5"}, `standard input: there is no sheet "5"; choose from "Sheet1", "Sheet2", "Sheet3", "Sheet4"`)
 	expect(t, workbook(t, nil, cover), Source{}, "Read me=<Made by us>")
 	expect(t, workbook(t, nil), Source{}, "standard input: its visible sheets are empty")
-	expect(t, []byte("x\n1\n"), Source{Sheet: "1"}, "standard input: it is not a workbook, so --sheet does not apply")
+	expect(t, []byte("x\n1\n"), Source{Sheet: "1"}, "standard input: it is not a workbook, so Options.Sheet does not apply")
 }
 
 func parquetOf[Row any](t testing.TB, rows []Row, options ...parquet.WriterOption) []byte {
@@ -166,7 +167,7 @@ func TestParquetTypes(t *testing.T) {
 	type one struct{ X *float64 }
 	expect(t, parquetOf(t, []one{{nil}, {new(1.234)}, {nil}}), Source{}, "X=NaN 1.234 NaN")
 	expect(t, parquetOf(t, []one{{new(1.0)}, {new(math.Inf(1))}}), Source{},
-		`standard input, row 2, column "X": "+Inf" is infinite; correct it, or read it as missing with --missing "+Inf"`)
+		`standard input, row 2, column "X": "+Inf" is infinite; correct it, or read it as missing with Options.Missing="+Inf"`)
 }
 
 func TestHalfFloats(t *testing.T) {

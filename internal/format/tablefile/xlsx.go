@@ -1,6 +1,7 @@
 package tablefile
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"cmp"
@@ -16,6 +17,9 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/plica-nn/plica/internal/option"
+	"github.com/plica-nn/plica/table"
 )
 
 const (
@@ -25,12 +29,16 @@ const (
 
 var stored = excelize.Options{RawCellValue: true}
 
-func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name string) error {
+func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name string, decimal rune) error {
 	// An OpenDocument file begins with its type, uncompressed. A failure to read comes up again below.
 	if head, _ := src.Peek(128); bytes.Contains(head, []byte("mimetypeapplication/vnd.oasis.opendocument")) {
 		return errors.New("it is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
 	}
-	book, err := excelize.OpenReader(src, excelize.Options{UnzipSizeLimit: mostUnzipped})
+	packed, err := io.ReadAll(src)
+	if err != nil {
+		return err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{UnzipSizeLimit: mostUnzipped})
 	if book != nil {
 		in.closeLater(book)
 	}
@@ -42,9 +50,19 @@ func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name strin
 		return err
 	}
 	if names := book.GetSheetList(); name == "" && len(names) > 1 {
-		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; --sheet chooses among %s", sheet.name, quoteAll(names)))
+		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; Options.Sheet chooses among %s", sheet.name, quoteAll(names)))
 	}
-	if slices.Contains(sheet.formats, commaFormat) {
+	parts, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		return err
+	}
+	sheet.outline, err = archive{parts, book.CharsetReader}.outline(ctx, sheet.name)
+	if err != nil {
+		return fmt.Errorf("sheet %q is damaged: %w", sheet.name, err)
+	}
+	sheet.merger.waiting = sheet.outline.merges
+	sheet.settleMarks(decimal)
+	if sheet.proved&comma != 0 {
 		in.notes = append(in.notes, "read cells of text such as 2,5 as numbers with a decimal comma")
 	}
 	properties, err := book.GetWorkbookProps()
@@ -108,7 +126,15 @@ type sheet struct {
 	formats  []cellFormat // for each column
 	holds    contents
 	from1904 bool
-	rows     *excelize.Rows
+	sample   [][]string // the first rows
+	outline  *outline
+
+	texts  []textColumn
+	proved marks // by the cells of text in all columns
+
+	rows   *excelize.Rows
+	row    int // the next, from 0
+	merger merger
 }
 
 // contents tells a sheet of data from a cover page, which may well have a number or two.
@@ -130,12 +156,8 @@ const (
 	plainFormat cellFormat = iota
 	dateFormat
 	truthFormat
-	commaFormat // numbers that were pasted as text, with a decimal comma
 	cellFormats
 )
-
-// commaText is 2,5 or 1.234,5. With three places, as in 1,234, the comma may mark thousands.
-var commaText = regexp.MustCompile(`^\s*[-+]?(?:\d+|\d{1,3}(?:\.\d{3})+),(\d+)\s*$`)
 
 var shownDate = regexp.MustCompile(`(?i)\d[-/]\d+[-/]\d|\d\.\d\d?\.\d|\d:\d\d|\d年|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
 
@@ -158,8 +180,7 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 		for column, text := range shown[row][:min(len(cells), len(shown[row]))] {
 			switch _, err := strconv.ParseFloat(cells[column], 64); {
 			case err != nil:
-				if match := commaText.FindStringSubmatch(text); match != nil && len(match[1]) != 3 {
-					votes[column][commaFormat]++
+				if marksOf(text) != 0 {
 					inRow++
 				}
 			case text == "TRUE" || text == "FALSE":
@@ -173,7 +194,7 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 		}
 		numbers, mostInRow = numbers+inRow, max(mostInRow, inRow)
 	}
-	s := &sheet{name: name}
+	s := &sheet{name: name, sample: values}
 	switch {
 	case mostInRow > 1 || numbers >= manyNumbers:
 		s.holds = tableOfNumbers
@@ -184,9 +205,6 @@ func surveySheet(book *excelize.File, name string) (*sheet, error) {
 	}
 	for _, tally := range votes {
 		format := cellFormat(slices.Index(tally[:], slices.Max(tally[:])))
-		if format == plainFormat && tally[commaFormat] > 0 {
-			format = commaFormat
-		}
 		s.formats = append(s.formats, format)
 	}
 	return s, nil
@@ -213,34 +231,58 @@ func (s *sheet) appendRow(text []byte) ([]byte, error) {
 	if err != nil {
 		return text, fmt.Errorf("sheet %q is damaged: %v", s.name, err) //nolint:errorlint // A wrapped io.EOF would pass for the end.
 	}
-	for column := range max(len(cells), len(s.formats)) {
+	row := s.row
+	s.row++
+	cells = append(cells, make([]string, max(0, len(s.formats)-len(cells)))...)
+	for column, cell := range cells {
+		cells[column], err = s.show(row, column, cell)
+		if err != nil {
+			return text, err
+		}
+	}
+	s.merger.fill(row, cells)
+	for column, cell := range cells {
 		if column > 0 {
 			text = append(text, ',')
 		}
-		if column < len(cells) {
-			text = appendText(text, s.show(column, cells[column]))
-		}
+		text = appendText(text, cell)
 	}
 	return append(text, '\n'), nil
 }
 
-func (s *sheet) show(column int, cell string) string {
-	if column >= len(s.formats) || s.formats[column] == plainFormat {
-		return cell
+// show returns a cell as CSV with a decimal point would have it.
+func (s *sheet) show(row, column int, cell string) (string, error) {
+	if s.outline.uncalculated.has(row, column) {
+		return table.Uncalculated, nil
 	}
-	v, err := strconv.ParseFloat(cell, 64)
-	switch {
-	case s.formats[column] == commaFormat && commaText.MatchString(cell):
-		return strings.Replace(strings.ReplaceAll(cell, ".", ""), ",", ".", 1)
-	case err != nil:
-	case s.formats[column] == truthFormat && (v == 0 || v == 1):
-		return strconv.FormatBool(v == 1)
-	case s.formats[column] == dateFormat:
-		if when, err := excelize.ExcelDateToTime(v, s.from1904); err == nil {
-			return when.Round(time.Second).Format(dateLayout(v))
+	if s.outline.texts.has(row, column) {
+		shown, ok := s.withPointMark(column, cell)
+		if ok {
+			return shown, nil
 		}
+		name, _ := excelize.CoordinatesToCellName(column+1, row+1) // The cell exists.
+		return "", option.Errorf("cell %s holds the text %q, whose decimal mark is not clear; "+
+			"give Options.Decimal=point or Options.Decimal=comma", name, cell)
 	}
-	return cell
+	if !isStoredNumber(cell) {
+		return cell, nil
+	}
+	v, _ := strconv.ParseFloat(cell, 64)
+	format := plainFormat
+	if column < len(s.formats) {
+		format = s.formats[column]
+	}
+	switch {
+	case format == truthFormat && (v == 0 || v == 1):
+		return strconv.FormatBool(v == 1), nil
+	case format == dateFormat:
+		if when, err := excelize.ExcelDateToTime(v, s.from1904); err == nil {
+			return when.Round(time.Second).Format(dateLayout(v)), nil
+		}
+	case strings.Contains(cell, "."):
+		return string(appendFloat(nil, v)), nil // Excel stores 1.1 as 1.1000000000000001.
+	}
+	return cell, nil
 }
 
 func dateLayout(days float64) string {
