@@ -16,6 +16,7 @@ type Model struct {
 	handle
 	net    *Network
 	schema Schema
+	origin Origin
 	hash   atomic.Pointer[string] // kept, since a proof for each row of a table asks for it
 	notes  []string               // what the operation that made it assumed
 }
@@ -98,7 +99,9 @@ func (m *Model) Logits() *Model {
 	for i, class := range schema.Classes {
 		schema.Outputs[i].Name = "logit_" + class
 	}
-	return newModel(net, schema)
+	logits := newModel(net, schema)
+	logits.origin.OtherInputs = m.origin.OtherInputs // The outputs are now those that were asked for.
+	return logits
 }
 
 // Encode returns the network's input for a row that has a value for each [Input].

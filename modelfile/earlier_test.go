@@ -28,13 +28,13 @@ func TestEarlierFilesOfOtherFormatsStillLoad(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				wantSameModel(t, got, want)
+				wantSameModel(t, got, want, extension == ".nnet")
 			})
 		}
 	}
 }
 
-func wantSameModel(t *testing.T, got, want *plica.Model) {
+func wantSameModel(t *testing.T, got, want *plica.Model, clips bool) {
 	t.Helper()
 	a, b := got.Schema(), want.Schema()
 	sameInput := func(x, y plica.Input) bool {
@@ -47,6 +47,9 @@ func wantSameModel(t *testing.T, got, want *plica.Model) {
 	}
 	for _, row := range [][]float64{{-1, 0}, {2, 1}, {66, 0}, {42, 1}} {
 		y, errGot := got.Predict(row[:len(b.Inputs)])
+		if clips {
+			row[0] = min(max(row[0], a.Inputs[0].Min), a.Inputs[0].Max)
+		}
 		expected, errWant := want.Predict(row[:len(b.Inputs)])
 		if errGot != nil || errWant != nil || !slices.Equal(y, expected) {
 			t.Errorf("at %v the outputs are %v (%v), want %v (%v)", row, y, errGot, expected, errWant)

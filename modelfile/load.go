@@ -18,27 +18,52 @@ import (
 
 const maxFileSize = onnx.MaxSize
 
-// LoadOptions supplies what some formats do not record.
+// LoadOptions supplies what some formats do not record. Each field concerns one format, and the
+// others pass over it.
 type LoadOptions struct {
-	// Activation is the spelling of the hidden layers' activation in a safetensors file. It may be a
-	// list with commas: one for each hidden layer, then perhaps one for the last layer, then perhaps
-	// sigmoid, softmax or log_softmax.
+	// Activation is the hidden layers' activation in a safetensors file, or a list with commas that
+	// has one for each hidden layer.
 	Activation string
+	// OutputActivation follows the last layer of a safetensors file: an activation, a link (sigmoid,
+	// softmax or log_softmax), or one of each with a comma.
+	OutputActivation string
+	// Layers lists the modules of a safetensors file that are to run, in order: linear layers, the
+	// slopes of a PReLU, or modules that hold those. The default is all, if their order is certain.
+	Layers []string
+	// Outputs names the values of an ONNX graph that the model puts out, in order. The default is
+	// the graph's outputs.
+	Outputs []string
+	// NnetUnits says in which units a .nnet file is read: "physical", or "scaled" for those of the
+	// network itself. The default is physical, but a VNN-LIB property must then leave no doubt of it.
+	NnetUnits string
 	// SideFiles holds an ONNX file's external data. For [Load], the default is the model's folder.
 	SideFiles fs.FS
 }
 
 type decoder func(data []byte, options LoadOptions) (*plica.Model, error)
 
+func decodeONNX(data []byte, o LoadOptions) (*plica.Model, error) {
+	return onnx.Read(data, o.SideFiles, o.Outputs...)
+}
+
+func decodeSafetensors(data []byte, o LoadOptions) (*plica.Model, error) {
+	options := safetensors.Options{Activation: o.Activation, OutputActivation: o.OutputActivation, Layers: o.Layers}
+	return safetensors.Read(data, options)
+}
+
+func decodeNnet(data []byte, o LoadOptions) (*plica.Model, error) {
+	return nnet.Read(data, o.NnetUnits)
+}
+
 // decoderFor takes a name with an unknown extension, such as /dev/stdin, to be plica's own format.
 func decoderFor(name string) (decoder, error) {
 	switch extension(name) {
 	case ".onnx":
-		return func(data []byte, o LoadOptions) (*plica.Model, error) { return onnx.Read(data, o.SideFiles) }, nil
+		return decodeONNX, nil
 	case ".safetensors":
-		return func(data []byte, o LoadOptions) (*plica.Model, error) { return safetensors.Read(data, o.Activation) }, nil
+		return decodeSafetensors, nil
 	case ".nnet":
-		return func(data []byte, _ LoadOptions) (*plica.Model, error) { return nnet.Read(data) }, nil
+		return decodeNnet, nil
 	case ".pt", ".pth", ".ckpt":
 		return nil, errors.New("PyTorch's own files are not read: use torch.onnx.export, or safetensors.torch.save_file on the state dict")
 	case ".h5", ".keras", ".tflite", ".pb":
@@ -52,6 +77,7 @@ func decoderFor(name string) (decoder, error) {
 }
 
 // Load reads the model at path, which may have up to 2 GiB. The options may be nil.
+// [plica.Model.Origin] says what the reader worked out or left out.
 func Load(path string, options *LoadOptions) (*plica.Model, error) {
 	if _, err := decoderFor(path); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -46,6 +46,8 @@ type VerifyResult struct {
 }
 
 // Verify proves that no input meets all the conditions of a property, or finds one that does.
+// The property must declare every input and output. For an imported model it is refused unless they
+// are the file's own, in units that are not in doubt: see [plica.Origin].
 func Verify(ctx context.Context, model *plica.Model, property *Property, options *Options) (*VerifyResult, error) {
 	p, err := newPlan(verifyCommand, model, nil, options)
 	if err != nil {
@@ -54,20 +56,17 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 	if property == nil || property.parsed == nil {
 		return nil, errors.New("there is no property")
 	}
-	schema, parsed := model.Schema(), property.parsed
-	if i := slices.IndexFunc(schema.Inputs, func(in plica.Input) bool { return in.Levels != nil }); i >= 0 {
-		return nil, fmt.Errorf("the inputs of VNN-LIB are numbers, and the model's %q is a category", schema.Inputs[i].Name)
-	}
-	if parsed.Inputs != len(schema.Inputs) || parsed.Outputs > len(schema.Outputs) {
-		return nil, fmt.Errorf("the property declares %d inputs and %d outputs, but the model has %d and %d",
-			parsed.Inputs, parsed.Outputs, len(schema.Inputs), len(schema.Outputs))
+	parsed := property.parsed
+	if err := checkVariables(model, parsed); err != nil {
+		return nil, err
 	}
 	p.start.Setup.Other, p.question["property"] = property.hash, property.hash
 	p.seekCounterexample(model, parsed.Holds)
-	inputs := newSpace(schema.Inputs, model.Box()).coordinates()
-	c := conditions{wiring: wire(bound.NewBuilder(len(inputs)), model, inputs), nodes: map[*vnnlib.Atom]int{}}
+	inputs, wired := wireNumbers(model)
+	c := conditions{wiring: wired, nodes: map[*vnnlib.Atom]int{}}
+	var spaces []*space
 	for _, group := range groupByInputs(parsed.Cases) {
-		s, err := newPropertySpace(ctx, schema.Inputs, group.onInputs)
+		s, err := newPropertySpace(ctx, inputs, group.onInputs)
 		if ctx.Err() != nil && p.Shards == 0 { // The question is not yet whole, so there is nothing to save.
 			r := &VerifyResult{Report: p.start.Setup.Report, Property: property.hash}
 			r.Interrupted = true
@@ -80,7 +79,11 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 			if err := c.addCases(p, s, group); err != nil {
 				return nil, err
 			}
+			spaces = append(spaces, s)
 		}
+	}
+	if err := checkUnits(model, spaces); err != nil {
+		return nil, err
 	}
 	p.start.Setup.Empty = len(p.problems) == 0
 	f, err := p.run(ctx)
@@ -88,6 +91,22 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 		return nil, err
 	}
 	return f.verifyResult(), nil
+}
+
+// wireNumbers starts a graph with a coordinate for each X_i, and returns those as inputs. An X_i is
+// a real number and so is never missing.
+func wireNumbers(model *plica.Model) ([]plica.Input, wiring) {
+	inputs := model.Schema().Inputs
+	b := bound.NewBuilder(len(inputs))
+	var features []int
+	for i := range inputs {
+		features = append(features, i)
+		if inputs[i].Flagged {
+			features = append(features, b.Sum(0))
+			inputs[i].Flagged = false
+		}
+	}
+	return inputs, wire(b, model, features)
 }
 
 // seekCounterexample sets the plan's one target. The function says whether floats refute the claim.

@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,34 +13,6 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/modelfile"
 )
-
-// modelFlags is how every command reads a MODEL, so that all of them see the same function.
-type modelFlags struct {
-	options modelfile.LoadOptions
-	cmd     *cobra.Command
-}
-
-func (f *modelFlags) register(cmd *cobra.Command) {
-	f.cmd = cmd
-	cmd.Flags().StringVar(&f.options.Activation, "activation", "", "the hidden activation of a .safetensors model, which the file does not record")
-}
-
-func (f *modelFlags) load(path string) (*plica.Model, error) {
-	model, err := loadModel(f.cmd, path, f.options)
-	if err != nil && slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib"}, strings.ToLower(filepath.Ext(path))) {
-		err = fmt.Errorf("%w; MODEL is the first argument", err)
-	}
-	return model, err
-}
-
-// loadModel tells the command's guard of each side file that the model reads.
-func loadModel(cmd *cobra.Command, path string, options modelfile.LoadOptions) (*plica.Model, error) {
-	if root, err := os.OpenRoot(filepath.Dir(path)); err == nil {
-		defer root.Close() //nolint:errcheck // It was only read.
-		options.SideFiles = guardOf(cmd).Folder(root.FS())
-	}
-	return modelfile.Load(path, &options)
-}
 
 func (a *app) saveOptions() *modelfile.SaveOptions {
 	return &modelfile.SaveOptions{Force: a.force, Warn: func(message string) { a.warn("%s", message) }}

@@ -44,15 +44,20 @@ func (c *call) attribute(name string) attribute {
 
 // float returns an attribute, which is a float32 even where it is left to its default.
 func (c *call) float(name string, otherwise float32) float64 {
-	if values := c.attribute(name).floats; len(values) > 0 {
-		return values[0]
-	}
-	return float64(otherwise)
+	return c.number(name, float64(otherwise))
 }
 
 func (c *call) integer(name string, otherwise int) int {
-	if values := c.attribute(name).integers; len(values) > 0 {
-		return moderate(float64(values[0]))
+	return moderate(c.number(name, float64(otherwise)))
+}
+
+// number takes either kind, since a graph made by hand may have alpha=2 as an integer.
+func (c *call) number(name string, otherwise float64) float64 {
+	switch a := c.attribute(name); {
+	case len(a.floats) > 0:
+		return a.floats[0]
+	case len(a.integers) > 0:
+		return float64(a.integers[0])
 	}
 	return otherwise
 }
@@ -102,6 +107,23 @@ func (c *call) sizes(i int, name string) ([]int, error) {
 		return nil, fmt.Errorf("its %s has %d entries, and the limit is %d", name, len(list), maxRank)
 	}
 	return list, err
+}
+
+// table is list for an attribute that may also be a tensor, and has a name for each type.
+func (c *call) table(prefix string, suffixes ...string) (*tensor, error) {
+	if t := c.attribute(prefix + "tensor").tensor; t != nil {
+		value, err := c.load(t)
+		if err != nil {
+			return nil, err
+		}
+		return value.reshaped(shape{value.shape.count()}), nil
+	}
+	for _, suffix := range suffixes {
+		if t := c.list(prefix + suffix); t != nil {
+			return t, nil
+		}
+	}
+	return nil, nil
 }
 
 // list returns an attribute that holds numbers or text as a tensor with one axis, or nil.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
 )
 
@@ -27,34 +26,38 @@ func needingWidth(err error, a, b int) error {
 	return err
 }
 
-// interpret also reads an input whose last axis is free: it is the batch, or has the width that the graph demands.
-func (s *source) interpret() (*plica.Network, plica.Schema, error) {
+// interpret reads the graph as far as the named values. It also reads an input whose last axis is
+// free: that is the batch, or has the width that the graph demands.
+func (s *source) interpret(outputs []string) (*reading, error) {
+	if err := s.checkOperators(outputs); err != nil {
+		return nil, err
+	}
 	inputs, err := s.realInputs()
 	if err != nil {
-		return nil, plica.Schema{}, err
+		return nil, err
 	}
-	net, schema, err := s.findRows(inputs)
+	r, err := s.findRows(inputs, outputs)
 	sizes := inputs[0].sizes
 	if err == nil || errors.As(err, &fatalError{}) || len(sizes) < 2 || sizes[len(sizes)-1] != 0 {
-		return net, schema, err
+		return r, err
 	}
 	var demand widthError
 	switch {
 	case errors.As(err, &demand):
-		sizes[len(sizes)-1] = int64(demand.width)
-		return s.findRows(inputs)
+		inputs[0].sizes = append(slices.Clone(sizes[:len(sizes)-1]), int64(demand.width))
+		return s.findRows(inputs, outputs)
 	case sizes[0] != 0:
-		return (&machine{source: s}).read(inputs, func(_ int, size int64) bool { return size == 0 })
+		return (&machine{source: s}).read(inputs, outputs, func(_ int, size int64) bool { return size == 0 })
 	case errors.Is(err, errMixesRows):
 		err = fmt.Errorf("the input %q does not declare the size of its last axis, so %w", inputs[0].name, err)
 	}
-	return nil, schema, err
+	return nil, err
 }
 
 // findRows finds which of the input's axes run over rows, since the file does not say. It tries
 // all but the last, as a Linear layer has it, and then one fewer each time, as a Flatten has it.
 // If no reading works, the error is that of the one which got furthest.
-func (s *source) findRows(inputs []port) (net *plica.Network, schema plica.Schema, failure error) {
+func (s *source) findRows(inputs []port, outputs []string) (_ *reading, failure error) {
 	first, furthest := inputs[0].sizes, -1
 	leading := len(first)
 	if leading > 0 && first[leading-1] != 0 {
@@ -62,9 +65,9 @@ func (s *source) findRows(inputs []port) (net *plica.Network, schema plica.Schem
 	}
 	for ; leading >= 0; leading-- {
 		m := &machine{source: s}
-		net, schema, err := m.read(inputs, func(axis int, _ int64) bool { return axis < leading })
+		r, err := m.read(inputs, outputs, func(axis int, _ int64) bool { return axis < leading })
 		if err == nil || errors.As(err, &fatalError{}) {
-			return net, schema, err
+			return r, err
 		}
 		if m.finished > furthest {
 			failure, furthest = err, m.finished
@@ -78,7 +81,7 @@ func (s *source) findRows(inputs []port) (net *plica.Network, schema plica.Schem
 			break
 		}
 	}
-	return nil, schema, failure
+	return nil, failure
 }
 
 // realInputs leaves out the weights, which IR 3 lists among the inputs.
@@ -106,7 +109,7 @@ func (s *source) realInputs() ([]port, error) {
 type rowAxes func(axis int, size int64) bool
 
 // read runs the graph on one reading of its inputs' axes.
-func (m *machine) read(inputs []port, overRows rowAxes) (*plica.Network, plica.Schema, error) {
+func (m *machine) read(inputs []port, outputs []string, overRows rowAxes) (*reading, error) {
 	top := newScope(m.graph)
 	for i, p := range inputs {
 		t, err := m.input(p, overRows, len(inputs) > 1)
@@ -114,19 +117,24 @@ func (m *machine) read(inputs []port, overRows rowAxes) (*plica.Network, plica.S
 			err = fmt.Errorf("its shape %v has other rows than the first input's: were the weights left out of the file?", t.shape)
 		}
 		if err != nil {
-			return nil, plica.Schema{}, fmt.Errorf("the input %q: %w", p.name, err)
+			return nil, fmt.Errorf("the input %q: %w", p.name, err)
 		}
 		top.values[p.name], m.rows = t, t.shape.rows()
 	}
-	results, err := m.outputs(top)
+	results, err := m.values(top, outputs)
 	if err != nil {
-		return nil, plica.Schema{}, err
+		return nil, err
 	}
-	e, err := m.ending(results)
+	e, err := m.ending(outputs, results)
 	if err != nil {
-		return nil, plica.Schema{}, err
+		return nil, err
 	}
-	return m.lower(e)
+	r := &reading{origin: e.origin}
+	if i := slices.IndexFunc(inputs, func(p port) bool { return p.dtype.isInteger() }); i >= 0 {
+		r.origin.OtherInputs = fmt.Sprintf("the input %q takes only whole numbers", inputs[i].name)
+	}
+	r.net, r.schema, err = m.lower(e)
+	return r, err
 }
 
 // input makes a column for each element of a row. Where a graph has several inputs, they name the columns.

@@ -170,11 +170,13 @@ func (m *machine) value(s *scope, name string) (*tensor, error) {
 	return s.values[name], nil
 }
 
-func (m *machine) outputs(s *scope) ([]*tensor, error) {
-	results := make([]*tensor, len(s.graph.outputs))
-	for i, p := range s.graph.outputs {
+func (m *machine) outputs(s *scope) ([]*tensor, error) { return m.values(s, s.graph.outputNames()) }
+
+func (m *machine) values(s *scope, names []string) ([]*tensor, error) {
+	results := make([]*tensor, len(names))
+	for i, name := range names {
 		var err error
-		if results[i], err = m.value(s, p.name); err != nil {
+		if results[i], err = m.value(s, name); err != nil {
 			return nil, err
 		}
 		if results[i] == nil {
@@ -241,17 +243,13 @@ func (f *file) knows(n *node) bool {
 var errUnknownOperator = errors.New("this operator is no part of a multilayer perceptron that plica reads")
 
 // checkOperators names the first unknown operator that an output needs, and lists the others.
-func (f *file) checkOperators() error {
-	needed, names := map[*node]bool{}, []string{}
-	for _, p := range f.graph.outputs {
-		names = append(names, p.name)
-	}
+func (f *file) checkOperators(outputs []string) error {
+	needed, names := map[*node]bool{}, slices.Clone(outputs)
 	for i := 0; i < len(names); i++ {
 		if n := f.graph.producer(names[i]); n != nil && !needed[n] && names[i] != "" {
 			needed[n], names = true, append(names, n.inputs...)
 		}
 	}
-	const mostListed = 8
 	var first *node
 	var others []string
 	for _, n := range f.graph.nodes {
@@ -285,6 +283,9 @@ func (c *call) dispatch() ([]*tensor, error) {
 	}
 	if len(c.args) < op.inputs || slices.Contains(c.args[:op.inputs], nil) {
 		return nil, fmt.Errorf("it needs %d inputs", op.inputs)
+	}
+	if err := c.checkAttributes(); err != nil {
+		return nil, err
 	}
 	c.tolerance = 4 * floats.Float32.Epsilon()
 	for _, arg := range c.args {

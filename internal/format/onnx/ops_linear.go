@@ -159,6 +159,9 @@ func reduction(f func(*call, *group) (term, error)) operator {
 		case err != nil:
 			return nil, err
 		case len(axes) == 0 && c.integer("noop_with_empty_axes", 0) != 0:
+			if c.node.op == "ReduceL2" {
+				return nil, errors.New("over no axes, some runtimes take the absolute value and others do nothing")
+			}
 			return c.args[0], nil
 		case len(axes) == 0:
 			for axis := range c.args[0].shape {

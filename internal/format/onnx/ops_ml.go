@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -91,7 +92,11 @@ func (c *call) lookUpLabels(table, choice *tensor) (*tensor, error) {
 var errNoLabels = errors.New("it looks up by a value that depends on the input, and that is read only for the labels of an ArgMax")
 
 func labelEncoder(c *call) (*tensor, error) {
-	keys, values := c.list("keys_int64s", "keys_strings"), c.list("values_strings", "values_int64s", "values_floats")
+	keys, errKeys := c.table("keys_", "int64s", "strings", "floats")
+	values, errValues := c.table("values_", "strings", "int64s", "floats")
+	if err := cmp.Or(errKeys, errValues); err != nil {
+		return nil, err
+	}
 	if keys == nil || values == nil || keys.shape[0] != values.shape[0] {
 		return nil, errors.New("it needs as many values as keys")
 	}
@@ -137,9 +142,9 @@ func (c *call) encodeConstant(t *tensor, places map[string]int, values *tensor) 
 
 // encodeOrdinal gives each level of an input its number, and any other value the default.
 func (c *call) encodeOrdinal(t *tensor, levels []string, values *tensor) (*tensor, error) {
-	otherwise := c.float("default_float", 0)
-	if values.dtype.isInteger() {
-		otherwise = float64(c.integer("default_int64", -1))
+	otherwise, err := c.defaultCode(values.dtype)
+	if err != nil {
+		return nil, err
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(levels)))) < len(levels) {
 		return nil, errors.New("it has a key twice")
@@ -156,6 +161,22 @@ func (c *call) encodeOrdinal(t *tensor, levels []string, values *tensor) (*tenso
 		}
 		return c.dot(indicators, 0, 1).plus(otherwise), nil
 	})
+}
+
+// defaultCode is the number that a LabelEncoder gives to a value that is none of its keys.
+func (c *call) defaultCode(dtype dataType) (float64, error) {
+	suffix, otherwise := "float", 0.0
+	if dtype.isInteger() {
+		suffix, otherwise = "int64", -1
+	}
+	given, err := c.table("default_", suffix)
+	switch {
+	case err != nil || given == nil:
+		return otherwise, err
+	case given.number == nil || given.shape[0] != 1:
+		return 0, errors.New("its default must be one number")
+	}
+	return given.number(0), nil
 }
 
 func (c *call) relabel(choice *tensor, dtype dataType, rename func(string) (string, bool)) (*tensor, error) {

@@ -10,8 +10,9 @@ import (
 )
 
 // Read returns the model that a graph computes on each row, or names the node that keeps it from
-// being an MLP. Side files are read from the folder, which may be nil.
-func Read(data []byte, folder fs.FS) (*plica.Model, error) {
+// being an MLP. Side files are read from the folder, which may be nil. If any values are named, they
+// take the place of the graph's outputs.
+func Read(data []byte, folder fs.FS, outputs ...string) (*plica.Model, error) {
 	f, err := decode(data)
 	if err != nil {
 		return nil, err
@@ -19,29 +20,44 @@ func Read(data []byte, folder fs.FS) (*plica.Model, error) {
 	if err := f.graph.checkNames(); err != nil {
 		return nil, err
 	}
-	if err := f.checkOperators(); err != nil {
+	s := &source{file: f, size: len(data), side: sideFiles{folder: folder}, loaded: map[*stored]*tensor{}}
+	own := f.graph.outputNames()
+	if len(outputs) == 0 {
+		outputs = own
+	}
+	if err := f.graph.checkChoice(outputs); err != nil {
 		return nil, err
 	}
-	s := &source{file: f, size: len(data), side: sideFiles{folder: folder}, loaded: map[*stored]*tensor{}}
-	net, schema, err := s.interpret()
+	r, err := s.interpret(outputs)
 	if err != nil {
-		return nil, err
+		return nil, s.offerOutputs(outputs, err)
 	}
 	if text, ok := f.metadata[columnmeta.Key]; ok {
-		if err := restoreNames(&schema, text); err != nil {
+		if err := restoreNames(&r.schema, text, slices.Equal(outputs, own)); err != nil {
 			return nil, err
 		}
 	}
-	return plica.NewModel(net, schema)
+	model, err := plica.NewModel(r.net, r.schema)
+	if err != nil {
+		return nil, err
+	}
+	return model.WithOrigin(r.origin), nil
+}
+
+// reading is the parts of a model.
+type reading struct {
+	net    *plica.Network
+	schema plica.Schema
+	origin plica.Origin
 }
 
 // restoreNames takes from plica's metadata only what a graph cannot say, so that the two cannot disagree.
-func restoreNames(schema *plica.Schema, text string) error {
+func restoreNames(schema *plica.Schema, text string, ownOutputs bool) error {
 	names, err := columnmeta.Decode(text)
 	if err != nil {
 		return err
 	}
-	if len(names.Inputs) != len(schema.Inputs) || len(names.Outputs) != len(schema.Outputs) {
+	if len(names.Inputs) != len(schema.Inputs) || ownOutputs && len(names.Outputs) != len(schema.Outputs) {
 		return fmt.Errorf("its metadata %q describes %d inputs and %d outputs, but the graph has %d and %d",
 			columnmeta.Key, len(names.Inputs), len(names.Outputs), len(schema.Inputs), len(schema.Outputs))
 	}
@@ -52,6 +68,9 @@ func restoreNames(schema *plica.Schema, text string) error {
 		}
 		in.Name, in.Levels, in.Min, in.Max, in.HasRange = named.Name, named.Levels, named.Min, named.Max, named.HasRange
 		in.Missing = named.Missing
+	}
+	if !ownOutputs {
+		return nil
 	}
 	for i, named := range names.Outputs {
 		schema.Outputs[i].Name = named.Name

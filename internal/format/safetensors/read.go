@@ -1,46 +1,39 @@
 package safetensors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/columnmeta"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/option"
 )
 
-// activationsKey holds what Read would otherwise have to be told.
-const activationsKey = "plica.activations"
+// Options is what a state dict does not record. The fields are those of modelfile.LoadOptions.
+type Options struct {
+	Activation, OutputActivation string
+	Layers                       []string
+}
 
-// Read returns the chain of linear layers in a state dict. The activations are one spelling for all
-// hidden layers, or a list with commas: one for each hidden layer, then perhaps one for the last,
-// then perhaps a link. They may be empty if the file records them or has one layer.
-func Read(data []byte, activations string) (*plica.Model, error) {
+// Read returns the chain of linear layers in a state dict. A note in its origin says how it runs.
+func Read(data []byte, o Options) (*plica.Model, error) {
 	tensors, metadata, err := unpack(data)
 	if err != nil {
 		return nil, err
 	}
-	modules, err := modulesOf(tensors)
+	recorded, isOurs := metadata[activationsKey]
+	if isOurs && o.Layers != nil {
+		return nil, option.Errorf("the file records how its layers run: leave out LoadOptions.Layers")
+	}
+	modules := modulesOf(tensors)
+	steps, loose, err := chooseSteps(modules, o.Layers)
 	if err != nil {
 		return nil, err
-	}
-	slopes := slices.DeleteFunc(slices.Clone(modules), func(m *module) bool { return !m.isSlopes() })
-	linear, err := inRunningOrder(slices.DeleteFunc(modules, (*module).isSlopes))
-	if err != nil {
-		return nil, err
-	}
-	if len(linear) == 0 {
-		return nil, errors.New("it holds no linear layer")
-	}
-	if recorded, ok := metadata[activationsKey]; ok {
-		if activations != "" && activations != recorded && !slices.Contains(strings.Split(recorded, ","), activations) {
-			return nil, fmt.Errorf("the file records its activations as %q: leave --activation out", recorded)
-		}
-		activations = recorded
 	}
 	var schema plica.Schema
 	if text, ok := metadata[columnmeta.Key]; ok {
@@ -48,118 +41,121 @@ func Read(data []byte, activations string) (*plica.Model, error) {
 			return nil, err
 		}
 	}
-	var funcs []op.Func
-	if funcs, schema.Link, err = parseActivations(activations, linear); err != nil {
-		return nil, err
+	if isOurs {
+		schema.Link, err = activateAsRecorded(steps, recorded, o)
+	} else {
+		schema.Link, err = activate(steps, o)
 	}
-	net, err := network(linear, funcs, slopes)
 	if err != nil {
 		return nil, err
 	}
-	return plica.NewModel(net, schema)
+	hasSlopes := slices.ContainsFunc(modules, func(m *module) bool { return m.check(true) == nil && m.isSlopes() })
+	if err := placeSlopes(steps, loose, hasSlopes); err != nil {
+		return nil, err
+	}
+	net, err := network(steps)
+	if err != nil {
+		return nil, err
+	}
+	model, err := plica.NewModel(net, schema)
+	if err != nil || isOurs {
+		return model, err
+	}
+	return model.WithOrigin(plica.Origin{Notes: []string{describe(steps, schema.Link)}}), nil
 }
 
-// parseActivations returns an activation for each layer.
-func parseActivations(text string, layers []*module) (funcs []op.Func, link plica.Link, err error) {
-	hidden, spellings := len(layers)-1, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
-	if n := len(spellings); n > 0 {
-		for _, candidate := range []plica.Link{plica.LinkSigmoid, plica.LinkSoftmax, plica.LinkLogSoftmax} {
-			// A sigmoid is the link only where no hidden layer is left to take it.
-			if spellings[n-1] == candidate.String() && (candidate != plica.LinkSigmoid || n > max(hidden, 1)) {
-				link = candidate
-			}
-		}
-		if link != plica.LinkNone {
-			spellings = spellings[:n-1]
+// chooseSteps returns the layers in running order, and the slopes that have no place yet.
+func chooseSteps(modules []*module, names []string) (steps []step, loose []*module, err error) {
+	if len(names) == 0 {
+		steps, loose, err = checkedSteps(modules, false)
+	} else {
+		steps, loose, err = listedSteps(modules, names)
+	}
+	if err == nil && len(steps) == 0 {
+		err = errors.New("it holds no linear layer")
+	}
+	return steps, loose, err
+}
+
+func checkedSteps(modules []*module, listed bool) ([]step, []*module, error) {
+	for _, m := range modules {
+		if err := m.check(listed); err != nil {
+			return nil, nil, err
 		}
 	}
-	for _, spelling := range spellings {
-		f, err := op.Parse(spelling)
+	return stepsOf(modules)
+}
+
+// listedSteps takes each name to be a linear layer, the slopes after the one before, or a module
+// with layers inside it.
+func listedSteps(modules []*module, names []string) (steps []step, loose []*module, _ error) {
+	for _, name := range names {
+		found, isLayer := modulesNamed(modules, name)
+		if found == nil {
+			return nil, nil, option.Errorf("LoadOptions.Layers has %q, but the layers are %s", name, listNames(modules))
+		}
+		more, slopes, err := checkedSteps(found, isLayer)
 		if err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
-		funcs = append(funcs, f)
-	}
-	switch {
-	case len(funcs) == 0 && hidden > 0:
-		return nil, 0, errors.New("a state dict does not record its activation: name it, as in --activation relu")
-	case len(funcs) == 1 && hidden == 0 && link == plica.LinkNone && !strings.Contains(text, ","):
-		funcs = nil // It names the hidden layers' activation, and there are none.
-	case len(funcs) == 1 && hidden > 1:
-		if m := unevenGap(layers); m != nil {
-			return nil, 0, fmt.Errorf("the layers' numbers leave room for an activation after some of them, but not after %q: give --activation a list of %d, with identity where there is none", m.name, hidden)
+		switch last := len(steps) - 1; {
+		case more == nil && len(slopes) == 1 && last >= 0 && steps[last].slopes == nil:
+			steps[last].slopes, slopes = slopes[0], nil
+		case more != nil && last >= 0 && !feeds(steps[last].module, more[0].module):
+			before, after := steps[last].weight, more[0].weight
+			return nil, nil, option.Errorf("in LoadOptions.Layers, %q, of shape %v, cannot follow %q, of shape %v",
+				after.name, after.Shape, before.name, before.Shape)
 		}
-		funcs = slices.Repeat(funcs, hidden)
-	case len(funcs) != hidden && len(funcs) != hidden+1:
-		return nil, 0, fmt.Errorf("%d activations for %d layers: give one, or one for each hidden layer, or one for each layer", len(funcs), hidden+1)
+		steps, loose = append(steps, more...), append(loose, slopes...)
 	}
-	return append(funcs, op.Func{})[:hidden+1], link, nil
+	return steps, loose, nil
 }
 
-// unevenGap finds a layer of a Sequential that the next follows at once, while others have a module between.
-func unevenGap(layers []*module) (tight *module) {
-	split := func(m *module) (string, int) {
-		cut := strings.LastIndex(m.name, ".") + 1
-		index, err := strconv.Atoi(m.name[cut:])
-		if err != nil {
-			return m.name, 0
+func modulesNamed(modules []*module, name string) (inside []*module, isLayer bool) {
+	for _, m := range modules {
+		if m.weight != nil && (m.name == name || m.weight.name == name) {
+			return []*module{m}, true
 		}
-		return m.name[:cut], index
-	}
-	loose := false
-	for k := 1; k < len(layers); k++ {
-		before, from := split(layers[k-1])
-		if after, to := split(layers[k]); before == after && to == from+1 {
-			tight = layers[k-1]
-		} else if before == after {
-			loose = true
+		if strings.HasPrefix(m.name, name+".") || strings.HasPrefix(m.name, name+"/") {
+			inside = append(inside, m)
 		}
 	}
-	if !loose {
-		return nil
-	}
-	return tight
+	return inside, false
 }
 
-// network gives the slopes, in order, to the layers whose activation is prelu.
-func network(linear []*module, funcs []op.Func, slopes []*module) (*plica.Network, error) {
-	learned := 0
-	for _, f := range funcs {
-		if f.Kind() == op.PReLU {
-			learned++
+// describe lists the layers and their activations as they run.
+func describe(steps []step, link plica.Link) string {
+	var stages []string
+	for _, s := range steps {
+		stages = append(stages, fmt.Sprintf("%.100q", cmp.Or(s.name, s.weight.name)))
+		switch {
+		case s.slopes != nil:
+			stages = append(stages, fmt.Sprintf("prelu %.100q", s.slopes.name))
+		case s.f != op.Func{}:
+			stages = append(stages, s.f.String())
 		}
 	}
-	if len(slopes) > 0 && len(slopes) != learned {
-		return nil, fmt.Errorf("%d tensors such as %q could be the slopes of a PReLU, but %d layers are given the activation prelu", len(slopes), slopes[0].weight.name, learned)
+	if link != plica.LinkNone {
+		stages = append(stages, link.String())
 	}
-	layers := make([]plica.Layer, len(linear))
-	for k, m := range linear {
+	return "read as " + strings.Join(stages, " → ")
+}
+
+func network(steps []step) (*plica.Network, error) {
+	layers := make([]plica.Layer, len(steps))
+	for k, s := range steps {
 		var err error
-		units := funcs[k : k+1]
-		if funcs[k].Kind() == op.PReLU && len(slopes) > 0 {
-			if units, err = slopes[0].hinges(); err != nil {
+		funcs := []op.Func{s.f}
+		if s.slopes != nil {
+			if funcs, err = s.slopes.hinges(); err != nil {
 				return nil, err
 			}
-			slopes = slopes[1:]
 		}
-		if layers[k], err = m.layer(units); err != nil {
+		if layers[k], err = s.layer(funcs); err != nil {
 			return nil, err
 		}
 	}
 	return plica.NewNetwork(layers...)
-}
-
-func (m *module) hinges() ([]op.Func, error) {
-	slopes, err := m.weight.values(false)
-	funcs := make([]op.Func, len(slopes))
-	for i, slope := range slopes {
-		if slope == 0 {
-			funcs[i] = op.ReLU.Func()
-		} else if slope != 1 {
-			funcs[i] = op.PReLU.Func().WithParam(slope)
-		}
-	}
-	return funcs, err
 }
 
 func (m *module) layer(funcs []op.Func) (plica.Layer, error) {
