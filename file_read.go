@@ -38,14 +38,15 @@ func ReadJSON(r io.Reader) (*Model, error) {
 	}
 	f := &fileReader{Walker: walker}
 	err = f.Object(jsonwalk.Fields{
-		"format":  f.format,
-		"version": f.version,
-		"inputs":  func() error { return f.List(f.input) },
-		"outputs": func() error { return f.List(f.output) },
-		"link":    f.link,
-		"target":  func() error { return f.Text(&f.schema.Target) },
-		"classes": func() error { return f.Texts(&f.schema.Classes) },
-		"layers":  func() error { return f.List(f.layer) },
+		"format":     f.format,
+		"version":    f.version,
+		"inputs":     func() error { return f.List(f.input) },
+		"outputs":    func() error { return f.List(f.output) },
+		"link":       f.link,
+		"target":     func() error { return f.Text(&f.schema.Target) },
+		"classes":    func() error { return f.Texts(&f.schema.Classes) },
+		"provenance": func() error { return f.Struct(&f.provenance) },
+		"layers":     func() error { return f.List(f.layer) },
 	})
 	if err != nil {
 		return nil, err
@@ -54,13 +55,18 @@ func ReadJSON(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewModel(net, f.schema)
+	model, err := NewModel(net, f.schema)
+	if err != nil {
+		return nil, err
+	}
+	return model.WithProvenance(f.provenance)
 }
 
 type fileReader struct {
 	*jsonwalk.Walker
-	schema Schema
-	layers []Layer
+	schema     Schema
+	provenance *Provenance
+	layers     []Layer
 }
 
 func (f *fileReader) format() error {
@@ -260,7 +266,7 @@ func (f *fileReader) activation(t *layerText) error {
 func (m *Model) UnmarshalJSON(data []byte) error {
 	read, err := ReadJSON(bytes.NewReader(data))
 	if err == nil {
-		m.net, m.schema = read.net, read.schema
+		m.net, m.schema, m.provenance = read.net, read.schema, read.provenance
 		m.hash.Store(nil)
 	}
 	return err

@@ -21,6 +21,9 @@ const formatVersion = 2
 // fileVersion is the oldest version that can hold the model, so that a model which uses nothing
 // new keeps its bytes and its hash, and earlier releases still open it.
 func (m *Model) fileVersion() int {
+	if m.provenance != nil {
+		return 2
+	}
 	for _, in := range m.schema.Inputs {
 		if in.Missing != nil || in.Flagged {
 			return 2
@@ -51,6 +54,10 @@ func (m *Model) WriteJSON(w io.Writer) error {
 	}
 	if s.Classes != nil {
 		out.printf(",\n  \"target\": %s,\n  \"classes\": %s", quoted(s.Target), quoted(s.Classes))
+	}
+	if m.provenance != nil {
+		text, _ := json.Marshal(m.provenance) // WithProvenance has checked that it marshals.
+		out.printf(",\n  \"provenance\": %s", text)
 	}
 	out.printf(",\n  \"layers\": ")
 	out.lines(len(m.net.layers), "  ", func(k int) { out.layer(layer.Layer(m.net.layers[k])) })

@@ -19,6 +19,8 @@ type Model struct {
 	origin Origin
 	hash   atomic.Pointer[string] // kept, since a proof for each row of a table asks for it
 	notes  []string               // what the operation that made it assumed
+
+	provenance *Provenance
 }
 
 type handle = graph.Handle

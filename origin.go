@@ -27,6 +27,6 @@ func (m *Model) Origin() Origin { return m.origin.clone() }
 // WithOrigin returns the same model with another origin. It is for the readers of formats.
 func (m *Model) WithOrigin(origin Origin) *Model {
 	copied := newModel(m.net, m.schema)
-	copied.origin = origin.clone()
+	copied.origin, copied.provenance = origin.clone(), m.provenance
 	return copied
 }

@@ -11,10 +11,11 @@ import (
 const Key = "plica.columns"
 
 type columns struct {
-	Inputs  []input  `json:"inputs"`
-	Outputs []string `json:"outputs"`
-	Classes []string `json:"classes,omitempty"`
-	Target  string   `json:"target,omitempty"`
+	Inputs     []input           `json:"inputs"`
+	Outputs    []string          `json:"outputs"`
+	Classes    []string          `json:"classes,omitempty"`
+	Target     string            `json:"target,omitempty"`
+	Provenance *plica.Provenance `json:"provenance,omitempty"`
 }
 
 type input struct {
@@ -29,7 +30,7 @@ type input struct {
 // Encode returns the entry for a model, in JSON.
 func Encode(model *plica.Model) string {
 	schema := model.Schema()
-	c := columns{Classes: schema.Classes, Target: schema.Target}
+	c := columns{Classes: schema.Classes, Target: schema.Target, Provenance: model.Provenance()}
 	for _, in := range schema.Inputs {
 		recorded := input{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, Missing: in.Missing}
 		if in.HasFill {
@@ -68,4 +69,17 @@ func Decode(text string) (plica.Schema, error) {
 		schema.Outputs = append(schema.Outputs, plica.Output{Name: name})
 	}
 	return schema, nil
+}
+
+// NewModel is [plica.NewModel], with the provenance that a file's metadata records, if any.
+func NewModel(net *plica.Network, schema plica.Schema, metadata map[string]string) (*plica.Model, error) {
+	model, err := plica.NewModel(net, schema)
+	if err != nil || metadata[Key] == "" {
+		return model, err
+	}
+	var c columns
+	if err := json.Unmarshal([]byte(metadata[Key]), &c); err != nil {
+		return nil, fmt.Errorf("its metadata %q: %w", Key, err)
+	}
+	return model.WithProvenance(c.Provenance)
 }

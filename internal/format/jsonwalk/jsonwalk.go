@@ -137,6 +137,20 @@ func (w *Walker) Truth(into *bool) error {
 	return w.decoder.Decode(into)
 }
 
+// Struct reads a value by package json's own rules, but for unknown keys, which are an error.
+func (w *Walker) Struct(into any) error {
+	w.Peek()
+	if err := w.decoder.Decode(&w.raw); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(w.raw))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return w.Errorf("%s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}
+
 // Texts reads a list of strings.
 func (w *Walker) Texts(into *[]string) error {
 	return w.List(func() error {

@@ -37,7 +37,10 @@ func Read(data []byte, folder fs.FS, outputs ...string) (*plica.Model, error) {
 			return nil, err
 		}
 	}
-	model, err := plica.NewModel(r.net, r.schema)
+	if !slices.Equal(outputs, own) {
+		delete(f.metadata, columnmeta.Key) // What was recorded of the fit is about the file's own outputs.
+	}
+	model, err := columnmeta.NewModel(r.net, r.schema, f.metadata)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func Read(data []byte, o Options) (*plica.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := plica.NewModel(net, schema)
+	model, err := columnmeta.NewModel(net, schema, metadata)
 	if err != nil || isOurs {
 		return model, err
 	}
