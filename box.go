@@ -3,7 +3,6 @@ package plica
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Box is a closed set of a model's rows: a [Side] for each [Input], in the user's units.
@@ -106,16 +105,26 @@ func (b Box) Check(m *Model) error {
 		case in.Levels != nil && (side.Min != 0 || side.Max != 0 || side.WidenMin || side.WidenMax):
 			return fmt.Errorf("the box gives Min or Max for %q, which is a category; list its levels in Levels", in.Name)
 		case in.Levels != nil:
-			for k, level := range side.Levels {
-				if level < MissingLevel || level >= len(in.Levels) || slices.Contains(side.Levels[:k], level) {
-					return fmt.Errorf("the box gives %q the level %d twice or out of range; it has %d levels", in.Name, level, len(in.Levels))
-				}
+			if err := side.checkLevels(in); err != nil {
+				return err
 			}
 		case len(side.Levels) > 0:
 			return fmt.Errorf("the box gives levels for %q, which is a number", in.Name)
 		case math.IsNaN(side.Min) || math.IsNaN(side.Max) || side.Min > side.Max || math.IsInf(side.Min, 1) || math.IsInf(side.Max, -1):
 			return fmt.Errorf("the box is empty: %q runs from %v to %v", in.Name, side.Min, side.Max)
 		}
+	}
+	return nil
+}
+
+func (s Side) checkLevels(in Input) error {
+	listed := make(map[int]bool, len(s.Levels))
+	for _, level := range s.Levels {
+		if level < MissingLevel || level >= len(in.Levels) || listed[level] {
+			return fmt.Errorf("the box gives %q the level %d twice or out of range; it has %d levels",
+				in.Name, level, len(in.Levels))
+		}
+		listed[level] = true
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -36,6 +37,9 @@ func Lipschitz(ctx context.Context, model *plica.Model, box plica.Box, norm Norm
 	}
 	p.start.Setup.Norm, p.question["norm"], p.question["slopes"] = norm, norm.String(), p.Slopes
 	s := p.newSpace()
+	if len(s.free) == 0 {
+		return nil, errors.New("no number is free in the box, so any constant would hold; give one a range, LO:HI")
+	}
 	w := s.wire(model)
 	g := w.Graph(w.outputs()...)
 	p.targets = []target{{opposite: -1}}

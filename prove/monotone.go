@@ -24,7 +24,7 @@ type MonotoneResult struct {
 	From, To *Witness
 }
 
-// Monotone proves or refutes a trend on a box.
+// Monotone proves or refutes a trend on a box. It is an error if the box pins the trend's input.
 func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Trend, options *Options) (*MonotoneResult, error) {
 	p, err := newPlan(monotoneCommand, model, box, options)
 	if err != nil {
@@ -39,6 +39,10 @@ func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Tren
 	case schema.Inputs[trend.Input].Levels != nil:
 		return nil, fmt.Errorf("%q is a category, so it cannot rise", schema.Inputs[trend.Input].Name)
 	}
+	if side := p.start.Setup.Report.Box[trend.Input]; side.Min == side.Max {
+		return nil, fmt.Errorf("the box pins %q, so it cannot rise and any trend would hold; give it a range, LO:HI",
+			schema.Inputs[trend.Input].Name)
+	}
 	p.start.Setup.Trend, p.question["trend"] = trend, trend
 	p.targets = []target{{decides: true, opposite: -1}}
 	p.describe = func(w *witness) { w.Outputs, w.SecondOutputs = predict(model, w.Row), predict(model, w.Second) }
@@ -49,11 +53,10 @@ func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Tren
 	s := newSpace(schema.Inputs, given(p.start.Setup.Report.Box, trend.Input))
 	w := s.wire(model)
 	_, sign, inner := w.Peel(w.output(trend.Output), true)
-	switch g, i := w.Graph(inner), s.first[trend.Input]; {
-	case s.Lo[i] == s.Hi[i]:
-	case g.MayJump(s.Domain):
+	g, i := w.Graph(inner), s.first[trend.Input]
+	if g.MayJump(s.Domain) {
 		p.addSteeperPair(model, trend.Input, trend.Output, against, 0)
-	default:
+	} else {
 		p.addSlopes(g, s, Norm2, goal{outputs: []int{0}, strict: []bool{true}, sign: against * sign, input: i})
 	}
 	f, err := p.run(ctx)

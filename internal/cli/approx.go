@@ -14,8 +14,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
-	"github.com/plica-nn/plica/internal/approximate/formula"
-	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 )
@@ -168,7 +167,7 @@ func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error
 	var target approxTarget
 	var err error
 	if f.path == "" {
-		target.formula, target.box, err = formulaWithBox(args[0], f.boxes.sides)
+		target.formula, target.box, err = notation.BoxOptions{Box: f.boxes.sides}.Formula(args[0])
 	} else {
 		target.table, target.x, target.y, err = a.readCurve(cmd, &f.data, f.path, f.x, f.y)
 	}
@@ -211,54 +210,4 @@ func approxShare(options approx.Options, p approx.Progress) float64 {
 		return float64(p.Units) / float64(options.Units)
 	}
 	return 1 / (1 + math.Log10(max(1, p.Error/options.Tolerance)))
-}
-
-// formulaWithBox orders the variables as --box names them, and then alphabetically.
-func formulaWithBox(text string, sides []string) (*approx.Formula, plica.Box, error) {
-	var names []string
-	var box plica.Box
-	var others *plica.Side
-	for _, flag := range sides {
-		name, ends, named := strings.Cut(flag, "=")
-		if name = strings.TrimSpace(name); !named {
-			ends = flag
-		}
-		side, err := numeral.ParseSide(ends)
-		switch {
-		case flag == "all":
-			return nil, nil, errors.New("--box all: an approximation needs a bounded box")
-		case strings.Count(flag, "=") > 1:
-			return nil, nil, fmt.Errorf("--box %s: %w", flag, errSeveralSides)
-		case err != nil:
-			return nil, nil, fmt.Errorf("--box %s: %w", flag, err)
-		case !named && others != nil:
-			return nil, nil, fmt.Errorf("--box %s: an earlier --box already bounds every variable; to bound one, name it, as in --box x=LO:HI", flag)
-		case !named:
-			others = &side
-		case name == "":
-			return nil, nil, fmt.Errorf("--box %s: the variable's name is missing", flag)
-		default:
-			names, box = append(names, name), append(box, side)
-		}
-	}
-	if others != nil || len(names) == 0 {
-		f, err := approx.Parse(text)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, name := range f.Variables() {
-			if slices.Contains(names, name) {
-				continue
-			}
-			if err := formula.CheckUndeclared(name); err != nil {
-				return nil, nil, fmt.Errorf("%w, or make it a variable with --box %s=LO:HI", err, name)
-			}
-			if others == nil {
-				return nil, nil, fmt.Errorf("the box is missing: give --box %s=LO:HI, or --box LO:HI for every variable", name)
-			}
-			names, box = append(names, name), append(box, *others)
-		}
-	}
-	f, err := approx.Parse(text, names...)
-	return f, box, err
 }

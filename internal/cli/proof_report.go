@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/prove"
 )
@@ -39,7 +40,7 @@ const mostShownInputs = 16
 func (values namedValues) String() string {
 	cells := make([]string, len(values))
 	for i, v := range values {
-		text := missingLevel
+		text := notation.Missing
 		switch value := v.value.(type) {
 		case number:
 			text = numeral.Plain(float64(value), -1)
@@ -113,6 +114,7 @@ var boundHeader = []string{"attained", "proved", "at"}
 type proofScope struct {
 	Model          string      `json:"model"`
 	Box            namedValues `json:"box,omitempty"`
+	BoxMissing     namedValues `json:"box_missing,omitempty"` // "maybe" or "always", for flagged numbers
 	CoversMissing  bool        `json:"covers_missing"`
 	CoversRounding bool        `json:"covers_rounding"`
 	Complete       bool        `json:"complete"`
@@ -121,23 +123,32 @@ type proofScope struct {
 
 func newProofScope(r prove.Report) proofScope {
 	scope := proofScope{Model: r.Model, CoversMissing: r.CoversMissing, Complete: r.Complete, Cells: r.Cells}
+	absences := map[plica.Absence]string{plica.MaybeMissing: "maybe", plica.AlwaysMissing: "always"}
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
-		var value any = []number{number(side.Min), number(side.Max)}
-		if in.Levels != nil {
-			var levels []any
-			for _, level := range levelsOf(in, side) {
-				if level == plica.MissingLevel {
-					levels = append(levels, nil)
-				} else {
-					levels = append(levels, in.Levels[level])
-				}
-			}
-			value = levels
+		scope.Box = append(scope.Box, namedValue{in.Name, sideValue(in, side)})
+		if side.Missing != plica.NeverMissing {
+			scope.BoxMissing = append(scope.BoxMissing, namedValue{in.Name, absences[side.Missing]})
 		}
-		scope.Box = append(scope.Box, namedValue{in.Name, value})
 	}
 	return scope
+}
+
+// sideValue is a number's two ends, or a category's levels with null for a missing one.
+func sideValue(in plica.Input, side plica.Side) any {
+	if in.Levels == nil {
+		lo, hi := notation.Ends(side)
+		return []number{number(lo), number(hi)}
+	}
+	var levels []any
+	for _, level := range levelsOf(in, side) {
+		if level == plica.MissingLevel {
+			levels = append(levels, nil)
+		} else {
+			levels = append(levels, in.Levels[level])
+		}
+	}
+	return levels
 }
 
 func levelsOf(in plica.Input, side plica.Side) (levels []int) {
@@ -150,27 +161,39 @@ func levelsOf(in plica.Input, side plica.Side) (levels []int) {
 	return append(levels, plica.MissingLevel)
 }
 
+func sideText(in plica.Input, side plica.Side) string {
+	if in.Levels == nil {
+		return notation.FormatNumbers(side)
+	}
+	var names []string
+	for _, level := range levelsOf(in, side) {
+		names = append(names, notation.LevelName(in, level))
+	}
+	return "{" + displayNames(names) + "}"
+}
+
 // printScope says in words what a result covers.
 func (a *app) printScope(r prove.Report) {
-	var sides, uncovered []string
+	var sides, filled, flagged []string
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
-		text := sideText(side.Min, side.Max)
-		if in.Levels != nil {
-			var names []string
-			for _, level := range levelsOf(in, side) {
-				names = append(names, append([]string{missingLevel}, in.Levels...)[level+1])
-			}
-			text = "{" + displayNames(names) + "}"
-		}
-		if sides = append(sides, displayName(in.Name)+"="+text); in.LeavesOutMissing(side) {
-			uncovered = append(uncovered, in.Name)
+		sides = append(sides, displayName(in.Name)+"="+sideText(in, side))
+		switch {
+		case !in.LeavesOutMissing(side):
+		case in.Flagged:
+			flagged = append(flagged, in.Name)
+		default:
+			filled = append(filled, in.Name)
 		}
 	}
 	a.printf("\nBox: %s\n", strings.Join(withoutMiddle(sides, mostShownInputs, "…"), ", "))
-	if len(uncovered) > 0 {
-		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(uncovered))
-	} else if !r.CoversMissing {
+	if filled != nil {
+		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(filled))
+	}
+	if flagged != nil {
+		a.printf("A missing %s is not covered; --box NAME=LO:HI,missing would cover it.\n", displayNames(flagged))
+	}
+	if filled == nil && flagged == nil && !r.CoversMissing {
 		a.printf("The two sides treat missing numbers differently, so those are not covered.\n")
 	}
 }

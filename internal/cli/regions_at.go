@@ -5,6 +5,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/region"
 )
@@ -29,7 +30,7 @@ type wallResult struct {
 
 // locateRegion describes the region of one row.
 func (a *app) locateRegion(model *plica.Model, at []string) error {
-	row, err := parseRow(model.Schema().Inputs, at)
+	row, err := notation.ParseRow(model.Schema().Inputs, at)
 	if err == nil {
 		_, err = model.Encode(row)
 	}

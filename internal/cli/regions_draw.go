@@ -11,6 +11,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -162,7 +163,7 @@ func (r *regionsRun) regionView() figure.RegionView {
 	}
 	if s.through != nil {
 		view.Marks = [][]float64{{0, 0}, {1, 0}, {0, 1}}[:len(s.through)]
-	} else if row, err := parseRow(s.model.Schema().Inputs, r.at); err == nil && r.at != nil {
+	} else if row, err := notation.ParseRow(s.model.Schema().Inputs, r.at); err == nil && r.at != nil {
 		view.Marks = [][]float64{s.domain.Project(row)}
 	}
 	return view

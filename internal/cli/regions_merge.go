@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/proof/search"
 	"github.com/plica-nn/plica/region"
 )
@@ -24,10 +23,11 @@ func (s recordedSide) parse() (plica.Input, plica.Side, error) {
 		return plica.Input{Name: s.Name, Levels: []string{*s.Level}}, plica.Side{Levels: []int{0}}, nil
 	case len(s.Ends) != 2:
 		return plica.Input{Name: s.Name, Levels: []string{}}, plica.Side{Levels: []int{plica.MissingLevel}}, nil
+	case s.Ends[0] == "NaN":
+		return plica.Input{Name: s.Name}, plica.Side{Missing: plica.AlwaysMissing}, nil
 	}
-	lo, errLo := strconv.ParseFloat(s.Ends[0], 64)
-	hi, errHi := strconv.ParseFloat(s.Ends[1], 64)
-	return plica.Input{Name: s.Name}, plica.Side{Min: lo, Max: hi}, cmp.Or(errLo, errHi)
+	side, err := notation.ParseEnds(s.Ends[0], s.Ends[1])
+	return plica.Input{Name: s.Name}, side, err
 }
 
 func (a *app) reportMergedRegions(whole *search.Record) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/region"
 	"github.com/plica-nn/plica/table"
 )
@@ -46,7 +47,7 @@ func (s *modelSlice) pins() (pins []string) {
 		switch {
 		case s.through != nil:
 		case in.Levels != nil && s.box[i].Levels[0] == plica.MissingLevel:
-			pins = append(pins, in.Name+" = "+missingLevel)
+			pins = append(pins, in.Name+" = "+notation.Missing)
 		case in.Levels != nil:
 			pins = append(pins, in.Name+" = "+in.Levels[s.box[i].Levels[0]])
 		case s.box[i].Min == s.box[i].Max:
@@ -89,7 +90,7 @@ func (r *regionsRun) chooseSlice() (err error) {
 // chooseVaried pins each input that neither --vary nor --box names.
 func (r *regionsRun) chooseVaried() (err error) {
 	inputs := r.slice.model.Schema().Inputs
-	row, err := parseRow(inputs, r.at)
+	row, err := notation.ParseRow(inputs, r.at)
 	if err != nil {
 		return fmt.Errorf("--at: %w", err)
 	}
@@ -97,25 +98,13 @@ func (r *regionsRun) chooseVaried() (err error) {
 	if err != nil {
 		return fmt.Errorf("--vary: %w", err)
 	}
-	boxes := r.boxes
-	boxes.sides = slices.Clone(boxes.sides)
-	for _, text := range boxes.sides {
-		if i, _, err := cutInputName(inputs, text); err == nil {
-			kept[i] = true
-		}
-	}
+	held := map[int]plica.Side{}
 	for i, in := range inputs {
-		switch {
-		case kept[i]:
-		case in.Levels == nil:
-			boxes.sides = append(boxes.sides, in.Name+"="+formatDigits(typicalValue(in, row[i]), 0))
-		case math.IsNaN(row[i]):
-			boxes.sides = append(boxes.sides, in.Name+"="+in.Levels[0])
-		default:
-			boxes.sides = append(boxes.sides, in.Name+"="+in.Levels[int(row[i])])
+		if !kept[i] {
+			held[i] = in.Pin(typicalValue(in, row[i]))
 		}
 	}
-	r.slice.box, err = boxes.box(r.slice.model)
+	r.slice.box, err = r.boxes.boxHolding(r.slice.model, held)
 	return err
 }
 
@@ -157,7 +146,7 @@ var throughAxes = []plica.Input{{Name: "s", Max: 1, HasRange: true}, {Name: "t",
 func (r *regionsRun) chooseThrough() error {
 	s := &r.slice
 	for _, text := range r.through {
-		row, err := parseRow(s.model.Schema().Inputs, []string{text})
+		row, err := notation.ParseRow(s.model.Schema().Inputs, []string{text})
 		if err != nil {
 			return fmt.Errorf("--through %s: %w", text, err)
 		}
@@ -178,15 +167,8 @@ func (r *regionsRun) chooseThrough() error {
 		}
 		s.through = append(s.through, s.rows[n-1])
 	}
-	// --box then bounds s and t, as if they were the inputs of a model.
-	net, err := plica.NewIdentity(points-1, 1)
-	if err != nil {
-		return err
-	}
-	plane, err := plica.NewModel(net, plica.Schema{Inputs: slices.Clone(throughAxes[:points-1])})
-	if err == nil {
-		s.box, err = (&boxFlags{sides: r.boxes.sides}).box(plane) // Any part of the plane will do, so nothing warns.
-	}
+	var err error
+	s.box, err = notation.BoxOptions{Box: r.boxes.sides}.Over([]string{"s", "t"}[:points-1], &plica.Side{Max: 1})
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/notation"
 )
 
 // modelTrace is the path of one row through a model.
@@ -34,7 +35,7 @@ func asNumbers(values []float64) []number {
 // traceModel also hands the values to the diagram.
 func traceModel(model *plica.Model, at []string, diagram *figure.DiagramOptions) (*modelTrace, error) {
 	schema := model.Schema()
-	row, err := parseRow(schema.Inputs, at)
+	row, err := notation.ParseRow(schema.Inputs, at)
 	if err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
 	}

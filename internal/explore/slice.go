@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/table"
 )
@@ -32,7 +33,7 @@ type side struct {
 func (s side) text() string { return s.Lo + ":" + s.Hi }
 
 func (s side) parse(name string) (plica.Side, error) {
-	parsed, err := numeral.ParseSide(s.text())
+	parsed, err := notation.ParseEnds(s.Lo, s.Hi)
 	if err == nil && !isFinite(parsed.Max-parsed.Min) {
 		err = errors.New("its ends must be finite")
 	}

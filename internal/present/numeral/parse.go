@@ -1,14 +1,12 @@
 package numeral
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/approximate/formula"
 	"github.com/plica-nn/plica/internal/num/interval"
 )
@@ -17,16 +15,16 @@ import (
 type Constant struct {
 	Nearest float64
 	Within  interval.Interval
+
+	text  string
+	exact *big.Rat // of a decimal
 }
 
 // ParseConstant reads a decimal, or a formula that has no variables.
 func ParseConstant(text string) (Constant, error) {
 	text = strings.TrimSpace(text)
 	if nearest, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(nearest) {
-		if meant, ok := new(big.Rat).SetString(text); ok {
-			return Constant{nearest, interval.FromRat(meant)}, nil
-		}
-		return Constant{nearest, interval.Point(nearest)}, nil
+		return decimal(text, nearest), nil
 	}
 	e, err := formula.Constant(text)
 	switch {
@@ -37,39 +35,30 @@ func ParseConstant(text string) (Constant, error) {
 	case e.Value.Width() > 1e-12*max(1, e.Value.Mag()):
 		return Constant{}, fmt.Errorf("%q cancels too much: it is only known to lie in %v", text, e.Value)
 	}
-	return Constant{e.Nearest, e.Value}, nil
+	return Constant{Nearest: e.Nearest, Within: e.Value, text: text}, nil
 }
 
-// lowerEnd returns a side's Min and WidenMin, which together reach down to the constant.
-func (c Constant) lowerEnd() (end float64, widen bool) {
-	return min(c.Nearest, interval.NextUp(c.Within.Lo)), c.Within.Lo < c.Nearest
-}
-
-// upperEnd returns a side's Max and WidenMax.
-func (c Constant) upperEnd() (end float64, widen bool) {
-	return max(c.Nearest, interval.NextDown(c.Within.Hi)), c.Within.Hi > c.Nearest
-}
-
-// ParseSide reads LO:HI, or one value, which pins an input to the nearest float64.
-func ParseSide(text string) (plica.Side, error) {
-	from, to, isRange := strings.Cut(text, ":")
-	if !isRange {
-		to = from
+func decimal(text string, nearest float64) Constant {
+	c := Constant{Nearest: nearest, Within: interval.Point(nearest), text: text}
+	if meant, ok := new(big.Rat).SetString(text); ok {
+		c.Within, c.exact = interval.FromRat(meant), meant
+	} else if !math.IsInf(nearest, 0) { // The exponent is too long for a fraction.
+		c.Within = interval.Interval{Lo: interval.NextDown(nearest), Hi: interval.NextUp(nearest)}
 	}
-	lo, errLo := ParseConstant(from)
-	hi, errHi := ParseConstant(to)
+	return c
+}
+
+// Compare orders two constants, if that can be told.
+func (c Constant) Compare(other Constant) (order int, known bool) {
 	switch {
-	case errLo != nil:
-		return plica.Side{}, errLo
-	case errHi != nil:
-		return plica.Side{}, errHi
-	case lo.Nearest > hi.Nearest:
-		return plica.Side{}, errors.New("the box is empty, because its lower end is above its upper end")
-	case lo.Nearest == hi.Nearest:
-		return plica.Side{Min: lo.Nearest, Max: hi.Nearest}, nil
+	case c.text == other.text:
+		return 0, true
+	case c.exact != nil && other.exact != nil:
+		return c.exact.Cmp(other.exact), true
+	case c.Within.Hi < other.Within.Lo:
+		return -1, true
+	case c.Within.Lo > other.Within.Hi:
+		return 1, true
 	}
-	var side plica.Side
-	side.Min, side.WidenMin = lo.lowerEnd()
-	side.Max, side.WidenMax = hi.upperEnd()
-	return side, nil
+	return 0, c.Within.IsPoint() && c.Within == other.Within
 }
