@@ -57,6 +57,8 @@ func Over(model *plica.Model, box plica.Box) (*Domain, error) {
 		switch side := box[i]; {
 		case side.Missing == plica.AlwaysMissing:
 			d.base[i] = math.NaN()
+		case side.Min == side.Max && (side.WidenMin || side.WidenMax):
+			return nil, fmt.Errorf("the side of %q is narrower than float64 can tell: pin it, or widen it", in.Name)
 		case in.Levels == nil && side.Min == side.Max:
 			d.base[i] = side.Min
 		case in.Levels == nil:
