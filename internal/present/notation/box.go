@@ -53,6 +53,9 @@ func parseBox(inputs []plica.Input, texts []string) (*typedBox, error) {
 	return t, nil
 }
 
+var errSeveralSides = errors.New(
+	"each Options.Box takes one input, so repeat it: Options.Box=NAME=LO:HI Options.Box=NAME=LO:HI")
+
 func (t *typedBox) addNamed(inputs Inputs, text string) error {
 	i, value, err := inputs.Cut(text)
 	if err != nil {
@@ -64,7 +67,7 @@ func (t *typedBox) addNamed(inputs Inputs, text string) error {
 	}
 	side, err := ParseSide(in, value)
 	if err != nil && strings.Contains(value, "=") {
-		return errors.New("each Options.Box takes one input, so repeat it: Options.Box=NAME=LO:HI Options.Box=NAME=LO:HI")
+		return errSeveralSides
 	}
 	t.named[i] = typedSide{side, value}
 	return err
@@ -160,6 +163,8 @@ func (o BoxOptions) Formula(text string) (*approx.Formula, plica.Box, error) {
 		switch {
 		case side == "all":
 			return nil, nil, option.Errorf("Options.Box=all: an approximation needs a bounded box")
+		case strings.Count(side, "=") > 1:
+			return nil, nil, option.Errorf("Options.Box=%s: %w", side, errSeveralSides)
 		case isNamed && name == "":
 			return nil, nil, option.Errorf("Options.Box=%s: the variable's name is missing", side)
 		case isNamed:
