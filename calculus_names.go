@@ -3,7 +3,6 @@ package plica
 // This file pairs the names of operands, and names the columns of a result.
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -20,25 +19,6 @@ func withNotes[T Operand](operand T, notes []string) T {
 		m.notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	}
 	return operand
-}
-
-// Rename returns the model with new names for all of its inputs, and for all of its outputs.
-// An empty list keeps those names as they are.
-func Rename(m *Model, inputs, outputs []string) (*Model, error) {
-	schema := m.Schema()
-	if len(inputs) > 0 && len(inputs) != len(schema.Inputs) {
-		return nil, fmt.Errorf("give a name for each input: %d, not %d", len(schema.Inputs), len(inputs))
-	}
-	if len(outputs) > 0 && len(outputs) != len(schema.Outputs) {
-		return nil, fmt.Errorf("give a name for each output: %d, not %d", len(schema.Outputs), len(outputs))
-	}
-	for i, name := range inputs {
-		schema.Inputs[i].Name = name
-	}
-	for i, name := range outputs {
-		schema.Outputs[i].Name = name
-	}
-	return NewModel(m.net, schema)
 }
 
 // InputNames returns the name of each input.

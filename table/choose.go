@@ -85,6 +85,32 @@ func (r *reader) chooseColumns() error {
 	return nil
 }
 
+// imitate has the columns that a model knows read as they would be for it.
+func (r *reader) imitate(schema plica.Schema) {
+	names := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		names[i] = c.name
+	}
+	index := match.Names(names)
+	know := func(c *column, levels []string) {
+		if levels != nil && c.role != asNumbers {
+			c.known, c.role, c.bySpelling = levels, asCategories, true
+		}
+	}
+	if target := index.Place(schema.Target); target != match.None {
+		know(r.columns[target], schema.Classes)
+	}
+	// If the names are ambiguous, matching the rows says so.
+	pairs, _ := match.ByName(inputSide(schema.Inputs), columnSide(names))
+	for i, place := range pairs.Places {
+		if place != match.None {
+			in, c := schema.Inputs[i], r.columns[place]
+			know(c, in.Levels)
+			c.gaps = newGaps(slices.Concat(r.options.Missing, in.Missing))
+		}
+	}
+}
+
 func (r *reader) explainAbsent(err error) error {
 	if r.layout.header == nil && !r.options.NoHeader {
 		return fmt.Errorf("%w, since its first row holds numbers and not names", err)

@@ -57,6 +57,9 @@ func (r *reader) prepareColumns() {
 			c.known = r.options.Model.Schema().Classes
 		}
 	}
+	if r.options.Like != nil && r.options.Model == nil {
+		r.imitate(r.options.Like.Schema())
+	}
 }
 
 func (c *column) add(cell []byte, line int) error {

@@ -22,7 +22,7 @@ func (c *column) readLevels(out *Column, spellings []spelling) []float64 {
 	texts := c.levelTexts(out, spellings)
 	keys := texts
 	// A model's levels are matched later, each spelling by itself.
-	if o := c.reader.options; o.Model == nil && !o.ExactLevels {
+	if o := c.reader.options; o.Model == nil && c.known == nil && !o.ExactLevels {
 		keys = c.joinSpellings(texts)
 	}
 	var levels []level
@@ -83,7 +83,7 @@ func (c *column) levelTexts(out *Column, spellings []spelling) []string {
 		case c.gaps.isOwn(text):
 		case kind <= numberGap || c.reader.options.ExactLevels:
 			texts[at] = text
-		case kind == wordGap && c.reader.options.Model == nil:
+		case kind == wordGap && c.reader.options.Model == nil && c.known == nil:
 			words = append(words, at)
 		}
 	}

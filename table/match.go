@@ -15,7 +15,7 @@ import (
 // made for. It is not safe for concurrent use.
 type Matcher struct {
 	inputs []plica.Input
-	named  bool
+	marks  [][]float64    // for each input, the numbers that stand for a missing one
 	levels []*match.Index // for each input
 	tally  []oddities     // for each input
 
@@ -43,9 +43,10 @@ const mostExamples = 3
 // NewMatcher returns a Matcher for the model's inputs.
 func NewMatcher(model *plica.Model) *Matcher {
 	inputs := model.Schema().Inputs
-	m := &Matcher{inputs: inputs, named: model.Named(), tally: make([]oddities, len(inputs))}
+	m := &Matcher{inputs: inputs, tally: make([]oddities, len(inputs))}
 	for _, in := range inputs {
 		m.levels = append(m.levels, match.Levels(in.Levels))
+		m.marks = append(m.marks, newGaps(in.Missing).numbers)
 	}
 	return m
 }
@@ -66,6 +67,9 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 		missing, unseen, outside := 0, 0, 0
 		for i, c := range m.columns {
 			in, v := &m.inputs[i], c.Values[row]
+			if in.Levels == nil && slices.Contains(m.marks[i], v) { // The table was read without the model.
+				v = math.NaN()
+			}
 			switch {
 			case math.IsNaN(v):
 				if in.Levels == nil && !in.HasFill {
@@ -119,10 +123,11 @@ func (m *Matcher) bind(t *Table) error {
 		return nil
 	}
 	m.table, m.columns, m.recoded = nil, make([]*Column, len(m.inputs)), make([][]int, len(m.inputs))
-	found, err := m.findColumns(t.names().names)
+	found, note, err := t.findInputs(m.inputs, nil)
 	if err != nil {
-		return t.origin.wrap(err)
+		return err
 	}
+	m.inOrder = note
 	for i, in := range m.inputs {
 		c := &t.Columns[found[i]]
 		switch {
@@ -141,17 +146,31 @@ func (m *Matcher) bind(t *Table) error {
 	return nil
 }
 
-func (m *Matcher) findColumns(names []string) ([]int, error) {
-	found, err := inputsByName(m.inputs, names)
-	if err == nil || m.named {
-		return found, err
+// Inputs returns the place of the column that each of a model's inputs reads. A model without names
+// may take the columns in order, less those that others names exactly, and then the note says so.
+func (t *Table) Inputs(model *plica.Model, others ...string) (columns []int, note string, err error) {
+	return t.findInputs(model.Schema().Inputs, others)
+}
+
+func (t *Table) findInputs(inputs []plica.Input, others []string) (columns []int, note string, err error) {
+	names := t.names().names
+	columns, err = inputsByName(inputs, names)
+	if err == nil || !inputSide(inputs).Unnamed {
+		return columns, "", t.origin.wrap(err)
 	}
-	found, err = inputsInOrder(len(m.inputs), names, make([]role, len(names)))
-	if err != nil {
-		return nil, err
+	roles := make([]role, len(names))
+	for column, name := range names {
+		if slices.Contains(others, name) {
+			roles[column] = ignored
+		}
 	}
-	m.inOrder, err = checkOrder(m.inputs, names, found)
-	return found, err
+	if columns, err = inputsInOrder(len(inputs), names, roles); err != nil {
+		return nil, "", t.origin.wrap(err)
+	}
+	if note, err = checkOrder(inputs, names, columns); err != nil {
+		return nil, "", t.origin.wrap(err)
+	}
+	return columns, note, nil
 }
 
 // noteSpellings keeps the first few cells of an input that differ from their level by more than spaces.

@@ -45,8 +45,11 @@ type Options struct {
 
 	// Model, if it is set, has only its inputs read, with its types and under its names, and
 	// besides them the columns that Categorical and Numeric name. A model with unnamed inputs
-	// takes the columns x0, x1, … if all are there, and otherwise the other columns in order.
+	// takes the columns x0, x1, … if all are there, and the other columns in order if none is.
 	Model *plica.Model
+	// Like, if it is set and Model is not, has the columns that bear the names of its inputs and of its
+	// target read with its levels, classes and marks. The other columns are read too.
+	Like *plica.Model
 }
 
 func (o *Options) check() error {

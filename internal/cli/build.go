@@ -5,7 +5,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/present/numeral"
 )
 
@@ -114,22 +114,18 @@ func requireFlags(cmd *cobra.Command, names ...string) error {
 // withLink undoes --logits, so that classifiers can be combined by their scores.
 func (b built) withLink(name string) (built, error) {
 	links := []plica.Link{plica.LinkSigmoid, plica.LinkSoftmax, plica.LinkLogSoftmax}
-	chosen, err := findName("link", []string{links[0].String(), links[1].String(), links[2].String()}, name)
-	schema := b.model.Schema()
+	chosen, err := match.Names([]string{links[0].String(), links[1].String(), links[2].String()}).Find("link", name)
 	switch {
 	case err != nil:
 		return b, fmt.Errorf("--link: %w", err)
-	case schema.Link != plica.LinkNone:
-		return b, fmt.Errorf("--link: the result already has the %s link; --logits takes it off the operands", schema.Link)
 	case b.bound > 0:
-		return b, errors.New("--link: the stated error would no longer hold; add the link in a step of its own, with 'plica compose chain MODEL --link'")
+		return b, errors.New("--link: the stated error would no longer hold; " +
+			"add the link in a step of its own, with 'plica compose chain MODEL --link'")
 	}
-	schema.Link = links[chosen]
-	for i := range schema.Classes {
-		schema.Outputs[i].Name = "" // Its default names a probability.
+	if b.model, err = plica.WithLink(b.model, links[chosen]); err != nil {
+		return b, fmt.Errorf("--link: %w; --logits takes it off the operands", err)
 	}
-	b.model, err = plica.NewModel(b.model.Network(), schema)
-	return b, err
+	return b, nil
 }
 
 func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error) {
@@ -148,17 +144,6 @@ func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error)
 		return nil, fmt.Errorf("--output-names: %w", err)
 	}
 	return model, nil
-}
-
-// withBox returns the model with the box as its own. A side with an infinite end is not recorded.
-func withBox(model *plica.Model, box plica.Box) (*plica.Model, error) {
-	schema := model.Schema()
-	for i, side := range box {
-		if in := &schema.Inputs[i]; in.Levels == nil {
-			in.Min, in.Max, in.HasRange = side.Min, side.Max, !math.IsInf(side.Min, 0) && !math.IsInf(side.Max, 0)
-		}
-	}
-	return plica.NewModel(model.Network(), schema)
 }
 
 // parseNumbers reads a flag's list of numbers or constant formulas, separated by commas.

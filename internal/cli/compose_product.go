@@ -4,13 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/num/interval"
-	"github.com/plica-nn/plica/internal/op"
 )
 
 // productFlags chooses between the ReLU product and the exact one.
@@ -62,73 +59,13 @@ func (f *productFlags) multiply(a, b *plica.Model) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
-	for i, side := range box {
-		// A model cannot record half a line, so the error has to hold on all of it.
-		if math.IsInf(side.Min, 0) || math.IsInf(side.Max, 0) {
-			box[i] = plica.Side{Min: math.Inf(-1), Max: math.Inf(1), Levels: side.Levels}
-		}
+	if f.exact {
+		return builtModel(plica.WithBox(product, box))
 	}
-	if !f.exact {
-		boundA, boundB, err := factorBounds(a, b, box)
-		if err != nil {
-			return built{}, err
-		}
-		if product, err = plica.Product(a, b, boundA, boundB, f.tol); err != nil {
-			return built{}, err
-		}
+	result, err := builtModel(plica.ProductOn(a, b, box, f.tol))
+	if errors.Is(err, plica.ErrUnbounded) {
+		err = fmt.Errorf("%w; narrow --box, or use --exact", err)
 	}
-	notes := product.Notes()
-	product, err = withBox(product, box)
-	return built{model: product, bound: f.tol, notes: notes}, err
-}
-
-// factorBounds returns numbers that no output of a, and of b, exceeds in size on the box.
-func factorBounds(a, b *plica.Model, box plica.Box) (boundA, boundB float64, err error) {
-	both, err := plica.Parallel(a, b)
-	if err != nil {
-		return 0, 0, err
-	}
-	var bounds [2]float64
-	for i, y := range encloseOutputs(both, box) {
-		operand := i / a.Network().Outputs()
-		if bounds[operand] = max(bounds[operand], y.Mag()); math.IsInf(y.Mag(), 0) {
-			return 0, 0, fmt.Errorf("interval arithmetic finds no bound for operand %d on this box; narrow --box, or use --exact", operand+1)
-		}
-	}
-	return bounds[0], bounds[1], nil
-}
-
-// encloseOutputs bounds a model whose link, if any, is the sigmoid. It covers every level and each
-// fill too, because the result accepts those whatever its box is.
-func encloseOutputs(model *plica.Model, box plica.Box) []interval.Interval {
-	schema := model.Schema()
-	var x []interval.Interval
-	for i, in := range schema.Inputs {
-		if in.Levels != nil {
-			x = append(x, slices.Repeat([]interval.Interval{{Lo: 0, Hi: 1}}, len(in.Levels))...)
-			continue
-		}
-		var side interval.Interval
-		if side.Lo, side.Hi = box[i].Outer(); in.HasFill {
-			side = side.Hull(interval.Point(in.Fill))
-		}
-		x = append(x, side.Shift(-in.Offset).Scale(in.Scale))
-	}
-	for _, l := range model.Network().Layers() {
-		y := make([]interval.Interval, l.Outputs())
-		for unit := range y {
-			z := interval.Point(l.Bias(unit))
-			for input, weight := range l.Row(unit) {
-				z = z.Add(x[input].Scale(weight))
-			}
-			y[unit] = op.Func(l.Activation(unit)).Enclose(z)
-		}
-		x = y
-	}
-	for i, out := range schema.Outputs {
-		if x[i] = x[i].Scale(out.Scale).Shift(out.Offset); schema.Link == plica.LinkSigmoid {
-			x[i] = interval.Logistic(x[i])
-		}
-	}
-	return x
+	result.bound = f.tol
+	return result, err
 }

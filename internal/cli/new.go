@@ -44,7 +44,7 @@ func (a *app) construction(cmd *cobra.Command, construct func(args []string) (*p
 		if err != nil {
 			return built{}, err
 		}
-		return builtModel(withBox(model, box))
+		return builtModel(plica.WithBox(model, box))
 	})
 }
 
@@ -62,7 +62,7 @@ func onUnitBox(net *plica.Network, err error) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
-	return builtModel(withBox(net.Model(), slices.Repeat(plica.Box{{Min: 0, Max: 1}}, net.Inputs())))
+	return builtModel(plica.WithBox(net.Model(), slices.Repeat(plica.Box{{Min: 0, Max: 1}}, net.Inputs())))
 }
 
 func (a *app) newRandomCommand() *cobra.Command {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -83,17 +82,9 @@ func (a *app) readCurve(cmd *cobra.Command, data *dataFlags, path, xName, yName 
 }
 
 func splineOfTable(t *table.Table, x, y *table.Column) (built, error) {
-	knots, rowAt := make([]plica.Knot, t.Len()), make(map[float64]int)
-	for row := range knots {
-		knot := plica.Knot{X: x.Values[row], Y: y.Values[row]}
-		if math.IsNaN(knot.X) || math.IsNaN(knot.Y) {
-			return built{}, fmt.Errorf("%s: a point needs both %q and %q", t.Place(row), x.Name, y.Name)
-		}
-		if other, found := rowAt[knot.X]; found && knots[other] != knot {
-			return built{}, fmt.Errorf("%s: at %s = %v, %s is %v, but %s has %v; no function passes through both, so use 'plica fit'",
-				t.Place(row), x.Name, knot.X, y.Name, knot.Y, t.Place(other), knots[other].Y)
-		}
-		knots[row], rowAt[knot.X] = knot, row
+	knots, err := t.Knots(x, y)
+	if err != nil {
+		return built{}, err
 	}
 	spline, err := buildSpline(knots, x.Name, y.Name)
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -79,8 +77,8 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 		return err
 	}
 	if cmd.Flags().Changed("layer") {
-		if model, err = upToLayer(model, f.layer); err != nil {
-			return err
+		if model, err = plica.UpToLayer(model, f.layer); err != nil {
+			return fmt.Errorf("--layer: %w", err)
 		}
 	} else if f.logits {
 		model = model.Logits()
@@ -88,7 +86,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if f.threads < 0 {
 		return fmt.Errorf("--threads must be at least 1, not %d", f.threads)
 	}
-	evaluator, err := plica.Compile[float64](model, f.threads)
+	predictor, err := table.NewPredictor(model, f.threads)
 	if err != nil {
 		return err
 	}
@@ -96,7 +94,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if err != nil {
 		return err
 	}
-	p := &prediction{app: a, schema: model.Schema(), evaluator: evaluator, matcher: table.NewMatcher(model), source: source}
+	p := &prediction{Predictor: predictor, app: a, source: source, classifies: model.Schema().Classes != nil}
 	format := rowFormat{separator: ',', json: a.json, verbatim: f.verbatim}
 	if f.output == "" || f.output == "-" {
 		return p.write(cmd.Context(), a.stdout, format)
@@ -109,71 +107,42 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	return a.report(p.summary, func() { a.note("wrote %s (rows: %d)", f.output, p.summary.Count) })
 }
 
-// upToLayer returns the model whose outputs are the activations of layer k.
-func upToLayer(model *plica.Model, k int) (*plica.Model, error) {
-	layers := model.Network().Layers()
-	if k < 1 || k > len(layers) {
-		return nil, fmt.Errorf("--layer must be from 1 to %d, the model's number of layers, not %d", len(layers), k)
-	}
-	net, err := plica.NewNetwork(layers[:k]...)
-	if err != nil {
-		return nil, err
-	}
-	outputs := make([]plica.Output, net.Outputs())
-	for unit := range outputs {
-		outputs[unit].Name = fmt.Sprintf("h%d_%d", k, unit)
-	}
-	return plica.NewModel(net, plica.Schema{Inputs: model.Schema().Inputs, Outputs: outputs})
-}
-
-// prediction is one run of a model over a stream of tables.
+// prediction writes what a model makes of a stream of tables.
 type prediction struct {
-	app       *app
-	schema    plica.Schema
-	evaluator *plica.Evaluator[float64]
-	matcher   *table.Matcher
-	source    tablefile.Source
+	*table.Predictor
+	app        *app
+	source     tablefile.Source
+	classifies bool
 
-	in, out  []float64
-	texts    []string
-	summary  predictSummary
-	overflow string // the place of the first row with an output that is not finite
-	badRows  error
+	summary predictSummary
+	badRows error
 }
 
 func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) error {
-	// A model may make far more numbers than it reads.
-	const mostValues = 1 << 17
-	step := 1 + mostValues/len(p.schema.Outputs)
 	var rows *rowWriter
 	for t, err := range p.source.Stream(ctx) {
-		if p.badRows = err; err != nil {
+		if err != nil {
+			p.badRows = err
 			return err
 		}
-		if p.app.tellOfReading(t); rows == nil {
-			rows = newRowWriter(w, format, p.header(t.Kept))
+		p.app.tellOfReading(t)
+		if rows == nil {
+			rows = newRowWriter(w, format, p.Header(t.Kept))
 		}
-		for from := 0; from < t.Len(); from += step {
-			if p.badRows = cmp.Or(ctx.Err(), p.addRows(rows, t, from, min(from+step, t.Len()))); p.badRows != nil {
-				return p.badRows
-			}
-			if err := rows.flush(); err != nil {
-				return err
-			}
+		if err := p.writeTable(ctx, rows, t); err != nil {
+			return err
 		}
 	}
-	p.summary.Missing, p.summary.Unseen, p.summary.Outside = p.matcher.Counts()
+	p.summary.Missing, p.summary.Unseen, p.summary.Outside = p.Counts()
 	if err := rows.finish(p.summary); err != nil {
 		return err
 	}
+	p.app.noteAll(p.Notes())
 	if p.summary.Missing > 0 {
 		p.app.note("%d of %d rows had a missing value, which the model filled in", p.summary.Missing, p.summary.Count)
 	}
-	for _, warning := range p.matcher.Warnings() {
+	for _, warning := range p.Warnings() {
 		p.app.warn("%s", warning)
-	}
-	if p.overflow != "" {
-		p.app.warn("some outputs overflowed float64, first for %s", p.overflow)
 	}
 	if p.summary.Count == 0 {
 		p.app.warn("the table has a header and no rows")
@@ -181,69 +150,28 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 	return nil
 }
 
-// header gives way to the kept columns, so that a kept target can stand beside its prediction.
-func (p *prediction) header(kept []table.Text) (names []string) {
-	for _, column := range kept {
-		names = append(names, column.Name)
-	}
-	taken := map[string]bool{}
-	for _, name := range names {
-		taken[name] = true
-	}
-	add := func(name string) {
-		for taken[name] {
-			name += "_predicted"
+func (p *prediction) writeTable(ctx context.Context, rows *rowWriter, t *table.Table) error {
+	const mostPending = 1 << 20
+	var texts []string
+	for answer, err := range p.Rows(ctx, t) {
+		if err != nil {
+			p.badRows = err
+			return err
 		}
-		names, taken[name] = append(names, name), true
-	}
-	if p.schema.Classes != nil {
-		add(p.schema.Target)
-	}
-	for i, out := range p.schema.Outputs {
-		if p.schema.Classes != nil && p.schema.Link != plica.LinkNone {
-			out.Name = "p_" + p.schema.Classes[i]
-		}
-		add(out.Name)
-	}
-	return names
-}
-
-func (p *prediction) addRows(rows *rowWriter, t *table.Table, from, to int) (err error) {
-	if p.in, err = p.matcher.AppendRows(p.in[:0], t, from, to); err != nil {
-		return err
-	}
-	width := len(p.schema.Outputs)
-	p.out = slices.Grow(p.out[:0], (to-from)*width)[:(to-from)*width]
-	if err := p.evaluator.Predict(p.out, p.in); err != nil {
-		return err
-	}
-	for row := from; row < to; row++ {
-		p.texts = p.texts[:0]
+		texts = texts[:0]
 		for _, column := range t.Kept {
-			p.texts = append(p.texts, column.Cells[row])
+			texts = append(texts, column.Cells[answer.Row])
 		}
-		outputs := p.out[(row-from)*width:][:width]
-		if p.schema.Classes != nil {
-			p.texts = append(p.texts, p.classify(outputs))
+		if p.classifies {
+			texts = append(texts, answer.Class)
 		}
-		if p.overflow == "" && slices.ContainsFunc(outputs, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-			p.overflow = t.Place(row)
+		rows.add(texts, answer.Outputs)
+		p.summary.Count++
+		if len(rows.pending) >= mostPending || answer.Row == t.Len()-1 {
+			if err := rows.flush(); err != nil {
+				return err
+			}
 		}
-		rows.add(p.texts, outputs)
 	}
-	p.summary.Count += to - from
 	return nil
-}
-
-// classify returns the class, or "" if the outputs are not numbers, and turns logarithms into probabilities.
-func (p *prediction) classify(outputs []float64) (class string) {
-	if best := slices.Index(outputs, slices.Max(outputs)); best >= 0 {
-		class = p.schema.Classes[best]
-	}
-	if p.schema.Link == plica.LinkLogSoftmax {
-		for i, v := range outputs {
-			outputs[i] = math.Exp(v)
-		}
-	}
-	return class
 }

@@ -94,18 +94,14 @@ the index of the output that should be largest.`,
 
 // scoringColumns asks for a model's inputs and targets.
 func scoringColumns(model *plica.Model, targets []string) table.Options {
-	s, options := model.Schema(), table.Options{Model: model, Numeric: targets}
-	switch {
-	case s.Classes != nil && len(targets) == 0:
-		options.Categorical = []string{s.Target}
-	case s.Classes != nil:
-		options.Categorical, options.Numeric = targets, nil
-	case len(targets) == 0:
-		for _, out := range s.Outputs {
-			options.Numeric = append(options.Numeric, out.Name)
-		}
+	schema := model.Schema()
+	if len(targets) == 0 {
+		targets = schema.Targets()
 	}
-	return options
+	if schema.Classes != nil {
+		return table.Options{Model: model, Categorical: targets}
+	}
+	return table.Options{Model: model, Numeric: targets}
 }
 
 func (a *app) printScore(s *train.Score) {

@@ -95,13 +95,7 @@ func spaced[T any](items []T, most int) []T {
 // them, or else the chosen one if that can be compared.
 func (d *dataset) targetsFor(model *plica.Model, chosen string) []string {
 	schema := model.Schema()
-	own := []string{schema.Target}
-	if schema.Classes == nil {
-		own = nil
-		for _, out := range schema.Outputs {
-			own = append(own, out.Name)
-		}
-	}
+	own := schema.Targets()
 	lacks := func(name string) bool { _, err := d.Column(name); return err != nil }
 	isInput := slices.ContainsFunc(schema.Inputs, func(in plica.Input) bool { return in.Name == chosen })
 	switch {
@@ -115,16 +109,14 @@ func (d *dataset) targetsFor(model *plica.Model, chosen string) []string {
 
 // laidOut returns the table with the columns that a model without names takes in order so named.
 func laidOut(t *table.Table, model *plica.Model, targets []string) *table.Table {
-	inputs := model.Schema().Inputs
-	if _, err := t.Column(inputs[0].Name); err == nil || model.Named() || len(t.Columns) != len(inputs)+len(targets) {
+	columns, note, _ := t.Inputs(model, targets...) // Matching the rows reports a table that does not suit.
+	if note == "" {
 		return t
 	}
 	renamed := *t
 	renamed.Columns = slices.Clone(t.Columns)
-	for i := range renamed.Columns {
-		if c := &renamed.Columns[i]; !slices.Contains(targets, c.Name) && len(inputs) > 0 {
-			c.Name, inputs = inputs[0].Name, inputs[1:]
-		}
+	for i, name := range model.Schema().InputNames() {
+		renamed.Columns[columns[i]].Name = name
 	}
 	return &renamed
 }

@@ -1,0 +1,127 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/plica-nn/plica"
+)
+
+// Predictor runs a model over the rows of tables, such as the parts of a [Stream], in float64 and in
+// bounded memory. It is not safe for concurrent use.
+type Predictor struct {
+	// Matcher has counted the rows so far.
+	*Matcher
+	schema    plica.Schema
+	evaluator *plica.Evaluator[float64]
+
+	in, out  []float64
+	overflow string // the place of the first row with an output that is not finite
+}
+
+// Prediction is a model's answer for one row of a table.
+type Prediction struct {
+	Row int
+	// Class is a classifier's choice. It is "" if the outputs are not numbers.
+	Class string
+	// Outputs last until the next row. A classifier's log-probabilities are turned into probabilities.
+	Outputs []float64
+}
+
+// NewPredictor returns a Predictor that uses at most that many threads, or one for each core if it is 0.
+func NewPredictor(model *plica.Model, threads int) (*Predictor, error) {
+	evaluator, err := plica.Compile[float64](model, threads)
+	if err != nil {
+		return nil, err
+	}
+	return &Predictor{Matcher: NewMatcher(model), schema: model.Schema(), evaluator: evaluator}, nil
+}
+
+// Header names the kept columns, then a classifier's class, and then each output. A name that is taken
+// gets _predicted, so that a kept target can stand beside its prediction.
+func (p *Predictor) Header(kept []Text) (names []string) {
+	taken := map[string]bool{}
+	for _, column := range kept {
+		names, taken[column.Name] = append(names, column.Name), true
+	}
+	add := func(name string) {
+		for taken[name] {
+			name += "_predicted"
+		}
+		names, taken[name] = append(names, name), true
+	}
+	if p.schema.Classes != nil {
+		add(p.schema.Target)
+	}
+	for i, out := range p.schema.Outputs {
+		if p.schema.Classes != nil && p.schema.Link != plica.LinkNone {
+			out.Name = "p_" + p.schema.Classes[i]
+		}
+		add(out.Name)
+	}
+	return names
+}
+
+// Rows yields the prediction for each row of a table, or an error and then no more.
+func (p *Predictor) Rows(ctx context.Context, t *Table) iter.Seq2[Prediction, error] {
+	const mostValues = 1 << 17 // A model may make far more numbers than it reads.
+	width := len(p.schema.Outputs)
+	step := 1 + mostValues/width
+	return func(yield func(Prediction, error) bool) {
+		for from := 0; from < t.Len(); from += step {
+			to := min(from+step, t.Len())
+			if err := p.evaluate(ctx, t, from, to); err != nil {
+				yield(Prediction{}, err)
+				return
+			}
+			for row := from; row < to; row++ {
+				if !yield(p.answer(t, row, p.out[(row-from)*width:][:width]), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *Predictor) evaluate(ctx context.Context, t *Table, from, to int) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if p.in, err = p.AppendRows(p.in[:0], t, from, to); err != nil {
+		return err
+	}
+	size := (to - from) * len(p.schema.Outputs)
+	p.out = slices.Grow(p.out[:0], size)[:size]
+	return p.evaluator.Predict(p.out, p.in)
+}
+
+func (p *Predictor) answer(t *Table, row int, outputs []float64) Prediction {
+	answer := Prediction{Row: row, Outputs: outputs}
+	if p.schema.Classes != nil {
+		if class := plica.Winner(outputs); class >= 0 {
+			answer.Class = p.schema.Classes[class]
+		}
+		if p.schema.Link == plica.LinkLogSoftmax {
+			for i, v := range outputs {
+				outputs[i] = math.Exp(v)
+			}
+		}
+	}
+	overflows := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+	if p.overflow == "" && slices.ContainsFunc(outputs, overflows) {
+		p.overflow = t.Place(row)
+	}
+	return answer
+}
+
+// Warnings adds a line for outputs that overflowed to those of the [Matcher].
+func (p *Predictor) Warnings() []string {
+	warnings := p.Matcher.Warnings()
+	if p.overflow != "" {
+		warnings = append(warnings, fmt.Sprintf("some outputs overflowed float64, first for %s", p.overflow))
+	}
+	return warnings
+}
