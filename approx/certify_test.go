@@ -29,6 +29,7 @@ func TestCertifyMatchesNames(t *testing.T) {
 	}{
 		{"sum = a^2 + x2", nil, 0.25, 0},
 		{"lift = a", nil, 2, 1},
+		{"Lift = A", nil, 2, 1},
 		{"lift = a", []int{0}, 1, 1},
 		{"a + x2 + 0.5; a", []int{plica.MissingLevel}, 0.5, 0},
 	} {
@@ -44,10 +45,23 @@ func TestCertifyMatchesNames(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"sum = c": `"c" is not an input`, "sum = fluid": "a category", "sum = a + x0": "the same input", "a": "2 outputs", "sum = log(a)": "near a = 0",
+		"lift = a; sun = a": `the output "sun"`,
 	} {
 		if _, err := approx.Certify(t.Context(), model, must(approx.Parse(text)), model.Box(), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestANumberedVariableIsAName(t *testing.T) {
+	model := must(plica.NewModel(must(plica.NewAffine([][]float64{{1, 0}}, []float64{0})), plica.Schema{
+		Inputs: []plica.Input{{Name: "x1", Max: 1, HasRange: true}, {Name: "x2", Max: 1, HasRange: true}},
+	}))
+	if got := must(approx.Certify(t.Context(), model, must(approx.Parse("x1")), model.Box(), nil)); got.Proved > 1e-12 {
+		t.Errorf("x1 differs from itself by %v", got.Proved)
+	}
+	if _, err := approx.Certify(t.Context(), model, must(approx.Parse("x0")), model.Box(), nil); err == nil {
+		t.Error("x0 was taken for the input x1")
 	}
 }
 

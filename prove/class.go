@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/plica-nn/plica"
 )
@@ -69,7 +68,7 @@ func ClassOf(model *plica.Model, row []float64) (int, error) {
 	return winner([]float64{0, scores[0]}), nil
 }
 
-func winner(scores []float64) int { return max(slices.Index(scores, slices.Max(scores)), 0) }
+func winner(scores []float64) int { return max(plica.Winner(scores), 0) }
 
 // isProbability reports whether a model's one output comes from a sigmoid.
 func isProbability(model *plica.Model) bool {

@@ -73,7 +73,7 @@ func Stream(r io.Reader, options *Options) iter.Seq2[*Table, error] {
 // reader is the state of reading one input.
 type reader struct {
 	options *Options
-	inputs  []plica.Input // of options.Model
+	inputs  []plica.Input // of options.Model or options.Like
 	origin  origin
 	gaps    *gaps // the marks of the options and of every input
 	// exact returns what turns a column's short decimals back into its stored numbers, or nil.
@@ -138,8 +138,8 @@ func newReader(src io.Reader, options *Options) (*reader, error) {
 	}); ok {
 		r.exact = narrow.Exact
 	}
-	if r.options.Model != nil {
-		r.inputs = r.options.Model.Schema().Inputs
+	if model := cmp.Or(r.options.Model, r.options.Like); model != nil {
+		r.inputs = model.Schema().Inputs
 	}
 	r.learnInputs()
 	text, err := decode(src, r.options.Encoding)

@@ -182,20 +182,13 @@ func (f *fitFlags) readTables(cmd *cobra.Command, a *app, path string) (*table.T
 	case train.Regress:
 		options.Numeric = append(options.Numeric, f.Targets...)
 	}
-	if f.From != nil {
-		for _, in := range f.From.Schema().Inputs {
-			f.data.missing = append(f.data.missing, in.Missing...)
-			if in.Levels != nil {
-				options.Categorical = append(options.Categorical, in.Name)
-			}
-		}
-	}
+	options.Like = f.From
 	t, err := f.data.read(cmd, a, path, options)
 	if err != nil || f.validation == "" {
 		return t, err
 	}
 	// The other table gets this one's types, and may lack the columns that are of no use.
-	options, f.data.ignore = table.Options{}, nil
+	options, f.data.ignore = table.Options{Like: f.From}, nil
 	for _, c := range t.Columns {
 		if c.Levels != nil && c.Hint == table.HintNone {
 			options.Categorical = append(options.Categorical, c.Name)

@@ -181,7 +181,7 @@ func (a *app) printSeparation(r *train.Result, t *table.Table) {
 		a.printf("\nThe perceptron did not separate the classes.\n")
 	}
 	var terms []string
-	names := featureNames(schema)
+	names := r.Model.FeatureNames()
 	switch {
 	case !s.Decided:
 		a.printf("Whether a line or plane can is unknown.\n")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -148,5 +149,5 @@ func winner(scores []float64) float64 {
 	if len(scores) == 1 {
 		scores = []float64{0, scores[0]}
 	}
-	return float64(max(0, slices.Index(scores, slices.Max(scores))))
+	return float64(max(0, plica.Winner(scores)))
 }

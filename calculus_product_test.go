@@ -1,4 +1,4 @@
-package cli
+package plica_test
 
 import (
 	"math"
@@ -34,13 +34,13 @@ func TestProductHoldsWhereverTheResultIsUsed(t *testing.T) {
 			})
 			check(err)
 		}
-		flags := productFlags{boxFlags: boxFlags{sides: []string{"t=-0.1:2", "fluid=oil"}}, tol: tol}
-		product, err := flags.multiply(factors[0], factors[1])
+		box := plica.Box{{Min: -0.1, Max: 2}, {Levels: []int{0}}}
+		product, err := plica.ProductOn(factors[0], factors[1], box, tol)
 		check(err)
 		for _, temp := range []float64{-0.1, 2, math.NaN(), 2 * random.Float64()} {
 			for _, level := range []float64{0, 1, math.NaN()} {
 				var y [3][]float64
-				for i, m := range []*plica.Model{factors[0], factors[1], product.model} {
+				for i, m := range []*plica.Model{factors[0], factors[1], product} {
 					y[i], err = m.Predict([]float64{temp, level})
 					check(err)
 				}
