@@ -90,7 +90,7 @@ func (p *plan) claim(role Role, names ...string) ([]string, error) {
 func (p *plan) assignRoles() error {
 	targets := p.Targets
 	if len(targets) == 0 && p.From != nil && p.Task != Autoencode {
-		targets = targetsOf(p.From.Schema())
+		targets = p.From.Schema().Targets()
 	}
 	var err error
 	if p.targets, err = p.claim(RoleTarget, targets...); err != nil {

@@ -3,7 +3,6 @@ package train
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/table"
@@ -89,43 +88,4 @@ func (p *plan) whyUnused(c *table.Column, missing int, included bool) string {
 		return fmt.Sprintf("it has %d levels", len(c.Levels)) + remedy
 	}
 	return ""
-}
-
-// inheritInputs keeps the encoding of the model to continue from, and widens its box to the new rows.
-func (p *plan) inheritInputs() error {
-	p.schema = p.From.Schema()
-	for i := range p.schema.Inputs {
-		in := &p.schema.Inputs[i]
-		at, err := p.index(in.Name)
-		if err != nil {
-			if p.From.Named() {
-				return err
-			}
-			// A model without names takes the remaining columns in order.
-			if at = slices.IndexFunc(p.columns, func(c Column) bool { return c.Role == "" }); at < 0 {
-				return errorf(p.table, "the model has %d inputs, but only %d columns are left for them", len(p.schema.Inputs), i)
-			}
-		}
-		c, report := &p.table.Columns[at], &p.columns[at]
-		in.Name, report.Role, report.Missing = c.Name, RoleNumber, countMissing(c, p.rows)
-		for _, mark := range c.Missing {
-			if !slices.Contains(in.Missing, mark) {
-				in.Missing = append(in.Missing, mark)
-			}
-		}
-		if in.Levels != nil {
-			report.Role, report.Levels = RoleCategory, in.Levels
-		} else if s := summarize(c, p.rows); in.HasRange && s.count > 0 && c.Levels == nil {
-			in.Min, in.Max = min(in.Min, s.least), max(in.Max, s.most)
-		}
-	}
-	for i := range p.columns {
-		if c := &p.columns[i]; c.Role == "" {
-			if !p.From.Named() {
-				return errorf(p.table, "the model takes %d unnamed inputs in order, so --ignore the column %q or another", len(p.schema.Inputs), c.Name)
-			}
-			c.Role, c.Note = RoleUnused, "the model does not read it"
-		}
-	}
-	return nil
 }

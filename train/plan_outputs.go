@@ -2,8 +2,6 @@ package train
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -126,37 +124,4 @@ func (p *plan) describeClasses() error {
 		p.schema.Link = plica.LinkNone
 	}
 	return nil
-}
-
-func (p *plan) checkInherited() error {
-	s := &p.schema
-	if p.Task == Classify {
-		if s.Classes == nil {
-			return errors.New("the model in --from has no classes")
-		}
-		s.Target = p.targets[0]
-		return nil
-	}
-	if s.Classes != nil || len(p.targets) != len(s.Outputs) {
-		return fmt.Errorf("the model in --from predicts %s, which does not suit a regression of %s", listOf(targetsOf(*s)), listOf(p.targets))
-	}
-	if s.Link != plica.LinkNone && s.Link != plica.LinkSigmoid || (s.Link == plica.LinkSigmoid) != (p.Loss == CrossEntropy) {
-		return fmt.Errorf("the model in --from has the link %v, which does not suit the %s loss", s.Link, p.Loss)
-	}
-	for i, name := range p.targets {
-		s.Outputs[i].Name = name
-	}
-	return nil
-}
-
-// targetsOf names the columns that hold what a model should predict.
-func targetsOf(s plica.Schema) []string {
-	if s.Classes != nil {
-		return []string{s.Target}
-	}
-	names := make([]string, len(s.Outputs))
-	for i, out := range s.Outputs {
-		names[i] = out.Name
-	}
-	return names
 }

@@ -24,7 +24,8 @@ type Score struct {
 	Accuracy, LogLoss float64
 	Confusion         [][]int
 
-	// Warnings tell of rows that were left out, or that the model was not made for.
+	// Warnings tell of rows that were left out, or that the model was not made for, and of names
+	// that paired by place or under another spelling.
 	Warnings []string
 }
 
@@ -36,14 +37,19 @@ type OutputScore struct {
 }
 
 // Evaluate scores a model, in float64, on the rows of a table that have the targets.
-// These default to the model's own names for them. If a model without classes has several outputs
+// These default to the model's own names for them, and pair with its outputs by name if they can.
+// If a model without classes has several outputs
 // and one target is given, the target holds the index of the output that should be largest.
 func Evaluate(ctx context.Context, model *plica.Model, t *table.Table, targets ...string) (*Score, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
 	if len(targets) == 0 {
-		targets = targetsOf(model.Schema())
+		targets = model.Schema().Targets()
+	}
+	targets, note, err := orderTargets(model.Schema(), targets)
+	if err != nil {
+		return nil, err
 	}
 	rows, err := usableRows(t, targets, "")
 	if err != nil {
@@ -53,6 +59,9 @@ func Evaluate(ctx context.Context, model *plica.Model, t *table.Table, targets .
 		return nil, errorf(t, "no row has a target to score on")
 	}
 	var s scorer
+	if note != "" {
+		s.Warnings = append(s.Warnings, note)
+	}
 	if err := s.add(ctx, model, t, rows, targets, 0); err != nil {
 		return nil, err
 	}
@@ -72,7 +81,7 @@ func (s *scorer) start(schema plica.Schema, targets []string) error {
 		}
 	}
 	if want := len(schema.Outputs); s.Classes == nil && len(targets) != want || s.Classes != nil && len(targets) != 1 {
-		return fmt.Errorf("the model predicts %s, which %d targets do not match", listOf(targetsOf(schema)), len(targets))
+		return fmt.Errorf("the model predicts %s, which %d targets do not match", listOf(schema.Targets()), len(targets))
 	}
 	if len(s.Classes) > mostClasses {
 		return fmt.Errorf("the model has %d classes, more than the limit of %d", len(s.Classes), mostClasses)
@@ -127,7 +136,7 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 		s.Rows += len(some)
 		return ctx.Err()
 	})
-	s.Warnings = append(s.Warnings, matcher.Warnings()...)
+	s.Warnings = slices.Concat(s.Warnings, matcher.Notes(), matcher.Warnings())
 	return err
 }
 
@@ -145,11 +154,9 @@ func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {
 
 // addClass takes outputs of neither known kind as probabilities if they look like them, and otherwise as logits.
 func (s *scorer) addClass(class int, y []float64, logits, probabilities bool) {
-	best, sum := 0, 0.0
-	for i, v := range y {
-		if sum += v; v > y[best] {
-			best = i
-		}
+	best, sum := max(plica.Winner(y), 0), 0.0
+	for _, v := range y {
+		sum += v
 	}
 	s.Confusion[class][best]++
 	if probabilities || !logits && slices.Min(y) >= 0 && math.Abs(sum-1) < 1e-6 {
