@@ -48,22 +48,22 @@ func TestVerifyTakesNoNumberToBeMissing(t *testing.T) {
 }
 
 func TestVerifyInTheUnitsOfANnetFile(t *testing.T) {
-	// The network is the identity, so that in physical units y = 1 + 4·(clip(x, least, 300) − 200)/200.
-	const file = "1,1,1,1\n1,1\n0\n%v\n300\n200,1\n200,4\n1\n0\n"
+	// The network is the identity, so that in physical units y = 1 + 4·(clip(x, least, 300) − 200)/128.
+	const file = "1,1,1,1\n1,1\n0\n%v\n300\n200,1\n128,4\n1\n0\n"
 	for _, c := range []struct {
 		least          float64
 		units          string
 		lo, hi         float64
 		assertion, say string
 	}{
-		{100, "", 100, 300, "(> Y_0 3)", "proved"},
-		{100, "", 100, 300, "(>= Y_0 3)", "refuted"},
+		{100, "", 100, 300, "(> Y_0 4.125)", "proved"},
+		{100, "", 100, 300, "(>= Y_0 4.125)", "refuted"},
 		{100, "", -0.5, 0.5, "(<= Y_0 -0.25)", "its X_0 runs from -0.5 to 0.5, outside the file's box of 100 to 300"},
 		{100, "", 100, 301, "(> Y_0 3)", "outside the file's box"},
-		{100, "physical", -1000, 1000, "(or (> Y_0 3) (< Y_0 -1))", "proved"},
-		{100, "physical", 900, 1000, "(>= Y_0 3)", "refuted"},
+		{100, "physical", -1000, 1000, "(or (> Y_0 4.125) (< Y_0 -2.125))", "proved"},
+		{100, "physical", 900, 1000, "(>= Y_0 4.125)", "refuted"},
 		{100, "scaled", -0.5, 0.5, "(<= Y_0 -0.25)", "refuted"},
-		{100, "scaled", -2, 2, "(> Y_0 0.5)", "proved"},
+		{100, "scaled", -2, 2, "(> Y_0 0.78125)", "proved"},
 		{-100, "", -0.5, 0.5, "(>= Y_0 0)", "both before and after scaling"},
 		{-100, "", -50, 0.5, "(>= Y_0 0)", "proved"},
 	} {
