@@ -36,7 +36,8 @@ func decode(r io.Reader, encoding string) (io.Reader, error) {
 	if encoding != "" {
 		named, err := htmlindex.Get(encoding)
 		if err != nil {
-			return nil, fmt.Errorf("the encoding %q is unknown; names such as windows-1252, latin1, shift_jis and utf-16le work", encoding)
+			return nil, fmt.Errorf("the encoding %q is unknown; names such as windows-1252, latin1, "+
+				"shift_jis and utf-16le work", encoding)
 		}
 		if named != unicode.UTF8 { // Its decoder would hide bad bytes.
 			fallback = named.NewDecoder()

@@ -92,7 +92,8 @@ func (s *sample) firstRow(wanted []string) int {
 		return at
 	}
 	first := 0
-	for first+1 < len(s.records) && s.isRemark(s.records[first]) && (len(s.records) > 2 || s.records[first+1].has(numberCell) == 0) {
+	for first+1 < len(s.records) && s.isRemark(s.records[first]) &&
+		(len(s.records) > 2 || s.records[first+1].has(numberCell) == 0) {
 		first++
 	}
 	// A later row of names wins over one with holes, a comment, or details that an empty row ends.
@@ -131,7 +132,8 @@ func (s *sample) isData(r record) bool {
 func (s *sample) looksLikeUnits(r, above record) bool {
 	filled := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return tidy(cell) == "" })
 	slices.Sort(filled)
-	return above.filled() >= r.filled() && !r.afterGap && !above.isComment() || len(slices.Compact(filled)) < r.filled() && above.filled() > 1
+	return above.filled() >= r.filled() && !r.afterGap && !above.isComment() ||
+		len(slices.Compact(filled)) < r.filled() && above.filled() > 1
 }
 
 func holdsAll(r record, wanted []string) bool {
@@ -146,12 +148,14 @@ func holdsAll(r record, wanted []string) bool {
 func (s *sample) isHeader(at int) (header, sure bool) {
 	r, below := s.records[at], s.records[at+1:]
 	if r.has(numberCell) == 0 {
-		return r.has(textCell) > 0 || len(r.cells) > 1 && r.filled() == 1 || !strings.HasPrefix(fold(r.cells[0]), "n"), true
+		return r.has(textCell) > 0 || len(r.cells) > 1 && r.filled() == 1 ||
+			!strings.HasPrefix(fold(r.cells[0]), "n"), true
 	}
 	if isCounting(r) {
 		// pandas numbers unnamed columns, and writes every float with a point.
 		whole := func(r record) bool {
-			return slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" && !strings.ContainsAny(cell, ".,e") })
+			return slices.ContainsFunc(r.cells,
+				func(cell string) bool { return cell != "" && !strings.ContainsAny(cell, ".,e") })
 		}
 		return r.kinds[0] == blankCell || len(below) > 0 && !slices.ContainsFunc(below, whole), false
 	}
@@ -163,7 +167,8 @@ func (s *sample) isHeader(at int) (header, sure bool) {
 		if s.numeric[column] {
 			names++
 		}
-		strange = strange || !slices.ContainsFunc(below, func(other record) bool { return other.kind(column) == textCell && other.cells[column] == cell })
+		strange = strange || !slices.ContainsFunc(below,
+			func(other record) bool { return other.kind(column) == textCell && other.cells[column] == cell })
 	}
 	switch {
 	case names > 0:

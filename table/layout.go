@@ -109,14 +109,17 @@ func (r *reader) noRecords() error {
 		case err != nil:
 			return err
 		case !isEmpty(r.in.cells):
-			return option.Errorf("%s: the table begins too far down; give Options.TitleRows=%d", r.origin.at(r.in.line), r.in.line-1)
+			return option.Errorf("%s: the table begins too far down; give Options.TitleRows=%d",
+				r.origin.at(r.in.line), r.in.line-1)
 		}
 	}
 }
 
 func checkText(records []record) error {
-	if first := strings.Join(records[0].cells, ","); strings.Contains(strings.Trim(first, "\x00"), "\x00") && 4*strings.Count(first, "\x00") > len(first) {
-		return option.Errorf("it is not text, or it is UTF-16 without a byte-order mark, which needs Options.Encoding=utf-16le")
+	first := strings.Join(records[0].cells, ",")
+	if strings.Contains(strings.Trim(first, "\x00"), "\x00") && 4*strings.Count(first, "\x00") > len(first) {
+		return option.Errorf("it is not text, or it is UTF-16 without a byte-order mark, " +
+			"which needs Options.Encoding=utf-16le")
 	}
 	return nil
 }
@@ -135,11 +138,14 @@ func (r *reader) judgeHeader(s *sample, at int) bool {
 	line := s.records[at].line
 	switch {
 	case header && !sure:
-		r.warn("took %s as the header, though it holds numbers; if it is data, give Options.NoHeader", r.origin.line(line))
+		r.warn("took %s as the header, though it holds numbers; if it is data, give Options.NoHeader",
+			r.origin.line(line))
 	case !header && !sure:
-		r.warn("took %s as data and named the columns x0, x1, …; if it is the header, give Options.TitleRows=%d", r.origin.line(line), line-1)
+		r.warn("took %s as data and named the columns x0, x1, …; if it is the header, give Options.TitleRows=%d",
+			r.origin.line(line), line-1)
 	case !header:
-		r.note("%s holds numbers, so there is no header and the columns are x0, x1, … (Options.TitleRows=%d makes it the header)", r.origin.line(line), line-1)
+		r.note("%s holds numbers, so there is no header and the columns are x0, x1, … "+
+			"(Options.TitleRows=%d makes it the header)", r.origin.line(line), line-1)
 	}
 	return header
 }
@@ -158,7 +164,8 @@ func (r *reader) nameColumns(records []record, hasHeader bool) error {
 	for filled(width-1) == 0 { // Each row ends in a separator.
 		width--
 	}
-	l.names, l.unnamed, l.unused, l.aside = make([]string, width), make([]bool, width), make([]bool, width), make([]bool, width)
+	l.names, l.unnamed = make([]string, width), make([]bool, width)
+	l.unused, l.aside = make([]bool, width), make([]bool, width)
 	for column, cell := range first.cells[:width] {
 		switch {
 		case !hasHeader:
@@ -168,7 +175,8 @@ func (r *reader) nameColumns(records []record, hasHeader bool) error {
 		case first.kinds[column] == blankCell:
 			l.names[column], l.unnamed[column] = "column"+strconv.Itoa(column+1), true
 			l.unused[column], l.aside[column] = filled(column) == 0, 2*filled(column) < len(records)-1
-		case column == 0 && strings.HasPrefix(cell, "# ") && tidy(cell) != "#" && !strings.HasPrefix(fold(cell), "# of "):
+		case column == 0 && strings.HasPrefix(cell, "# ") && tidy(cell) != "#" &&
+			!strings.HasPrefix(fold(cell), "# of "):
 			l.names[column] = tidy(cell[1:]) // NumPy writes the header as a comment.
 		default:
 			l.names[column] = tidy(cell)

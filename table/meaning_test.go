@@ -20,6 +20,11 @@ func TestTotalsAreToldByTheirNumbers(t *testing.T) {
 		{name: "sums", text: text + "Total,11.25,101\n", want: data, said: left},
 		{name: "rounded means", text: text + "Average,2.8,25\n", want: data, said: left},
 		{name: "a sum and a mean", text: text + "Grand total:,2.81,101\nMean,2.81,25.25\n", want: data, said: left},
+		{name: "statistics", text: text + "Mean,2.81,25.25\nStd. dev.,1.1,13\nMax,4.25,41\n", want: data, said: left},
+		{
+			name: "a mean by chance", text: "c,year,on,x\na,2024,1,1.5\nb,2024,0,2.5\nAverage,2024,1,7.5\n",
+			want: "c=<a> <b> <Average>; year=2024 2024 2024; on=1 0 1; x=1.5 2.5 7.5", said: "warning: as data",
+		},
 		{name: "one sum", text: text + "Total,,101\n", want: data, said: left},
 		{name: "a stale sum", text: text + "Total,11,99\n", want: data, said: left},
 		{name: "any label", text: text + "Yhteensä,11.25,101\n,,\n", want: data, said: left},
@@ -33,8 +38,8 @@ func TestTotalsAreToldByTheirNumbers(t *testing.T) {
 			want: "c=<a> <a> <b>; x=1 2 4; y=5 7 1", said: "warning: 1 subtotal among the data, first at line 4",
 		},
 		{
-			name: "a grade at the end", text: "c,x\nGood,1\nGood,3\nAverage,2\nAverage,7\n",
-			want: "c=<Good> <Good> <Average> <Average>; x=1 3 2 7", said: "warning: read line 4",
+			name: "a grade at the end", text: "c,x\nGood,10\nGood,30\nAverage,20\nAverage,7\n",
+			want: "c=<Good> <Good> <Average> <Average>; x=10 30 20 7", said: "warning: read line 4",
 		},
 		{
 			name: "a grade met before", text: "c,x\nAverage,1\nGood,3\nAverage,2\n",

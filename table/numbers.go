@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/plica-nn/plica/internal/option"
 )
@@ -80,7 +81,8 @@ func (n *numberReader) readWritten(text string, line int) (float64, error) {
 	mark := n.mark
 	if mark == 0 && r.ambiguous() {
 		if mark = n.guessMark(text, r, line); mark == 0 {
-			return 0, option.Errorf("may mean %s or %s; give Options.Decimal=point or Options.Decimal=comma", formatNumber(r.point.value), formatNumber(r.comma.value))
+			return 0, option.Errorf("may mean %s or %s; give Options.Decimal=point or Options.Decimal=comma",
+				formatNumber(r.point.value), formatNumber(r.comma.value))
 		}
 	}
 	w := r.with(mark)
@@ -88,11 +90,15 @@ func (n *numberReader) readWritten(text string, line int) (float64, error) {
 	case !w.ok && n.proof == "":
 		return 0, fmt.Errorf("is not a number with a decimal %s", markName(mark))
 	case !w.ok:
-		return 0, fmt.Errorf("does not go with the decimal %s of %s in the same column; write all its numbers one way", markName(mark), quote(n.proof))
+		return 0, fmt.Errorf("does not go with the decimal %s of %s in the same column; "+
+			"write all its numbers one way", markName(mark), quote(n.proof))
 	case math.IsInf(w.value, 0):
-		return 0, option.Errorf("is infinite; correct it, or read it as missing with Options.Missing=%s", quote(tidy(text)))
+		return 0, option.Errorf("is infinite; correct it, or read it as missing with Options.Missing=%s",
+			quote(tidy(text)))
 	case w.grouped && w.unit == 0: // checkUnit tells of the others.
 		n.once("grouped", table.note, line, "read %s as %s", quote(tidy(text)), formatNumber(w.value))
+	case w.value < 0 && w.unit == 0 && strings.ContainsAny(text, "()"):
+		n.once("brackets", table.note, line, "read %s as %s", quote(tidy(text)), formatNumber(w.value))
 	}
 	return n.unlessMissing(w.value), n.checkUnit(text, w, line)
 }
@@ -109,7 +115,8 @@ func (n *numberReader) guessMark(text string, r readings, line int) byte {
 	case !hasPoint || separator == ';':
 		return 0
 	case separator == '\t':
-		n.once("guess", table.warn, line, "read %s with a decimal point; if the point marks thousands, give Options.Decimal=comma", quote(tidy(text)))
+		n.once("guess", table.warn, line, "read %s with a decimal point; if the point marks thousands, "+
+			"give Options.Decimal=comma", quote(tidy(text)))
 	}
 	n.mark, n.proof = '.', tidy(text)
 	return '.'

@@ -200,7 +200,7 @@ func TestCells(t *testing.T) {
 		{name: "no values", text: "x,y\n1,\n2,NA\n", want: "x=1 2; y=_ _"},
 		{name: "spreadsheet error", text: "x,y\n1,2\n#DIV/0!,3\n", want: "x=1 _; y=2 3", said: "warning: line 3, column \"x\": read the spreadsheet error"},
 		{name: "errors in other languages", text: "x,c\n1,#wow!\n#WERT!,a\n#¡DIV/0!,a\nErr:502,#NOM?\n", want: "x=1 _ _ _; c=<#wow!> <a> <a> _", said: "warning: spreadsheet error"},
-		{name: "signs", text: "x\n−1\n(2.5)\n3-\n+4\n１２\n", want: "x=-1 -2.5 -3 4 12"},
+		{name: "signs", text: "x\n−1\n(2.5)\n3-\n+4\n１２\n", want: "x=-1 -2.5 -3 4 12", said: `read "(2.5)" as -2.5`},
 		{name: "thousands", text: "a;b;c\n1,234.5;1 234;1'234\n12,34,567;1\u00a0000.5;2\n", want: "a=1234.5 1.234567e+06; b=1234 1000.5; c=1234 2", said: `read "1,234.5" as 1234.5`},
 		{name: "thousands points", text: "a;b\n1.234;2,5\n13.292;1.000,5\n", want: "a=1234 13292; b=2.5 1000.5", said: `read "1.234" as 1234`},
 		{name: "ambiguous point", text: "a;b\n1.234;2\n", want: `error: line 2, column "a": "1.234" may mean 1.234 or 1234; give Options.Decimal`},

@@ -96,7 +96,8 @@ func (r *rowReader) skips(next row) bool {
 	switch {
 	case isEmpty(next.cells):
 		// pandas writes a missing value that is alone in its row as "".
-		if oneColumn && (r.all || len(next.cells) == 1 && r.in.size > len(next.cells[0]) && r.in.separator != spaceSeparator) || r.all && len(next.cells) > 1 {
+		isQuoted := len(next.cells) == 1 && r.in.size > len(next.cells[0]) && r.in.separator != spaceSeparator
+		if oneColumn && (r.all || isQuoted) || r.all && len(next.cells) > 1 {
 			return false
 		}
 		if r.afterGap = true; oneColumn || len(next.cells) > 1 { // Otherwise it cannot be a row of missing values.
@@ -116,7 +117,8 @@ func (r *rowReader) skips(next row) bool {
 
 // holds keeps a copy of a row that may be a total or a remark.
 func (r *rowReader) holds(next row) bool {
-	next.isLabelled = len(r.layout.names) > 1 && totalLabel(next.cells) >= 0
+	next.isLabelled = len(r.layout.names) > 1 &&
+		(totalLabel(next.cells) >= 0 || r.held != nil && isStatistic(next.cells))
 	next.isRemark = r.isRemark(next)
 	if !next.isLabelled && !next.isRemark {
 		return false
@@ -185,7 +187,8 @@ func (r *rowReader) fit(next row) (row, error) {
 	if got > want && r.in.separator == ',' && r.in.origin.place == nil {
 		cause = "; a cell that holds a comma must stand in quotes"
 	}
-	return row{}, fmt.Errorf("%s: the row has %s, but %s has %d%s", r.in.origin.at(next.line), count(got, "cell"), above, want, cause)
+	return row{}, fmt.Errorf("%s: the row has %s, but %s has %d%s", r.in.origin.at(next.line), count(got, "cell"),
+		above, want, cause)
 }
 
 const allRowsHint = " (Options.AllRows reads every row as data)"
@@ -197,13 +200,15 @@ func (r *rowReader) report(to *reader) {
 		to.warn("left out %s as a row of units"+allRowsHint, r.units)
 	}
 	if r.inner.rows > 0 {
-		to.warn("left out %s among the data, first at %s"+allRowsHint, count(r.inner.rows, "empty row"), line(r.inner.firstLine))
+		to.warn("left out %s among the data, first at %s"+allRowsHint, count(r.inner.rows, "empty row"),
+			line(r.inner.firstLine))
 	}
 	if r.headers.rows > 0 {
 		to.warn("left out %s of the header, first at %s", count(r.headers.rows, "repeat"), line(r.headers.firstLine))
 	}
 	if r.trailing.rows > 0 {
-		to.note("left out %s at the end, from %s"+allRowsHint, count(r.trailing.rows, "empty row"), line(r.trailing.firstLine))
+		to.note("left out %s at the end, from %s"+allRowsHint, count(r.trailing.rows, "empty row"),
+			line(r.trailing.firstLine))
 	}
 }
 

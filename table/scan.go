@@ -104,7 +104,8 @@ func (s *scanner) scan() error {
 		case s.src == nil:
 			return io.EOF
 		case len(s.buf)-s.pos >= mostRowBytes:
-			return fmt.Errorf("%s: the row is longer than %d MiB; is a closing quote missing?", s.origin.at(s.nextLine), mostRowBytes>>20)
+			return fmt.Errorf("%s: the row is longer than %d MiB; is a closing quote missing?",
+				s.origin.at(s.nextLine), mostRowBytes>>20)
 		}
 		if err := s.fill(); err != nil {
 			return err

@@ -115,12 +115,14 @@ func findSeparator(s *scanner, g *gaps) byte {
 
 // isOneColumn is true of a name above cells such as 1,5 or 12 kg, which only seem to be split.
 func isOneColumn(lines []record, separator byte, g *gaps) bool {
-	if len(lines) < 2 || lines[0].kinds[0] != textCell || lines[0].isComment() || strings.IndexByte(lines[0].cells[0], separator) >= 0 {
+	if len(lines) < 2 || lines[0].kinds[0] != textCell || lines[0].isComment() ||
+		strings.IndexByte(lines[0].cells[0], separator) >= 0 {
 		return false
 	}
 	if separator == spaceSeparator {
 		// A title is followed by a header.
-		return slices.ContainsFunc(strings.Fields(lines[1].cells[0]), func(cell string) bool { return g.classify(cell) == numberCell })
+		return slices.ContainsFunc(strings.Fields(lines[1].cells[0]),
+			func(cell string) bool { return g.classify(cell) == numberCell })
 	}
 	return !slices.ContainsFunc(lines[1:], func(r record) bool { return r.kinds[0] == textCell })
 }

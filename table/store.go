@@ -37,16 +37,14 @@ func (s *store) take() []float64 {
 	return values
 }
 
-// from yields the values after the first few.
-func (s *store) from(skip int) iter.Seq[float64] {
-	return func(yield func(float64) bool) {
+// from yields the values after the first few, a block at a time.
+func (s *store) from(skip int) iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
 		for _, block := range append(slices.Clip(s.full), s.last) {
 			passed := min(skip, len(block))
 			skip -= passed
-			for _, v := range block[passed:] {
-				if !yield(v) {
-					return
-				}
+			if !yield(block[passed:]) {
+				return
 			}
 		}
 	}

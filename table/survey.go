@@ -43,18 +43,23 @@ func (f *finding) see(cell []byte, g *gaps) {
 	}
 }
 
-// version returns a text such as 1.1 if both it and 1.10 stand several times among a few numbers, or "".
-func (f *finding) version() string {
+// twins returns two texts for one number, such as 1.1 and 1.10 or 1 and 01, if each stands
+// several times in a column of few numbers.
+func (f *finding) twins() (text, padded string) {
 	if len(f.spellings) > mostVersions {
-		return ""
+		return "", ""
 	}
 	for _, text := range slices.Sorted(maps.Keys(f.spellings)) {
 		_, minor, _ := strings.Cut(text, ".")
-		if strings.Trim(minor, "0") != "" && f.spellings[text] > 1 && f.spellings[text+"0"] > 1 {
-			return text
+		padded := "0" + text
+		if strings.Trim(minor, "0") != "" {
+			padded = text + "0"
+		}
+		if text != "" && f.spellings[text] > 1 && f.spellings[padded] > 1 {
+			return text, padded
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // surveyRows looks through the buffered rows. A fault is reported when it is read.
@@ -111,9 +116,10 @@ func (r *reader) survey() {
 			c.numbers.mark, c.numbers.proof = f.mark, f.proof
 			commas = commas || f.mark == ','
 		}
-		if version := f.version(); version != "" && c.role == anyType && !c.bySpelling {
-			r.warn("column %q: read %s and %[2]s0 as one number; if they are labels, give Options.Categorical=%[1]q",
-				c.header, version)
+		text, padded := f.twins()
+		if text != "" && c.role == anyType && !c.bySpelling {
+			r.warn("column %q: read %s and %s as one number; if they are labels, give Options.Categorical=%[1]q",
+				c.header, text, padded)
 		}
 	}
 	if commas {

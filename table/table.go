@@ -162,5 +162,6 @@ func (t *Table) badValue(c *Column, row int) error {
 	if c.Levels == nil {
 		return fmt.Errorf("%s, column %q: the value is infinite", t.Place(row), c.Name)
 	}
-	return fmt.Errorf("%s, column %q: %v is not the index of one of its %d levels", t.Place(row), c.Name, c.Values[row], len(c.Levels))
+	return fmt.Errorf("%s, column %q: %v is not the index of one of its %d levels", t.Place(row), c.Name,
+		c.Values[row], len(c.Levels))
 }

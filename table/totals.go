@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,15 @@ func totalLabel(cells [][]byte) int {
 	return -1
 }
 
+// isStatistic is true of a row such as "Median", which is left out only below a total or a mean.
+func isStatistic(cells [][]byte) bool {
+	at := slices.IndexFunc(cells, func(cell []byte) bool { return !isBlankCell(cell) })
+	return at >= 0 && statistic.Match(cells[at])
+}
+
+var statistic = regexp.MustCompile(`(?i)^\s*(min(imum)?|max(imum)?|median|count|var(iance)?|sd|std|` +
+	`(std?|standard)[. ]*dev(iation)?)[.:\s]*$`)
+
 func isTotalWord(text []byte) bool {
 	for _, word := range totalWords {
 		if len(text) == len(word) && bytes.EqualFold(text, []byte(word)) {
@@ -45,18 +55,29 @@ type tally struct {
 	least, most float64
 }
 
-func (t *tally) add(v float64) {
-	if !isPresent(v) {
-		return
+func tallyOf(values []float64) tally {
+	t := tally{least: math.Inf(1), most: math.Inf(-1)}
+	for _, v := range values {
+		if !isPresent(v) {
+			continue
+		}
+		if v < t.least {
+			t.least = v
+		}
+		if v > t.most {
+			t.most = v
+		}
+		t.terms++
+		t.sum += v
 	}
-	if t.terms == 0 || v < t.least {
-		t.least = v
+	return t
+}
+
+func (t tally) plus(other tally) tally {
+	if t.terms == 0 {
+		return other
 	}
-	if t.terms == 0 || v > t.most {
-		t.most = v
-	}
-	t.terms++
-	t.sum += v
+	return tally{t.terms + other.terms, t.sum + other.sum, min(t.least, other.least), max(t.most, other.most)}
 }
 
 // isSum allows for terms that were rounded after they were added up.
@@ -76,6 +97,12 @@ func (t tally) isSummary(v, step float64) bool {
 	return math.Abs(v-t.sum) <= max(slack, stale*outside) || math.Abs(v-t.sum/float64(t.terms)) <= slack
 }
 
+// isCoarse is true if v could be the mean or the sum by chance, as in a column of constants or of 0 and 1.
+func (t tally) isCoarse(v, step float64) bool {
+	const fewestSteps = 5
+	return t.terms > 1 && t.most-t.least < fewestSteps*step && t.least <= v && v <= t.most
+}
+
 // towersOver tells a sum from the end of a sweep that doubles, which also equals the steps before it.
 func (t tally) towersOver(v float64) bool {
 	const factor = 2.5
@@ -89,10 +116,10 @@ type running struct {
 }
 
 func (s *running) catchUp(values *store) {
-	for v := range values.from(s.counted) {
-		s.all.add(v)
-		s.group.add(v)
-		s.counted++
+	for block := range values.from(s.counted) {
+		more := tallyOf(block)
+		s.all, s.group = s.all.plus(more), s.group.plus(more)
+		s.counted += len(block)
 	}
 }
 
@@ -120,8 +147,12 @@ func (r *reader) weigh(next row) (e evidence) {
 		}
 		s := &c.running
 		s.catchUp(&c.values)
+		step := lastPlace(w)
+		if s.all.isCoarse(w.value, step) {
+			continue
+		}
 		e.numbers++
-		if step := lastPlace(w); s.all.isSummary(w.value, step) || s.group.isSummary(w.value, step) {
+		if s.all.isSummary(w.value, step) || s.group.isSummary(w.value, step) {
 			e.summaries++
 		}
 		if s.all.isSum(w.value) || s.group.isSum(w.value) {
@@ -156,19 +187,23 @@ type totals struct {
 // leavesOut is true of totals, and of the remarks that close a table.
 func (r *reader) leavesOut(next row) bool {
 	t := &r.totals
-	if next.isRemark && next.closes || r.sumsUp(next) {
-		if !next.closes {
-			t.subtotals.add(1, next.line)
-		} else if t.closing.add(1, next.line); t.closing.rows == 1 {
-			t.firstShown = r.rows.describe(next)
-		}
-		for _, c := range r.columns {
-			c.running.catchUp(&c.values)
-			c.running.group = tally{}
-		}
-		return true
+	isFootnote := next.isRemark && next.closes
+	if !isFootnote && !r.sumsUp(next) {
+		return false
 	}
-	return false
+	if next.closes && t.closing.rows == 0 {
+		t.firstShown = r.rows.describe(next)
+	}
+	if next.closes {
+		t.closing.add(1, next.line)
+	} else {
+		t.subtotals.add(1, next.line)
+	}
+	for _, c := range r.columns {
+		c.running.catchUp(&c.values)
+		c.running.group = tally{}
+	}
+	return true
 }
 
 func (r *reader) sumsUp(next row) bool {
@@ -177,6 +212,9 @@ func (r *reader) sumsUp(next row) bool {
 	if at < 0 {
 		if !next.closes {
 			return false
+		}
+		if next.isLabelled && t.closing.rows > 0 {
+			return true
 		}
 		e := r.weigh(next)
 		return e.towering > 0 && e.sums >= 2 && 2*e.sums > e.numbers

@@ -34,7 +34,8 @@ func (s *scanner) splitPlain() bool {
 		return false
 	}
 	line := bytes.TrimSuffix(rest[:end], []byte("\r"))
-	if len(line) >= mostColumns || len(line)+8 > cap(line) || bytes.IndexByte(line, '"') >= 0 || bytes.IndexByte(line, '\r') >= 0 {
+	if len(line) >= mostColumns || len(line)+8 > cap(line) || bytes.IndexByte(line, '"') >= 0 ||
+		bytes.IndexByte(line, '\r') >= 0 {
 		s.plainFrom = s.pos + end
 		return false
 	}

@@ -20,27 +20,39 @@ type dataFlags struct {
 }
 
 // namedSigns are the spellings of a separator or a decimal mark that need no quoting in a shell.
-var namedSigns = map[string]rune{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' ', "pipe": '|', "point": '.', "dot": '.'}
+var namedSigns = map[string]rune{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' ',
+	"pipe": '|', "point": '.', "dot": '.'}
 
 func (f *dataFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.separator, "separator", "", "what stands between cells: comma, semicolon, tab, space or any `SIGN` (default: worked out)")
+	flags.StringVar(&f.separator, "separator", "",
+		"what stands between cells: comma, semicolon, tab, space or any `SIGN` (default: worked out)")
 	flags.StringVar(&f.decimal, "decimal", "", "the decimal `MARK`: point or comma (default: worked out)")
 	flags.IntVar(&f.titleRows, "title-rows", 0, "the header has `N` lines above it (default: worked out)")
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row is data, and the columns are x0, x1, …")
 	flags.BoolVar(&f.allRows, "all-rows", false, "read empty rows, units and totals as data too")
-	flags.StringArrayVar(&f.missing, "missing", nil, "another `MARK` for a missing value, such as -999; may be repeated")
+	flags.StringArrayVar(&f.missing, "missing", nil,
+		"another `MARK` for a missing value, such as -999; may be repeated")
 	flags.BoolVar(&f.exactLevels, "exact-levels", false, "each text is a level as written, even NA, or Oil beside oil")
-	flags.StringVar(&f.encoding, "encoding", "", "the text's encoding, by a `NAME` such as windows-1252 (default: UTF-8)")
-	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
+	flags.StringVar(&f.encoding, "encoding", "",
+		"the text's encoding, by a `NAME` such as windows-1252 (default: UTF-8)")
+	flags.StringVar(&f.sheet, "sheet", "",
+		"the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
 	flags.StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` to leave out; may be repeated")
-	for name, choices := range map[string][]string{"separator": {"comma", "semicolon", "tab", "space", "pipe"}, "decimal": {"point", "comma"}} {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	signs := map[string][]string{
+		"separator": {"comma", "semicolon", "tab", "space", "pipe"},
+		"decimal":   {"point", "comma"},
+	}
+	for name, choices := range signs {
+		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+		_ = cmd.RegisterFlagCompletionFunc(name, complete) // The flag exists.
 	}
 }
 
 // source adds the flags to a command's own options, which choose the columns.
-func (f *dataFlags) source(cmd *cobra.Command, path string, options table.Options) (source tablefile.Source, err error) {
+func (f *dataFlags) source(cmd *cobra.Command, path string, options table.Options) (tablefile.Source, error) {
+	var source tablefile.Source
+	var err error
 	if options.Separator, err = parseSign("--separator", f.separator); err != nil {
 		return source, err
 	}

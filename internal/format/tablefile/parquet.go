@@ -32,13 +32,15 @@ func (in *input) openParquet(ctx context.Context, src io.ReaderAt, size int64) e
 	if err := checkFooter(src, size); err != nil {
 		return err
 	}
-	file, err := parquet.OpenFile(src, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), lenientCodecs())
+	file, err := parquet.OpenFile(src, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		lenientCodecs())
 	if err != nil {
 		return damagedParquet(err)
 	}
 	const batchCells = 4096
 	paths := file.Schema().Columns()
-	p := &parquetFile{groups: file.RowGroups(), formats: make([]valueFormat, len(paths)), batch: make([]parquet.Row, 1+batchCells/max(1, len(paths)))}
+	p := &parquetFile{groups: file.RowGroups(), formats: make([]valueFormat, len(paths)),
+		batch: make([]parquet.Row, 1+batchCells/max(1, len(paths)))}
 	var lists []string
 	var exact []rounding
 	for i, path := range paths {
@@ -102,7 +104,8 @@ func checkFooter(src io.ReaderAt, size int64) error {
 }
 
 func damagedParquet(err error) error {
-	return fmt.Errorf("the Parquet data is damaged or cut short: %v", err) //nolint:errorlint // A wrapped io.EOF would pass for the end.
+	//nolint:errorlint // A wrapped io.EOF would pass for the end.
+	return fmt.Errorf("the Parquet data is damaged or cut short: %v", err)
 }
 
 func (p *parquetFile) closeGroup() {

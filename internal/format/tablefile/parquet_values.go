@@ -63,7 +63,8 @@ func appendPlain(text []byte, v parquet.Value) []byte {
 	case parquet.Int96: // Spark's timestamps: nanoseconds into a Julian day
 		const julianEpoch, day = 2440588, 24 * 60 * 60
 		parts := v.Int96()
-		return time.Unix((int64(parts[2])-julianEpoch)*day, int64(parts[1])<<32|int64(parts[0])).UTC().AppendFormat(text, timestampLayout)
+		when := time.Unix((int64(parts[2])-julianEpoch)*day, int64(parts[1])<<32|int64(parts[0]))
+		return when.UTC().AppendFormat(text, timestampLayout)
 	}
 	if raw := v.ByteArray(); !utf8.Valid(raw) || bytes.IndexByte(raw, 0) >= 0 {
 		return fmt.Appendf(text, "0x%x", raw)

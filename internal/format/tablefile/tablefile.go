@@ -110,7 +110,8 @@ func (in *input) open(ctx context.Context, s Source) error {
 		return err
 	}
 	isWorkbook := bytes.HasPrefix(head, []byte("PK\x03\x04"))
-	isParquet := string(head) == "PAR1\x15" || bytes.HasPrefix(head, []byte("PAR")) && strings.EqualFold(filepath.Ext(s.Path), ".parquet")
+	isParquet := string(head) == "PAR1\x15" ||
+		bytes.HasPrefix(head, []byte("PAR")) && strings.EqualFold(filepath.Ext(s.Path), ".parquet")
 	switch o := in.options; {
 	case s.Sheet != "" && !isWorkbook:
 		return option.Errorf("it is not a workbook, so Options.Sheet does not apply")

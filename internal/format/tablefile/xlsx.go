@@ -43,14 +43,16 @@ func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name strin
 		in.closeLater(book)
 	}
 	if err != nil {
-		return fmt.Errorf("it cannot be read as an .xlsx workbook (%w); if it is a zip archive that holds a table, unpack it", err)
+		return fmt.Errorf("it cannot be read as an .xlsx workbook (%w); if it is a zip archive that holds a table, "+
+			"unpack it", err)
 	}
 	sheet, err := chooseSheet(book, name)
 	if err != nil {
 		return err
 	}
 	if names := book.GetSheetList(); name == "" && len(names) > 1 {
-		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; Options.Sheet chooses among %s", sheet.name, quoteAll(names)))
+		in.notes = append(in.notes, fmt.Sprintf("read the sheet %q; Options.Sheet chooses among %s", sheet.name,
+			quoteAll(names)))
 	}
 	parts, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
@@ -74,7 +76,8 @@ func (in *input) openWorkbook(ctx context.Context, src *bufio.Reader, name strin
 		return err
 	}
 	in.closeLater(sheet.rows)
-	in.text = &converted{ctx: ctx, more: sheet.appendRow, place: func(row int) string { return fmt.Sprintf("row %d", row) }}
+	in.text = &converted{ctx: ctx, more: sheet.appendRow,
+		place: func(row int) string { return fmt.Sprintf("row %d", row) }}
 	return nil
 }
 
@@ -92,7 +95,9 @@ func chooseSheet(book *excelize.File, name string) (*sheet, error) {
 		return nil, errors.New("it is a zip archive, but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
 	}
 	if name != "" {
-		at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name)) })
+		at := slices.IndexFunc(names, func(other string) bool {
+			return strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name))
+		})
 		if number, err := strconv.Atoi(name); at < 0 && err == nil {
 			at = number - 1
 		}
@@ -229,7 +234,8 @@ func (s *sheet) appendRow(text []byte) ([]byte, error) {
 	}
 	cells, err := s.rows.Columns(stored)
 	if err != nil {
-		return text, fmt.Errorf("sheet %q is damaged: %v", s.name, err) //nolint:errorlint // A wrapped io.EOF would pass for the end.
+		//nolint:errorlint // A wrapped io.EOF would pass for the end.
+		return text, fmt.Errorf("sheet %q is damaged: %v", s.name, err)
 	}
 	row := s.row
 	s.row++

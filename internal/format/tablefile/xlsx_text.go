@@ -9,9 +9,10 @@ import (
 
 // numberText matches a number with either mark, and the signs, brackets and units around it.
 var (
-	numberText = regexp.MustCompile(`^[\s\p{Zs}(+−\-\p{Sc}]*(\d[\d.,'\p{Zs}]*?)(?:[eE][-+]?\d+)?[\s\p{Zs})%\-\p{Sc}]*$`)
-	withPoint  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,'\p{Zs}]\d{3})+)(\.\d+)?$`)
-	withComma  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.'\p{Zs}]\d{3})+)(,\d+)?$`)
+	numberText = regexp.MustCompile(`^[\s\p{Zs}(+−\-\p{Sc}]*(\d[\d.,'\p{Zs}]*?)` +
+		`(?:[eE][-+]?\d+)?[\s\p{Zs})%\-\p{Sc}]*$`)
+	withPoint = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,'\p{Zs}]\d{3})+)(\.\d+)?$`)
+	withComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.'\p{Zs}]\d{3})+)(,\d+)?$`)
 )
 
 // marks is a set of decimal marks.
