@@ -124,6 +124,9 @@ func (m slopes) tighten(w *worker, claims []claim) {
 			value.Hi = min(value.Hi, m.score(p, g, signed).Hi)
 		}
 		c.Bound, promising = min(c.Bound, value.Hi), promising || value.Lo > w.aim(g).wanted
+		if !p.Graph().Linear && !w.closes(g, c.Bound) {
+			c.Bound = min(c.Bound, m.byLines(w, g, jacobian))
+		}
 	}
 	if !promising || !slices.ContainsFunc(claims, func(c claim) bool { return c.Bound > w.aim(w.goalOf(c)).wanted }) {
 		return

@@ -12,7 +12,7 @@ import (
 
 var smooth = []family{
 	{"sigmoidal", []string{"tanh", "sigmoid"}, normal},
-	{"gated", []string{"gelu", "gelu_tanh", "silu", "swish:1.4", "softplus"}, normal},
+	{"gated", []string{"gelu", "gelu_tanh", "silu", "swish:1.4", "softplus", "mish"}, normal},
 	{"kinked", []string{"elu:0.5", "selu", "hardswish", "relu"}, normal},
 	{"waves", []string{"sin", "cos", "sin", "square", "exp"}, func(random *rand.Rand) float64 { return 0.6 * normal(random) }},
 }

@@ -32,6 +32,7 @@ type Bounder struct {
 	centre    []float64
 	hasCentre bool
 	objective objective
+	slopes    slopeLines
 	weight    []float64 // by unit: how much the bounds that stay too loose depend on it
 
 	// Scratch.
@@ -77,6 +78,7 @@ func (b *Bounder) tighten(ctx context.Context, fresh, refresh bool) bool {
 	s, d := c.system, len(c.lo)
 	b.hasCentre, b.fresh, b.few = false, fresh, c.freeInputs() <= fewInputs
 	b.weight, b.objective.blamed, b.values = b.weight[:0], 0, nil
+	b.slopes.forget()
 	if s == nil {
 		return true
 	}
