@@ -12,7 +12,6 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/figure"
-	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )
@@ -21,6 +20,7 @@ type fitFlags struct {
 	train.Options
 	data   dataFlags
 	limits limitFlags
+	models modelFlags // for --from
 
 	output, from, validation, device string
 	categorical, numeric             []string
@@ -90,6 +90,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.device, "device", "cpu", "where to train")
 	f.limits.register(cmd)
 	f.data.register(cmd)
+	f.models.registerChoices(cmd)
 }
 
 // settle turns the flags into options, and finds what is wrong before any table is read.
@@ -122,13 +123,16 @@ func (f *fitFlags) settle(cmd *cobra.Command) error {
 	f.Include, f.Curve = slices.Concat(f.categorical, f.numeric), f.lossCurve != ""
 	var err error
 	if f.from != "" {
-		load := modelfile.LoadOptions{}
-		if strings.HasSuffix(f.from, ".safetensors") {
-			load.Activation, f.activations = strings.Join(f.activations, ","), nil
+		if hasExtension(f.from, ".safetensors") { // The flags then say what the file does not record.
+			f.models.options.Activation, f.activations = strings.Join(f.activations, ","), nil
+			f.models.options.OutputActivation, f.outputActivation = f.outputActivation, ""
 		}
-		if f.From, err = loadModel(cmd, f.from, load); err != nil {
-			return err
-		}
+		f.From, err = f.models.load(f.from)
+	} else {
+		err = f.models.checkFormats(nil)
+	}
+	if err != nil {
+		return err
 	}
 	f.Activations = make([]plica.Activation, len(f.activations))
 	for i, name := range f.activations {
