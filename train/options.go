@@ -189,7 +189,7 @@ func (o *Options) check() error {
 		err = cmp.Or(err, within("a width in --hidden", &width, 1, 1<<16))
 	}
 	for _, a := range append(slices.Clone(o.Activations), o.OutputActivation) {
-		err = cmp.Or(err, refuse(op.Func(a).Kind() == op.Heaviside,
+		err = cmp.Or(err, refuse(op.Func(a).Jumps(),
 			"heaviside has no slope to learn from; --optimizer perceptron trains one such neuron"))
 	}
 	return err

@@ -59,10 +59,10 @@ func (p *plan) describeOutputs() error {
 		}
 		out := plica.Output{Name: c.Name, Scale: 1}
 		switch f := op.Func(p.OutputActivation); {
-		case p.Unscaled || p.Loss == CrossEntropy || isBounded(f) && f.Kind() != op.Clip:
+		case p.Unscaled || p.Loss == CrossEntropy:
 		case f.Kind() == op.Identity:
 			out.Offset, out.Scale = s.centre(), s.spread()
-		case f.Kind() == op.Clip || isFlatBelow(f):
+		case f.Kind() == op.Clip || f.ScalesFreely():
 			// A power of two keeps the ends of a clip exact.
 			out.Scale = math.Exp2(math.Round(math.Log2(cmp.Or(math.Hypot(s.mean, s.deviation), 1))))
 		}
@@ -72,16 +72,6 @@ func (p *plan) describeOutputs() error {
 		p.schema.Link = plica.LinkSigmoid
 	}
 	return nil
-}
-
-func isBounded(f op.Func) bool {
-	return slices.Contains([]op.Kind{op.Sigmoid, op.Tanh, op.Sin, op.Cos, op.Clip}, f.Kind())
-}
-
-// isFlatBelow is whether a positive factor leaves the range of f as it is.
-func isFlatBelow(f op.Func) bool {
-	return slices.Contains([]op.Kind{op.ReLU, op.LeakyReLU, op.PReLU,
-		op.Softplus, op.Exp, op.Square}, f.Kind())
 }
 
 func (p *plan) checkTarget(c *table.Column, s summary) error {

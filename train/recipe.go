@@ -228,13 +228,10 @@ func (p *plan) randomLayers(random *rand.Rand, features int, hidden []int, funcs
 			a[i] = bound * (2*random.Float64() - 1)
 		}
 		for i := range b {
-			switch f := funcs[k]; {
-			case k == len(hidden) && f.Kind() == op.Clip:
-				lo, hi := f.Params()
-				b[i] = min(max(0, lo+min(0.5, (hi-lo)/2)), hi-min(0.5, (hi-lo)/2))
-			case k == len(hidden) && isFlatBelow(f) && f.Kind() != op.Exp:
-				b[i] = 1 // or else it might start where it has no slope
-			case k == 0 && len(hidden) > 0:
+			switch {
+			case k == len(hidden):
+				b[i] = funcs[k].LiveStart()
+			case k == 0:
 				b[i] = firstBiases * (2*random.Float64() - 1)
 			}
 			for j := 0; k == 0 && j < len(p.constant); j++ {

@@ -141,7 +141,7 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 }
 
 func isThreshold(l plica.Layer) bool {
-	return op.Func(l.Activation(0)).Kind() == op.Heaviside
+	return op.Func(l.Activation(0)).Jumps()
 }
 
 func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/plica-nn/plica/internal/op"
@@ -44,6 +45,24 @@ func MulSlope[T Float](g, z []T, f op.Func) {
 	if f.Kind() != op.Identity && !each(routinesFor[T]().slope[f.Kind()], g, z, z, T(p), T(q)) {
 		for i := range g {
 			g[i] *= T(f.Slope(float64(z[i])))
+		}
+	}
+}
+
+// ParamSlope sets y to the derivative of f(z) by the parameter of a learnable f. It overwrites spare.
+func ParamSlope[T Float](y, z, spare []T, f op.Func) {
+	inf := T(math.Inf(1))
+	switch f.Kind() {
+	case op.PReLU:
+		Ramp(y, z, 1, 0, -inf, 0)
+	case op.Swish:
+		beta, _ := f.Params()
+		Ramp(spare[:len(y)], z, T(beta), 0, -inf, inf)
+		Mul(y, z, z)
+		MulSlope(y, spare, op.Sigmoid.Func())
+	default:
+		for i := range y {
+			y[i] = T(f.ParamSlope(float64(z[i])))
 		}
 	}
 }
