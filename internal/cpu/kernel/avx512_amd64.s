@@ -10306,6 +10306,171 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx512_f32_substitute<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_c(DI), AX
+	MOVQ args_a(DI), BX
+	MOVQ args_b(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_bias(DI), SI
+	MOVQ args_k(DI), R8
+chunk:
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(CX), Z1
+	VBROADCASTSS constants32<>+0(SB), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 128(DX), Z4
+	VCMPPS $0x11, Z2, Z0, K2
+	VBLENDMPS Z3, Z4, K2, Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 0(DX), Z5
+	VCMPPS $0x11, Z2, Z0, K2
+	VBLENDMPS Z4, Z5, K2, Z4
+	VFMADD231PS Z1, Z3, Z4
+	VMULPS Z0, Z4, Z4
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS 576(DX), Z3
+	VMOVUPS 512(DX), Z5
+	VCMPPS $0x11, Z2, Z0, K2
+	VBLENDMPS Z3, Z5, K2, Z3
+	VMOVUPS 448(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VCMPPS $0x11, Z2, Z0, K2
+	VBLENDMPS Z5, Z6, K2, Z5
+	VFMADD231PS Z1, Z3, Z5
+	VMOVUPS 320(DX), Z3
+	VMOVUPS 256(DX), Z6
+	VCMPPS $0x11, Z2, Z0, K2
+	VBLENDMPS Z3, Z6, K2, Z3
+	VFMADD231PS Z1, Z5, Z3
+	VMOVUPS 640(DX), Z1
+	VMULPS Z0, Z3, Z3
+	VFMADD231PS Z1, Z4, Z3
+	VMOVUPS 0(SI), Z0
+	VADDPS Z0, Z3, Z3
+	VMOVUPS Z3, 0(SI)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $256, CX
+	ADDQ $704, DX
+	SUBQ $1, R8
+	JNZ chunk
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_follow<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_c(DI), AX
+	MOVQ args_a(DI), BX
+	MOVQ args_b(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_bias(DI), SI
+	MOVQ args_k(DI), R8
+chunk:
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(CX), Z1
+	VMOVUPS 0(SI), Z2
+	VMOVUPS 640(DX), Z3
+	VADDPS Z3, Z2, Z2
+	VMOVUPS 192(CX), Z3
+	VSUBPS Z2, Z3, Z3
+	VBROADCASTSS (args_params+4)(DI), Z4
+	VFMADD213PS Z2, Z4, Z3
+	VMOVUPS Z3, 192(CX)
+	VBROADCASTSS constants32<>+0(SB), Z3
+	VMOVUPS 576(DX), Z4
+	VMOVUPS 512(DX), Z5
+	VCMPPS $0x11, Z3, Z0, K2
+	VBLENDMPS Z4, Z5, K2, Z4
+	VMULPS Z1, Z4, Z4
+	VMOVUPS 192(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VCMPPS $0x11, Z3, Z0, K2
+	VBLENDMPS Z5, Z6, K2, Z5
+	VMOVUPS 448(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VCMPPS $0x11, Z3, Z0, K2
+	VBLENDMPS Z6, Z7, K2, Z6
+	VFMADD231PS Z2, Z5, Z6
+	VADDPS Z4, Z6, Z6
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 0(DX), Z7
+	VCMPPS $0x11, Z3, Z0, K2
+	VBLENDMPS Z5, Z7, K2, Z5
+	VMOVUPS 320(DX), Z7
+	VMOVUPS 256(DX), Z8
+	VCMPPS $0x11, Z3, Z0, K2
+	VBLENDMPS Z7, Z8, K2, Z7
+	VFMADD231PS Z2, Z5, Z7
+	VFMADD231PS Z1, Z6, Z7
+	VMOVUPS Z7, 0(AX)
+	VADDPS Z4, Z6, Z6
+	VMULPS Z0, Z6, Z6
+	VBROADCASTSS (args_params+24)(DI), Z0
+	VMULPS Z0, Z6, Z2
+	VMOVUPS 128(CX), Z0
+	VBROADCASTSS (args_params+20)(DI), Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD231PS Z6, Z2, Z0
+	VBROADCASTSS (args_params+28)(DI), Z2
+	VMAXPS Z0, Z2, Z0
+	VMOVUPS Z0, 128(CX)
+	VRSQRT14PS Z0, Z0
+	VBROADCASTSS (args_params+16)(DI), Z2
+	VMOVUPS 64(CX), Z3
+	VBROADCASTSS (args_params+12)(DI), Z4
+	VMULPS Z4, Z3, Z3
+	VFMADD231PS Z2, Z6, Z3
+	VBROADCASTSS constants32<>+76(SB), Z2
+	VPANDD Z2, Z3, Z4
+	VBROADCASTSS (args_params+8)(DI), Z2
+	VBROADCASTSS constants32<>+0(SB), Z5
+	VCMPPS $0x11, Z2, Z4, K2
+	VBLENDMPS Z5, Z3, K2, Z4
+	VMOVUPS Z4, 64(CX)
+	VMULPS Z0, Z4, Z4
+	VBROADCASTSS (args_params+0)(DI), Z0
+	VFMADD231PS Z0, Z4, Z1
+	VBROADCASTSS constants32<>+0(SB), Z0
+	VMAXPS Z1, Z0, Z1
+	VBROADCASTSS constants32<>+8(SB), Z0
+	VMINPS Z1, Z0, Z1
+	VMOVUPS Z1, 0(CX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $256, CX
+	ADDQ $704, DX
+	ADDQ $64, SI
+	SUBQ $1, R8
+	JNZ chunk
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_corners<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_c(DI), AX
+	MOVQ args_a(DI), BX
+	MOVQ args_b(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_bias(DI), SI
+	MOVQ args_k(DI), R8
+chunk:
+	VMOVUPS 0(BX), Z0
+	VBROADCASTSS constants32<>+0(SB), Z1
+	VMOVUPS 0(CX), Z2
+	VMOVUPS 0(DX), Z3
+	VCMPPS $0x11, Z1, Z0, K2
+	VBLENDMPS Z2, Z3, K2, Z2
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS 0(SI), Z1
+	VFMADD231PS Z0, Z2, Z1
+	VMOVUPS Z1, 0(SI)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	SUBQ $1, R8
+	JNZ chunk
+	VZEROUPPER
+	RET
+
 DATA constants32<>+0(SB)/4, $0x0 // 0
 DATA constants32<>+4(SB)/4, $0xbf800000 // -1
 DATA constants32<>+8(SB)/4, $0x3f800000 // 1
@@ -17503,6 +17668,9 @@ DATA ·avx512+(0*routines__size+routines_transpose+0)(SB)/8, $avx512_f32_transpo
 DATA ·avx512+(0*routines__size+routines_transpose+8)(SB)/8, $avx512_f32_transpose8<>(SB)
 DATA ·avx512+(0*routines__size+routines_rowSums+0)(SB)/8, $avx512_f32_rowSums<>(SB)
 DATA ·avx512+(0*routines__size+routines_gather+0)(SB)/8, $avx512_f32_gather<>(SB)
+DATA ·avx512+(0*routines__size+routines_substitute+0)(SB)/8, $avx512_f32_substitute<>(SB)
+DATA ·avx512+(0*routines__size+routines_follow+0)(SB)/8, $avx512_f32_follow<>(SB)
+DATA ·avx512+(0*routines__size+routines_corners+0)(SB)/8, $avx512_f32_corners<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+0)(SB)/8, $avx512_f64_dense1x0<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+8)(SB)/8, $avx512_f64_dense1x1<>(SB)
 DATA ·avx512+(1*routines__size+routines_dense+16)(SB)/8, $avx512_f64_dense1x2<>(SB)

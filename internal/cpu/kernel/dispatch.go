@@ -27,6 +27,8 @@ type routines struct {
 	adam, momentum  uintptr
 	transpose       [2]uintptr // for squares as wide as a vector, and half as wide
 	rowSums, gather uintptr
+
+	substitute, follow, corners uintptr
 }
 
 // args is the one argument of every routine. Strides and n are in bytes.

@@ -12175,6 +12175,639 @@ done:
 	BNE row
 	RET
 
+TEXT neon_f32_substitute<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_b(R15), R2
+	MOVD args_start(R15), R3
+	MOVD args_bias(R15), R4
+	MOVD args_k(R15), R5
+chunk:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 192(R3), F3
+	FMOVQ 128(R3), F4
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V4.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 64(R3), F4
+	FMOVQ 0(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VFMLA V1.S4, V3.S4, V4.S4
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	FMOVQ F4, 0(R0)
+	FMOVQ 576(R3), F3
+	FMOVQ 512(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 448(R3), F5
+	FMOVQ 384(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VFMLA V1.S4, V3.S4, V5.S4
+	FMOVQ 320(R3), F3
+	FMOVQ 256(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VFMLA V1.S4, V5.S4, V3.S4
+	FMOVQ 640(R3), F1
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	VFMLA V1.S4, V4.S4, V3.S4
+	FMOVQ 0(R4), F0
+	WORD $0x4e20d463 // fadd v3, v3, v0
+	FMOVQ F3, 0(R4)
+	FMOVQ 16(R1), F0
+	FMOVQ 16(R2), F1
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 208(R3), F3
+	FMOVQ 144(R3), F4
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V4.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 80(R3), F4
+	FMOVQ 16(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VFMLA V1.S4, V3.S4, V4.S4
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	FMOVQ F4, 16(R0)
+	FMOVQ 592(R3), F3
+	FMOVQ 528(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 464(R3), F5
+	FMOVQ 400(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VFMLA V1.S4, V3.S4, V5.S4
+	FMOVQ 336(R3), F3
+	FMOVQ 272(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VFMLA V1.S4, V5.S4, V3.S4
+	FMOVQ 656(R3), F1
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	VFMLA V1.S4, V4.S4, V3.S4
+	FMOVQ 16(R4), F0
+	WORD $0x4e20d463 // fadd v3, v3, v0
+	FMOVQ F3, 16(R4)
+	FMOVQ 32(R1), F0
+	FMOVQ 32(R2), F1
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 224(R3), F3
+	FMOVQ 160(R3), F4
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V4.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 96(R3), F4
+	FMOVQ 32(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VFMLA V1.S4, V3.S4, V4.S4
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	FMOVQ F4, 32(R0)
+	FMOVQ 608(R3), F3
+	FMOVQ 544(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 480(R3), F5
+	FMOVQ 416(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VFMLA V1.S4, V3.S4, V5.S4
+	FMOVQ 352(R3), F3
+	FMOVQ 288(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VFMLA V1.S4, V5.S4, V3.S4
+	FMOVQ 672(R3), F1
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	VFMLA V1.S4, V4.S4, V3.S4
+	FMOVQ 32(R4), F0
+	WORD $0x4e20d463 // fadd v3, v3, v0
+	FMOVQ F3, 32(R4)
+	FMOVQ 48(R1), F0
+	FMOVQ 48(R2), F1
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 240(R3), F3
+	FMOVQ 176(R3), F4
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V4.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 112(R3), F4
+	FMOVQ 48(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VFMLA V1.S4, V3.S4, V4.S4
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	FMOVQ F4, 48(R0)
+	FMOVQ 624(R3), F3
+	FMOVQ 560(R3), F5
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V5.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 496(R3), F5
+	FMOVQ 432(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VFMLA V1.S4, V3.S4, V5.S4
+	FMOVQ 368(R3), F3
+	FMOVQ 304(R3), F6
+	WORD $0x6ea0e45f // fcmgt v31, v2, v0
+	VBSL V6.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VFMLA V1.S4, V5.S4, V3.S4
+	FMOVQ 688(R3), F1
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	VFMLA V1.S4, V4.S4, V3.S4
+	FMOVQ 48(R4), F0
+	WORD $0x4e20d463 // fadd v3, v3, v0
+	FMOVQ F3, 48(R4)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $256, R2
+	ADD $704, R3
+	SUBS $1, R5
+	BNE chunk
+	RET
+
+TEXT neon_f32_follow<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_b(R15), R2
+	MOVD args_start(R15), R3
+	MOVD args_bias(R15), R4
+	MOVD args_k(R15), R5
+chunk:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R4), F2
+	FMOVQ 640(R3), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVQ 192(R2), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 192(R2)
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V3.S4]
+	FMOVQ 576(R3), F4
+	FMOVQ 512(R3), F5
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	FMOVQ 192(R3), F5
+	FMOVQ 128(R3), F6
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 448(R3), F6
+	FMOVQ 384(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VFMLA V2.S4, V5.S4, V6.S4
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVQ 64(R3), F5
+	FMOVQ 0(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 320(R3), F7
+	FMOVQ 256(R3), F8
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V8.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FMOVQ F7, 0(R0)
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	ADD $(args_params+24), R15, R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dcc2 // fmul v2, v6, v0
+	FMOVQ 128(R2), F0
+	ADD $(args_params+20), R15, R14
+	VLD1R (R14), [V3.S4]
+	WORD $0x6e23dc00 // fmul v0, v0, v3
+	VFMLA V6.S4, V2.S4, V0.S4
+	ADD $(args_params+28), R15, R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	FMOVQ F0, 128(R2)
+	WORD $0x6ea1d81f // frsqrte v31, v0, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea0ffff // frsqrts v31, v31, v0
+	WORD $0x6ea1d800 // frsqrte v0, v0, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 64(R2), F3
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	VFMLA V2.S4, V6.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V2.S4]
+	VAND V2.B16, V3.B16, V4.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V5.S4]
+	WORD $0x6ea4e45f // fcmgt v31, v2, v4
+	VBSL V3.B16, V5.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R2)
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	ADD $(args_params+0), R15, R14
+	VLD1R (R14), [V0.S4]
+	VFMLA V0.S4, V4.S4, V1.S4
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e21f401 // fmax v1, v0, v1
+	MOVD $constants32<>+8(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4ea1f401 // fmin v1, v0, v1
+	FMOVQ F1, 0(R2)
+	FMOVQ 16(R1), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R4), F2
+	FMOVQ 656(R3), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVQ 208(R2), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 208(R2)
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V3.S4]
+	FMOVQ 592(R3), F4
+	FMOVQ 528(R3), F5
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	FMOVQ 208(R3), F5
+	FMOVQ 144(R3), F6
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 464(R3), F6
+	FMOVQ 400(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VFMLA V2.S4, V5.S4, V6.S4
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVQ 80(R3), F5
+	FMOVQ 16(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 336(R3), F7
+	FMOVQ 272(R3), F8
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V8.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FMOVQ F7, 16(R0)
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	ADD $(args_params+24), R15, R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dcc2 // fmul v2, v6, v0
+	FMOVQ 144(R2), F0
+	ADD $(args_params+20), R15, R14
+	VLD1R (R14), [V3.S4]
+	WORD $0x6e23dc00 // fmul v0, v0, v3
+	VFMLA V6.S4, V2.S4, V0.S4
+	ADD $(args_params+28), R15, R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	FMOVQ F0, 144(R2)
+	WORD $0x6ea1d81f // frsqrte v31, v0, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea0ffff // frsqrts v31, v31, v0
+	WORD $0x6ea1d800 // frsqrte v0, v0, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 80(R2), F3
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	VFMLA V2.S4, V6.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V2.S4]
+	VAND V2.B16, V3.B16, V4.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V5.S4]
+	WORD $0x6ea4e45f // fcmgt v31, v2, v4
+	VBSL V3.B16, V5.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 80(R2)
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	ADD $(args_params+0), R15, R14
+	VLD1R (R14), [V0.S4]
+	VFMLA V0.S4, V4.S4, V1.S4
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e21f401 // fmax v1, v0, v1
+	MOVD $constants32<>+8(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4ea1f401 // fmin v1, v0, v1
+	FMOVQ F1, 16(R2)
+	FMOVQ 32(R1), F0
+	FMOVQ 32(R2), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 672(R3), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVQ 224(R2), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 224(R2)
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V3.S4]
+	FMOVQ 608(R3), F4
+	FMOVQ 544(R3), F5
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	FMOVQ 224(R3), F5
+	FMOVQ 160(R3), F6
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 480(R3), F6
+	FMOVQ 416(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VFMLA V2.S4, V5.S4, V6.S4
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVQ 96(R3), F5
+	FMOVQ 32(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 352(R3), F7
+	FMOVQ 288(R3), F8
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V8.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FMOVQ F7, 32(R0)
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	ADD $(args_params+24), R15, R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dcc2 // fmul v2, v6, v0
+	FMOVQ 160(R2), F0
+	ADD $(args_params+20), R15, R14
+	VLD1R (R14), [V3.S4]
+	WORD $0x6e23dc00 // fmul v0, v0, v3
+	VFMLA V6.S4, V2.S4, V0.S4
+	ADD $(args_params+28), R15, R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	FMOVQ F0, 160(R2)
+	WORD $0x6ea1d81f // frsqrte v31, v0, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea0ffff // frsqrts v31, v31, v0
+	WORD $0x6ea1d800 // frsqrte v0, v0, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 96(R2), F3
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	VFMLA V2.S4, V6.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V2.S4]
+	VAND V2.B16, V3.B16, V4.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V5.S4]
+	WORD $0x6ea4e45f // fcmgt v31, v2, v4
+	VBSL V3.B16, V5.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 96(R2)
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	ADD $(args_params+0), R15, R14
+	VLD1R (R14), [V0.S4]
+	VFMLA V0.S4, V4.S4, V1.S4
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e21f401 // fmax v1, v0, v1
+	MOVD $constants32<>+8(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4ea1f401 // fmin v1, v0, v1
+	FMOVQ F1, 32(R2)
+	FMOVQ 48(R1), F0
+	FMOVQ 48(R2), F1
+	FMOVQ 48(R4), F2
+	FMOVQ 688(R3), F3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVQ 240(R2), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V2.B16, V31.B16
+	VFMLA V4.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 240(R2)
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V3.S4]
+	FMOVQ 624(R3), F4
+	FMOVQ 560(R3), F5
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4, v4, v1
+	FMOVQ 240(R3), F5
+	FMOVQ 176(R3), F6
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V6.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 496(R3), F6
+	FMOVQ 432(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VFMLA V2.S4, V5.S4, V6.S4
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVQ 112(R3), F5
+	FMOVQ 48(R3), F7
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V7.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	FMOVQ 368(R3), F7
+	FMOVQ 304(R3), F8
+	WORD $0x6ea0e47f // fcmgt v31, v3, v0
+	VBSL V8.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FMOVQ F7, 48(R0)
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x6e20dcc6 // fmul v6, v6, v0
+	ADD $(args_params+24), R15, R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x6e20dcc2 // fmul v2, v6, v0
+	FMOVQ 176(R2), F0
+	ADD $(args_params+20), R15, R14
+	VLD1R (R14), [V3.S4]
+	WORD $0x6e23dc00 // fmul v0, v0, v3
+	VFMLA V6.S4, V2.S4, V0.S4
+	ADD $(args_params+28), R15, R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	FMOVQ F0, 176(R2)
+	WORD $0x6ea1d81f // frsqrte v31, v0, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea0ffff // frsqrts v31, v31, v0
+	WORD $0x6ea1d800 // frsqrte v0, v0, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V2.S4]
+	FMOVQ 112(R2), F3
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	VFMLA V2.S4, V6.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V2.S4]
+	VAND V2.B16, V3.B16, V4.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V5.S4]
+	WORD $0x6ea4e45f // fcmgt v31, v2, v4
+	VBSL V3.B16, V5.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 112(R2)
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	ADD $(args_params+0), R15, R14
+	VLD1R (R14), [V0.S4]
+	VFMLA V0.S4, V4.S4, V1.S4
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4e21f401 // fmax v1, v0, v1
+	MOVD $constants32<>+8(SB), R14
+	VLD1R (R14), [V0.S4]
+	WORD $0x4ea1f401 // fmin v1, v0, v1
+	FMOVQ F1, 48(R2)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $256, R2
+	ADD $704, R3
+	ADD $64, R4
+	SUBS $1, R5
+	BNE chunk
+	RET
+
+TEXT neon_f32_corners<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_c(R15), R0
+	MOVD args_a(R15), R1
+	MOVD args_b(R15), R2
+	MOVD args_start(R15), R3
+	MOVD args_bias(R15), R4
+	MOVD args_k(R15), R5
+chunk:
+	FMOVQ 0(R1), F0
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V1.S4]
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R3), F3
+	WORD $0x6ea0e43f // fcmgt v31, v1, v0
+	VBSL V3.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 0(R0)
+	FMOVQ 0(R4), F1
+	VFMLA V0.S4, V2.S4, V1.S4
+	FMOVQ F1, 0(R4)
+	FMOVQ 16(R1), F0
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V1.S4]
+	FMOVQ 16(R2), F2
+	FMOVQ 16(R3), F3
+	WORD $0x6ea0e43f // fcmgt v31, v1, v0
+	VBSL V3.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 16(R0)
+	FMOVQ 16(R4), F1
+	VFMLA V0.S4, V2.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	FMOVQ 32(R1), F0
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V1.S4]
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x6ea0e43f // fcmgt v31, v1, v0
+	VBSL V3.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R0)
+	FMOVQ 32(R4), F1
+	VFMLA V0.S4, V2.S4, V1.S4
+	FMOVQ F1, 32(R4)
+	FMOVQ 48(R1), F0
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V1.S4]
+	FMOVQ 48(R2), F2
+	FMOVQ 48(R3), F3
+	WORD $0x6ea0e43f // fcmgt v31, v1, v0
+	VBSL V3.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 48(R0)
+	FMOVQ 48(R4), F1
+	VFMLA V0.S4, V2.S4, V1.S4
+	FMOVQ F1, 48(R4)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $1, R5
+	BNE chunk
+	RET
+
 DATA constants32<>+0(SB)/4, $0x0 // 0
 DATA constants32<>+4(SB)/4, $0xbf800000 // -1
 DATA constants32<>+8(SB)/4, $0x3f800000 // 1
@@ -20515,6 +21148,9 @@ DATA ·neon+(0*routines__size+routines_momentum+0)(SB)/8, $neon_f32_momentum<>(S
 DATA ·neon+(0*routines__size+routines_transpose+0)(SB)/8, $neon_f32_transpose4<>(SB)
 DATA ·neon+(0*routines__size+routines_rowSums+0)(SB)/8, $neon_f32_rowSums<>(SB)
 DATA ·neon+(0*routines__size+routines_gather+0)(SB)/8, $neon_f32_gather<>(SB)
+DATA ·neon+(0*routines__size+routines_substitute+0)(SB)/8, $neon_f32_substitute<>(SB)
+DATA ·neon+(0*routines__size+routines_follow+0)(SB)/8, $neon_f32_follow<>(SB)
+DATA ·neon+(0*routines__size+routines_corners+0)(SB)/8, $neon_f32_corners<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+0)(SB)/8, $neon_f64_dense1x0<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+8)(SB)/8, $neon_f64_dense1x1<>(SB)
 DATA ·neon+(1*routines__size+routines_dense+16)(SB)/8, $neon_f64_dense1x2<>(SB)

@@ -19,6 +19,10 @@ func flush(v float32) float32 {
 	return v
 }
 
+func (s Step) params() [8]float32 {
+	return [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, 1 - s.Beta1, s.Beta2, 1 - s.Beta2, s.Epsilon * s.Epsilon}
+}
+
 func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
 	if len(g) < len(w) || len(first) < len(w) || len(second) < len(w) {
 		panic("kernel: an optimiser's array is shorter than the weights")
@@ -27,7 +31,7 @@ func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
 		return false
 	}
 	a := args{c: address(w), a: address(g), b: address(first), start: address(second), n: 4 * len(w)}
-	*paramsOf[float32](&a) = [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, 1 - s.Beta1, s.Beta2, 1 - s.Beta2, s.Epsilon * s.Epsilon}
+	*paramsOf[float32](&a) = s.params()
 	call(routine, &a)
 	return true
 }

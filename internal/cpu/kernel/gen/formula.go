@@ -82,9 +82,13 @@ func (f *formula) fma(a, b, c value) value {
 	return f.push(false, func(m machine, _ place, d vec, v []vec) { m.fma(d, v[1], v[2], v[0]) }, c, a, b)
 }
 
+func (f *formula) roughInverseRoot(a value) value {
+	return f.push(false, func(m machine, _ place, d vec, v []vec) { m.roughInverseRoot(d, v[0]) }, a)
+}
+
 // inverseRoot is an estimate and a step of Newton's method, several times faster than a root and a division.
 func (f *formula) inverseRoot(a value) value {
-	r := f.push(false, func(m machine, _ place, d vec, v []vec) { m.roughInverseRoot(d, v[0]) }, a)
+	r := f.roughInverseRoot(a)
 	square := f.mul(f.mul(a, r), r)
 	return f.mul(f.fma(square, f.num(-0.5), f.num(1.5)), r)
 }

@@ -87,5 +87,10 @@ func routines(m machine, size int) []routine {
 			list = append(list, routine{fmt.Sprint("transpose", side), "transpose", i, func() { transpose(m, side) }})
 		}
 	}
-	return append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }}, routine{"gather", "gather", 0, func() { gather(m) }})
+	list = append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }})
+	list = append(list, routine{"gather", "gather", 0, func() { gather(m) }})
+	if size == 4 {
+		list = append(list, lineRoutines(m)...)
+	}
+	return list
 }
