@@ -1,41 +1,52 @@
 package contract
 
 import (
-	"os"
+	"maps"
+	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/go/packages"
 )
 
-// The table in the architecture page is the rule: a package imports only those above it.
+// architectureRows returns the row of each package in the table of the architecture page.
+func architectureRows(t *testing.T) map[string]int {
+	name := regexp.MustCompile("(\\*\\*)?`([a-z/]+|\\.)`")
+	rows := map[string]int{}
+	for row, line := range strings.Split(read(t, "../../../docs/architecture.md"), "\n") {
+		if !strings.HasPrefix(line, "| ") {
+			continue
+		}
+		for _, match := range name.FindAllStringSubmatch(line, -1) {
+			folder := "internal"
+			if isBold := match[1] != ""; isBold {
+				folder = ""
+			}
+			rows[path.Join(module, folder, match[2])] = row
+		}
+	}
+	return rows
+}
+
 func TestImportsRunOneWay(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/architecture.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var order []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z/.]+)` \\|").FindAllStringSubmatch(string(page), -1) {
-		order = append(order, strings.TrimSuffix(module+"/"+row[1], "/."))
-	}
-	var present []string
+	rows := architectureRows(t)
+	absent := maps.Clone(rows)
 	for _, p := range load(t, packages.NeedImports, "./...") {
-		present = append(present, p.PkgPath)
-		at := slices.Index(order, p.PkgPath)
-		if at < 0 {
+		delete(absent, p.PkgPath)
+		row, isListed := rows[p.PkgPath]
+		if !isListed {
 			t.Errorf("docs/architecture.md does not list %s", p.PkgPath)
 			continue
 		}
-		for path := range p.Imports {
-			if slices.Index(order, path) > at {
-				t.Errorf("%s imports %s, which stands below it", p.PkgPath, path)
+		for imported := range p.Imports {
+			if rows[imported] > row {
+				t.Errorf("%s imports %s, which stands below it", p.PkgPath, imported)
 			}
 		}
 	}
-	for _, path := range without(order, present) {
-		t.Errorf("docs/architecture.md lists %s, which does not exist", path)
+	for name := range absent {
+		t.Errorf("docs/architecture.md lists %s, which does not exist", name)
 	}
 }
 
