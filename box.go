@@ -75,7 +75,8 @@ func (s Side) Outer() (lo, hi float64) {
 	return lo, hi
 }
 
-// Box returns the model's domain box. A number with no recorded range runs from −∞ to ∞.
+// Box returns the model's domain box. A number with no recorded range runs from −∞ to ∞, and a
+// category has the levels that it accepts.
 func (m *Model) Box() Box {
 	box := make(Box, len(m.schema.Inputs))
 	for i, in := range m.schema.Inputs {
@@ -86,6 +87,8 @@ func (m *Model) Box() Box {
 			box[i] = Side{Min: in.Min, Max: in.Max}
 		case in.Levels == nil:
 			box[i] = Side{Min: math.Inf(-1), Max: math.Inf(1)}
+		default:
+			box[i] = Side{Levels: in.Accepted()}
 		}
 	}
 	return box
@@ -126,7 +129,7 @@ func (s Side) checkLevels(in Input) error {
 		}
 		listed[level] = true
 	}
-	return nil
+	return s.checkAccepted(in)
 }
 
 func (s Side) checkAbsence(in Input) error {

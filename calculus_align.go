@@ -99,6 +99,7 @@ func (m *Model) encodedAs(inputs []Input, owner string) (*Model, error) {
 			if readings := match.Readings(want.Levels, in.Levels, places); readings != "" {
 				notes = append(notes, fmt.Sprintf("in %q, %s reads %s", in.Name, owner, readings))
 			}
+			in.Refused = in.refusedAmong(want.Levels)
 			in.Levels, changed = want.Levels, true
 		}
 		columns = append(columns, own...)

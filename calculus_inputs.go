@@ -124,6 +124,7 @@ func (s *sharedInputs) shareEncodings(models []*Model) error {
 }
 
 // mergeEncoding takes every level that a reader tells apart from the others, and a flag if any has one.
+// It refuses what any reader does.
 func (s *sharedInput) mergeEncoding() {
 	var lists [][]string
 	for _, in := range s.readers {
@@ -131,6 +132,12 @@ func (s *sharedInput) mergeEncoding() {
 		s.Flagged = s.Flagged || in.Flagged
 	}
 	s.Levels = match.UniteLevels(lists...)
+	for _, in := range s.readers {
+		s.Refused = append(s.Refused, in.refusedAmong(s.Levels)...)
+		s.Required = s.Required || in.Required
+	}
+	slices.Sort(s.Refused)
+	s.Refused = slices.Compact(s.Refused)
 }
 
 // mergeMarks takes every mark for a missing value. One that a reader would take as a number must not be

@@ -130,6 +130,8 @@ func (f *fileReader) input() error {
 		return f.Number(&in.Fill)
 	}
 	fields["flagged"] = func() error { return f.Truth(&in.Flagged) }
+	fields["refused"] = func() error { return f.Texts(&in.Refused) }
+	fields["required"] = func() error { return f.Truth(&in.Required) }
 	fields["missing"] = func() error { return f.Texts(&in.Missing) }
 	fields["range"] = func() (err error) {
 		in.HasRange = true

@@ -25,7 +25,7 @@ func (m *Model) fileVersion() int {
 		return 2
 	}
 	for _, in := range m.schema.Inputs {
-		if in.Missing != nil || in.Flagged {
+		if in.Missing != nil || in.Flagged || in.Refused != nil || in.Required {
 			return 2
 		}
 	}
@@ -133,6 +133,12 @@ func (f fileWriter) input(in Input) {
 	f.column(in.Name, in.Offset, in.Scale)
 	if in.Levels != nil {
 		f.printf(`, "levels": %s`, quoted(in.Levels))
+	}
+	if in.Refused != nil {
+		f.printf(`, "refused": %s`, quoted(in.Refused))
+	}
+	if in.Required {
+		f.printf(`, "required": true`)
 	}
 	if in.HasFill {
 		f.printf(`, "fill": %v`, in.Fill)

@@ -35,6 +35,10 @@ type Schema struct {
 type Input struct {
 	Name   string // The default is x0, x1, …
 	Levels []string
+	// Refused lists the levels for which the model has no answer, and Required says that it has none
+	// for a missing or unknown level. A model that was simplified on some levels refuses the others.
+	Refused  []string
+	Required bool
 
 	Offset, Scale float64 // A Scale of 0 means 1.
 
@@ -59,10 +63,12 @@ type Output struct {
 }
 
 // Width returns the number of network inputs that the column takes.
-func (in Input) Width() int { return in.column().Width() }
+func (in Input) Width() int { return graph.Column{Levels: in.Levels, Flagged: in.Flagged}.Width() }
 
 func (in Input) column() graph.Column {
-	return graph.Column{Name: in.Name, Levels: in.Levels, Fill: in.Fill, HasFill: in.HasFill, Flagged: in.Flagged}
+	return graph.Column{
+		Name: in.Name, Levels: in.Levels, Refuses: in.refuses(), Fill: in.Fill, HasFill: in.HasFill, Flagged: in.Flagged,
+	}
 }
 
 func defaultInputName(i int) string { return "x" + strconv.Itoa(i) }
@@ -71,6 +77,7 @@ func (s Schema) clone() Schema {
 	s.Inputs, s.Outputs, s.Classes = slices.Clone(s.Inputs), slices.Clone(s.Outputs), slices.Clone(s.Classes)
 	for i := range s.Inputs {
 		s.Inputs[i].Levels = slices.Clone(s.Inputs[i].Levels)
+		s.Inputs[i].Refused = slices.Clone(s.Inputs[i].Refused)
 		s.Inputs[i].Missing = slices.Clone(s.Inputs[i].Missing)
 	}
 	return s
@@ -123,6 +130,9 @@ func (in *Input) complete() error {
 	}
 	if len(in.Missing) == 0 {
 		in.Missing = nil
+	}
+	if err := in.completeRefusals(); err != nil {
+		return err
 	}
 	if err := checkNames("missing mark", in.Missing); err != nil {
 		return err

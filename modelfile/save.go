@@ -76,15 +76,16 @@ func encode(name string, model *plica.Model, o SaveOptions) (files []File, err e
 	case ".onnx":
 		files[0].Data, err = onnx.Write(model, o.Clamp)
 	case ".safetensors":
-		if files[0].Data, err = safetensors.Write(model); err == nil && o.Warn != nil {
-			warnOfEncoding(model, o.Warn)
-		}
+		files[0].Data, err = safetensors.Write(model)
 	case ".c":
 		source.Header = filepath.Base(names[1])
 		files[0].Data, files[1].Data, err = emit.C(model, source)
 	case ".go":
 		source.Package = cmp.Or(o.Package, emit.PackageFor(stem(name)))
 		files[0].Data, err = emit.Go(model, source)
+	}
+	if err == nil && o.Warn != nil {
+		warnOfLosses(extension(name), model, o.Warn)
 	}
 	return files, err
 }
@@ -124,12 +125,27 @@ func (o SaveOptions) check(format string, model *plica.Model) error {
 	return nil
 }
 
-func warnOfEncoding(model *plica.Model, warn func(string)) {
-	inputs := model.Schema().Inputs
-	if slices.ContainsFunc(inputs, func(in plica.Input) bool { return in.HasFill }) {
-		warn("safetensors cannot fill missing numbers: the fills are in the file's metadata, and PyTorch needs rows that are filled")
+// warnOfLosses tells what other programs will not do with a file, though its metadata has it.
+func warnOfLosses(format string, model *plica.Model, warn func(string)) {
+	var fills, flags, levels bool
+	for _, in := range model.Schema().Inputs {
+		fills, flags, levels = fills || in.HasFill, flags || in.Flagged, levels || in.Levels != nil
+		if rule := in.Refusal(); rule != "" && (format == ".onnx" || format == ".safetensors") {
+			warn(rule + ", which only the file's metadata says: other programs give wrong values for such a row")
+		}
 	}
-	if slices.ContainsFunc(inputs, func(in plica.Input) bool { return in.Levels != nil }) {
+	if format != ".safetensors" {
+		return
+	}
+	if fills {
+		warn("safetensors cannot fill missing numbers: " +
+			"the fills are in the file's metadata, and PyTorch needs rows that are filled")
+	}
+	if flags {
+		warn("safetensors cannot flag missing numbers: the file's metadata names those that are flagged, " +
+			"and PyTorch needs a column after each that is 1 where it is missing")
+	}
+	if levels {
 		warn("safetensors cannot encode categories: the levels are in the file's metadata, and PyTorch needs them one-hot")
 	}
 }

@@ -96,15 +96,21 @@ func comparedBox(aligned *plica.Alignment, box plica.Box) (plica.Box, error) {
 		return nil, err
 	}
 	box = slices.Clone(box)
+	second := aligned.Second.Box()
 	for k, in := range aligned.Second.Schema().Inputs {
 		side := &box[aligned.Inputs[k]]
 		switch {
+		case in.Levels != nil:
+			second[k].Levels = side.Levels
 		case in.HasFill:
 		case side.Missing == plica.AlwaysMissing:
 			return nil, fmt.Errorf("the box has %q missing, and the second model has no fill for it", in.Name)
 		default:
 			side.Missing = plica.NeverMissing
 		}
+	}
+	if err := second.Check(aligned.Second); err != nil {
+		return nil, fmt.Errorf("the second model: %w", err)
 	}
 	return box, nil
 }

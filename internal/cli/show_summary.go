@@ -30,11 +30,13 @@ type layerSummary struct {
 }
 
 type inputSummary struct {
-	Name    string    `json:"name"`
-	Levels  []string  `json:"levels,omitempty"`
-	Range   []float64 `json:"range,omitempty"`
-	Fill    *float64  `json:"fill,omitempty"`
-	Flagged bool      `json:"flagged,omitempty"`
+	Name     string    `json:"name"`
+	Levels   []string  `json:"levels,omitempty"`
+	Refused  []string  `json:"refused,omitempty"`
+	Required bool      `json:"required,omitempty"`
+	Range    []float64 `json:"range,omitempty"`
+	Fill     *float64  `json:"fill,omitempty"`
+	Flagged  bool      `json:"flagged,omitempty"`
 	scaling
 }
 
@@ -63,6 +65,7 @@ func summarize(model *plica.Model) modelSummary {
 	}
 	for _, in := range schema.Inputs {
 		summary := inputSummary{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, scaling: scaling{in.Offset, in.Scale}}
+		summary.Refused, summary.Required = in.Refused, in.Required
 		if in.HasRange {
 			summary.Range = []float64{in.Min, in.Max}
 		}
@@ -140,7 +143,14 @@ func (a *app) printSection(header []string, rows [][]string) {
 
 func (in inputSummary) describe() string {
 	if in.Levels != nil {
-		return "one of " + displayNames(in.Levels)
+		text := "one of " + displayNames(in.Levels)
+		if in.Refused != nil {
+			text += ", but no answer for " + displayNames(in.Refused)
+		}
+		if in.Required {
+			text += "; required"
+		}
+		return text
 	}
 	parts := []string{"any number"}
 	if in.Range != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,8 @@ func (a *app) simplifyCommand() *cobra.Command {
 		Long: `Write a model that computes the same on a box with fewer units, and prove how far rounding its
 new weights can move any output. Units that are constant on the box, that repeat another or that
 nothing reads are removed. Units that are always on are multiplied into the next layer, or become
-identity units. Outside the box the new model is another function.
+identity units. Outside the box the new model is another function, so it refuses the levels and
+the missing values that the box leaves out.
 
 After a time-out the model is still written, with the undecided units kept, and the exit status is 3.`,
 		Example: `  plica simplify pump.json -o small.json
@@ -82,8 +82,12 @@ func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path s
 	}); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(r.Box, func(side plica.Side) bool { return len(side.Levels) > 0 }) {
-		a.warn("%s still accepts the levels that --box leaves out, and may be wrong for them", path)
+	for i, in := range r.Simplified.Schema().Inputs {
+		if rule := in.Refusal(); rule != "" {
+			a.note("In a row for %s, %s.", path, rule)
+		} else if !in.HasFill && r.Schema.Inputs[i].HasFill {
+			a.note("In a row for %s, %q must not be missing.", path, in.Name)
+		}
 	}
 	if saved, err := modelfile.Load(path, nil); err != nil || saved.Hash() != result.Simplified {
 		a.warn("the format of %s rounds the weights again, which the proved difference leaves out; .json keeps them", path)

@@ -48,7 +48,7 @@ func defaultSlice(model *plica.Model, t *table.Table) *slice {
 	s := &slice{Axes: []int{}, Span: []side{{Lo: "-0.5", Hi: "1.5"}, {Lo: "-0.5", Hi: "1.5"}}}
 	for i, in := range model.Schema().Inputs {
 		if in.Levels != nil {
-			s.Sides = append(s.Sides, side{})
+			s.Sides = append(s.Sides, side{Pin: float64(append(in.Accepted(), 0)[0])})
 			continue
 		}
 		lo, hi := in.Min, in.Max
@@ -108,6 +108,8 @@ func (s *slice) box(schema plica.Schema, whole bool) (plica.Box, error) {
 			box[i] = plica.Side{Min: pin, Max: pin}
 		case !varies:
 			box[i].Levels = []int{int(pin)}
+		default:
+			box[i].Levels = in.Accepted()
 		}
 		if err != nil {
 			return nil, err
@@ -126,7 +128,7 @@ func (s *slice) boxFlags(m *heldModel, whole bool) (flags []string) {
 			value = levelName(in, side.Pin)
 		case !varies:
 			value = numeral.Plain(side.Pin, -1)
-		case in.Levels != nil || in.HasRange && !m.reboxed && side.text() == own.text():
+		case in.Levels != nil || in.HasRange && !in.Flagged && !m.reboxed && side.text() == own.text():
 			continue
 		default:
 			value = side.text()

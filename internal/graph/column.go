@@ -1,9 +1,16 @@
 package graph
 
+import (
+	"fmt"
+	"math"
+)
+
 // Column is one value of a row: a number, or a category if it has levels.
 type Column struct {
 	Name   string
 	Levels []string
+	// Refuses, unless it is nil, says whether there is no answer for a missing level, and then for each level.
+	Refuses []bool
 
 	Fill    float64 // stands in for a missing number
 	HasFill bool
@@ -22,6 +29,25 @@ func (c Column) Width() int {
 		return 2
 	}
 	return max(1, len(c.Levels))
+}
+
+// Level returns the level that a category's value stands for, or −1 if it is missing or unknown.
+func (c *Column) Level(v float64) int {
+	if v >= 0 && v < float64(len(c.Levels)) && v == math.Trunc(v) {
+		return int(v)
+	}
+	return -1
+}
+
+// CheckLevel returns an error if there is no answer for a result of [Column.Level].
+func (c *Column) CheckLevel(level int) error {
+	switch {
+	case c.Refuses == nil || !c.Refuses[1+level]:
+		return nil
+	case level < 0:
+		return fmt.Errorf("input %q is missing or unknown, and the model has no answer for that", c.Name)
+	}
+	return fmt.Errorf("input %q is %q, a level for which the model has no answer", c.Name, c.Levels[level])
 }
 
 // Feature is one number that a column expands to.

@@ -31,8 +31,12 @@ func EncodeRow[T float32 | float64](g *Graph, x, row []T) error {
 		c, v := &g.Columns[i], float64(row[i])
 		if n := len(c.Levels); n > 0 {
 			clear(x[c.First:][:n])
-			if v >= 0 && v < float64(n) && v == math.Trunc(v) {
-				x[c.First+int(v)] = 1
+			level := c.Level(v)
+			if level >= 0 {
+				x[c.First+level] = 1
+			}
+			if c.Refuses != nil && c.Refuses[1+level] {
+				return c.CheckLevel(level)
 			}
 			continue
 		}

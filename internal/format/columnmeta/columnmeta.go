@@ -19,12 +19,14 @@ type columns struct {
 }
 
 type input struct {
-	Name    string      `json:"name"`
-	Levels  []string    `json:"levels,omitempty"`
-	Fill    *float64    `json:"fill,omitempty"`
-	Flagged bool        `json:"flagged,omitempty"`
-	Missing []string    `json:"missing,omitempty"`
-	Range   *[2]float64 `json:"range,omitempty"`
+	Name     string      `json:"name"`
+	Levels   []string    `json:"levels,omitempty"`
+	Refused  []string    `json:"refused,omitempty"`
+	Required bool        `json:"required,omitempty"`
+	Fill     *float64    `json:"fill,omitempty"`
+	Flagged  bool        `json:"flagged,omitempty"`
+	Missing  []string    `json:"missing,omitempty"`
+	Range    *[2]float64 `json:"range,omitempty"`
 }
 
 // Encode returns the entry for a model, in JSON.
@@ -33,6 +35,7 @@ func Encode(model *plica.Model) string {
 	c := columns{Classes: schema.Classes, Target: schema.Target, Provenance: model.Provenance()}
 	for _, in := range schema.Inputs {
 		recorded := input{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, Missing: in.Missing}
+		recorded.Refused, recorded.Required = in.Refused, in.Required
 		if in.HasFill {
 			recorded.Fill = &in.Fill
 		}
@@ -57,6 +60,7 @@ func Decode(text string) (plica.Schema, error) {
 	schema := plica.Schema{Classes: c.Classes, Target: c.Target}
 	for _, recorded := range c.Inputs {
 		in := plica.Input{Name: recorded.Name, Levels: recorded.Levels, Flagged: recorded.Flagged, Missing: recorded.Missing}
+		in.Refused, in.Required = recorded.Refused, recorded.Required
 		if recorded.Fill != nil {
 			in.Fill, in.HasFill = *recorded.Fill, true
 		}

@@ -35,6 +35,7 @@ type program struct {
 	Architecture []int
 	Layers       []step
 	Buffers      []buffer
+	columns      []graph.Column
 	Uses         map[string]bool // the functions and tables that the source needs
 
 	InputNames, OutputNames, ClassNames []string
@@ -90,9 +91,35 @@ func newProgram(model *plica.Model, options Options) *program {
 		}
 	}
 	p.Uses[p.Link.String()] = true
+	p.columns = graph.Of(model).Columns
 	p.tabulateColumns()
 	p.tabulateScaling(g)
 	return p
+}
+
+// refusal is a category that has no answer for some levels: those that are listed, or if Others is
+// set for all but those.
+type refusal struct {
+	Input  int
+	Levels []int
+	Others bool
+	Text   string
+}
+
+// Refusals lists the categories that refuse a level.
+func (p *program) Refusals() (all []refusal) {
+	for i, in := range p.Inputs {
+		r := refusal{Input: i, Others: in.Required, Text: in.Refusal()}
+		for level, refused := range p.columns[i].Refuses {
+			if level > 0 && refused != r.Others {
+				r.Levels = append(r.Levels, level-1)
+			}
+		}
+		if r.Text != "" {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
 func (p *program) tabulateColumns() {

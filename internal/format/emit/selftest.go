@@ -51,7 +51,9 @@ func samples(model *plica.Model, analysis *rounding.Analysis) (rows []sample, er
 // sampleInput returns the value that lies a share of the way along an input's range.
 func sampleInput(in plica.Input, column graph.Column, share float64, missing bool) float64 {
 	lo, hi := column.Centre-1/column.Gain, column.Centre+1/column.Gain
-	switch {
+	switch accepted := in.Accepted(); {
+	case accepted != nil:
+		return float64(accepted[int(share*float64(len(accepted)))])
 	case in.Levels != nil && missing:
 		return math.NaN()
 	case in.Levels != nil:

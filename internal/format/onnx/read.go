@@ -70,7 +70,7 @@ func restoreNames(schema *plica.Schema, text string, ownOutputs bool) error {
 			return fmt.Errorf("its metadata %q gives %q %d levels, which are not those that the graph encodes", columnmeta.Key, named.Name, len(named.Levels))
 		}
 		in.Name, in.Levels, in.Min, in.Max, in.HasRange = named.Name, named.Levels, named.Min, named.Max, named.HasRange
-		in.Missing = named.Missing
+		in.Missing, in.Refused, in.Required = named.Missing, named.Refused, named.Required
 	}
 	if !ownOutputs {
 		return nil
