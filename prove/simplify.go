@@ -19,7 +19,8 @@ import (
 // SimplifyResult is what [Simplify] makes. It is Complete if no unit is Undecided.
 type SimplifyResult struct {
 	Report
-	// Simplified has the box's ranges as its own. Outside the box it is another function.
+	// Simplified has the box's ranges as its own. Outside the box it is another function, so it
+	// refuses the levels and the missing numbers that the box leaves out.
 	Simplified *plica.Model
 	// Difference bounds how far any output differs from the first model's on the box. It comes from
 	// rounding the weights that were multiplied or added, and is 0 if none was rounded.
@@ -42,6 +43,10 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 	if p.Shards > 0 || p.Checkpoint != "" {
 		return nil, errors.New("simplifying has neither shards nor checkpoints")
 	}
+	report := &p.start.Setup.Report
+	if report.Box, err = recordable(report.Schema.Inputs, report.Box); err != nil {
+		return nil, err
+	}
 	s := p.newSpace()
 	w := s.wire(model)
 	layers := model.Network().Layers()
@@ -62,13 +67,7 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 	}
 	r.Dead, r.AlwaysOn, r.Duplicate, r.Unused = rewritten.dead, rewritten.alwaysOn, rewritten.duplicate, unused
 	r.Difference = throughLink(graph.Of(model), rewritten.errors)
-	schema := model.Schema()
-	for i, side := range r.Box {
-		if in := &schema.Inputs[i]; in.Levels == nil {
-			in.Min, in.Max, in.HasRange = side.Min, side.Max, !math.IsInf(side.Min, 0) && !math.IsInf(side.Max, 0)
-		}
-	}
-	if r.Simplified, err = plica.NewModel(network, schema); err != nil {
+	if r.Simplified, err = plica.NewModel(network, schemaOn(model.Schema(), r.Box)); err != nil {
 		return nil, err
 	}
 	return r, nil

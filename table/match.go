@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/match"
 )
 
@@ -15,6 +16,7 @@ import (
 // made for. It is not safe for concurrent use.
 type Matcher struct {
 	inputs []plica.Input
+	checks []graph.Column // of the same inputs
 	marks  [][]float64    // for each input, the numbers that stand for a missing one
 	levels []*match.Index // for each input
 	tally  []oddities     // for each input
@@ -43,7 +45,7 @@ const mostExamples = 3
 // NewMatcher returns a Matcher for the model's inputs.
 func NewMatcher(model *plica.Model) *Matcher {
 	inputs := model.Schema().Inputs
-	m := &Matcher{inputs: inputs, tally: make([]oddities, len(inputs))}
+	m := &Matcher{inputs: inputs, checks: graph.Of(model).Columns, tally: make([]oddities, len(inputs))}
 	for _, in := range inputs {
 		m.levels = append(m.levels, match.Levels(in.Levels))
 		m.marks = append(m.marks, newGaps(in.Missing).numbers)
@@ -54,7 +56,8 @@ func NewMatcher(model *plica.Model) *Matcher {
 // AppendRows appends the rows of t from index from up to to, one after another, as
 // [plica.Evaluator.Predict] reads them. Columns are matched by name, or in order as [Options.Model]
 // says, and levels as [Column.Recode] does. An unseen level becomes a missing one. A missing number
-// is an error if its input has no fill. The table must not change between calls.
+// is an error if its input has no fill, and so is a level that it refuses.
+// The table must not change between calls.
 func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, error) {
 	if err := m.bind(t); err != nil {
 		return dst, err
@@ -89,12 +92,30 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 					m.tally[i].examples = []string{formatNumber(v)}
 				}
 			}
+			if m.checks[i].Refuses != nil {
+				if err := m.checkLevel(i, row, v); err != nil {
+					return dst, err
+				}
+			}
 			dst = append(dst, v)
 		}
 		m.rows++
 		m.missingRows, m.unseenRows, m.outsideRows = m.missingRows+missing, m.unseenRows+unseen, m.outsideRows+outside
 	}
 	return dst, nil
+}
+
+// checkLevel returns an error if the model has no answer for v, which a row's level became.
+func (m *Matcher) checkLevel(input, row int, v float64) error {
+	check, c := &m.checks[input], m.columns[input]
+	err := check.CheckLevel(check.Level(v))
+	switch own := c.Values[row]; {
+	case err == nil:
+		return nil
+	case math.IsNaN(v) && !math.IsNaN(own):
+		return fmt.Errorf("%s has %s: %w", m.table.Place(row), quote(c.Levels[int(own)]), err)
+	}
+	return fmt.Errorf("%s: %w", m.table.Place(row), err)
 }
 
 // level returns the model's index for the level in a row, or NaN if it has none.

@@ -97,31 +97,6 @@ func newProgram(model *plica.Model, options Options) *program {
 	return p
 }
 
-// refusal is a category that has no answer for some levels: those that are listed, or if Others is
-// set for all but those.
-type refusal struct {
-	Input  int
-	Levels []int
-	Others bool
-	Text   string
-}
-
-// Refusals lists the categories that refuse a level.
-func (p *program) Refusals() (all []refusal) {
-	for i, in := range p.Inputs {
-		r := refusal{Input: i, Others: in.Required, Text: in.Refusal()}
-		for level, refused := range p.columns[i].Refuses {
-			if level > 0 && refused != r.Others {
-				r.Levels = append(r.Levels, level-1)
-			}
-		}
-		if r.Text != "" {
-			all = append(all, r)
-		}
-	}
-	return all
-}
-
 func (p *program) tabulateColumns() {
 	need := func(what string, needed bool) { p.Uses[what] = p.Uses[what] || needed }
 	for _, in := range p.Inputs {
