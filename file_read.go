@@ -269,6 +269,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	read, err := ReadJSON(bytes.NewReader(data))
 	if err == nil {
 		m.net, m.schema, m.provenance = read.net, read.schema, read.provenance
+		m.handle = graph.NewHandle(m.source)
 		m.hash.Store(nil)
 	}
 	return err

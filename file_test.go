@@ -133,6 +133,7 @@ func TestEarlierModelFilesStillLoad(t *testing.T) {
 		"v1-sigmoid.json":      {{{ln3}, {0.75, 0.25}}},
 		"v1-sparse-mixed.json": {{{-1, 6, -2, -3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, {-1, -1, 1, 0, 9}}},
 		"v1-no-link.json":      {{{1, 1}, {0, 1}}, {{1, 0}, {1, 0}}},
+		"v2-refused.json":      {{{1, 1, 0}, {11}}, {{0.5, 2, nan}, {4.5}}},
 		"v2-missing.json":      {{{3, 1}, {27}}, {{nan, nan}, {9}}},
 		"v1-activations.json": {{{-1}, {
 			-1, 0, -0.1, -0.25, 0, 0, 0.2689414213699951, -0.7615941559557649, 0.3132616875182228,
