@@ -63,7 +63,7 @@ func Align(first, second *Model) (*Alignment, error) {
 	if a.Second, err = second.encodedAs(secondInputs, theirs); err != nil {
 		return nil, err
 	}
-	a.Notes = slices.Concat([]string{inputs.Note, outputs.Note}, a.First.notes, a.Second.notes)
+	a.Notes = slices.Concat([]string{inputs.Note, outputs.Note, targetNote(first, second)}, a.First.notes, a.Second.notes)
 	a.Notes = slices.DeleteFunc(a.Notes, func(note string) bool { return note == "" })
 	return a, nil
 }

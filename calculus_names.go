@@ -3,6 +3,7 @@ package plica
 // This file pairs the names of operands, and names the columns of a result.
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -62,6 +63,17 @@ func resultSides(a *Model, ownerA string, b *Model, ownerB string) (match.Side, 
 	}
 	return match.Side{Owner: ownerA, Noun: "class", Names: a.schema.Classes, AreLevels: true},
 		match.Side{Owner: ownerB, Noun: "class", Names: b.schema.Classes, AreLevels: true}
+}
+
+// targetNote tells of two classifiers that were made for different columns, or returns "".
+func targetNote(a, b *Model) string {
+	const unnamed = "class"
+	targets := []string{a.schema.Target, b.schema.Target}
+	if slices.Contains(targets, "") || slices.Contains(targets, unnamed) ||
+		match.Names(targets[:1]).Place(targets[1]) != match.None {
+		return ""
+	}
+	return fmt.Sprintf("the classes of %q pair with those of %q", targets[0], targets[1])
 }
 
 // pairOperands is [match.Pair] for equally long sides of an operation. One thing on either side pairs

@@ -84,3 +84,12 @@ func TestAFlaggedInputIsNeverMissingInsideAChain(t *testing.T) {
 		t.Errorf("the features are %q", names)
 	}
 }
+
+func TestFindOutput(t *testing.T) {
+	schema := modelWith(plica.Schema{Classes: []string{"1", "Cat", "p_1"}}, 1, 3).Schema()
+	for name, want := range map[string]int{"1.0": 0, "cat": 1, "P cat": 1, "p_1": 2, "p_p_1": 2, "-1": -1} {
+		if got, err := schema.FindOutput(name); got != want || (err != nil) != (want < 0) {
+			t.Errorf("%q is output %d (%v), want %d", name, got, err, want)
+		}
+	}
+}

@@ -17,6 +17,10 @@ func bind(model *plica.Model, f *Formula, box plica.Box) (p distance.Problem, no
 	schema := model.Schema()
 	p = distance.Problem{Model: model, Box: slices.Clone(box)}
 	for i, in := range schema.Inputs {
+		if box[i].Missing == plica.AlwaysMissing {
+			return p, nil, fmt.Errorf("the box has %q missing, and a formula is only compared at numbers", in.Name)
+		}
+		p.Box[i].Missing = plica.NeverMissing
 		if in.Levels != nil {
 			p.Box[i].Min, p.Box[i].Max = 0, 0
 		} else if err := checkSide(in.Name, box[i]); err != nil {

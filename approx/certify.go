@@ -33,6 +33,8 @@ type Certificate struct {
 	Proved, Attained float64
 	At               []float64
 	Output           int
+	// Box is what the final certificate covers: the given box, without its missing numbers.
+	Box plica.Box
 	// Complete says that the gap is closed, as far as rounding allows, or that Within is decided.
 	Complete bool
 	// Cells counts the parts of the box that were bounded.
@@ -92,7 +94,7 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 		return nil, err
 	}
 	c := report(b)
-	c.Notes = notes
+	c.Box, c.Notes = p.Box, notes
 	if warning != "" {
 		c.Warnings = []string{warning}
 	}

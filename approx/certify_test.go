@@ -65,6 +65,18 @@ func TestANumberedVariableIsAName(t *testing.T) {
 	}
 }
 
+func TestAFormulaCoversNoMissingNumber(t *testing.T) {
+	in := plica.Input{Name: "u", Max: 1, HasRange: true, HasFill: true, Flagged: true}
+	net := must(plica.NewAffine([][]float64{{1, 100}}, []float64{0}))
+	model, f := must(plica.NewModel(net, plica.Schema{Inputs: []plica.Input{in}})), must(approx.Parse("u"))
+	if got := must(approx.Certify(t.Context(), model, f, model.Box(), nil)); got.Box[0].Missing != plica.NeverMissing {
+		t.Errorf("the certificate claims the box %+v", got.Box)
+	}
+	if got, err := approx.Certify(t.Context(), model, f, plica.Box{in.Pin(math.NaN())}, nil); err == nil {
+		t.Errorf("a missing number gave %+v", got)
+	}
+}
+
 // Yarotsky's network errs by exactly 4^−(m+1).
 func TestCertifyDecides(t *testing.T) {
 	const truth = 1.0 / 256

@@ -57,7 +57,7 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	}
 	setup, s := p.start.Setup, p.newSpace()
 	setup.Report.Model, setup.Other, setup.Limit = model.Hash(), other.Hash(), math.Inf(1)
-	setup.Report.CoversMissing = setup.Report.CoversMissing && markAlike(aligned)
+	setup.Report.CoversMissing = setup.Report.CoversMissing && missAlike(aligned)
 	p.question["model"], p.question["other"] = setup.Report.Model, setup.Other
 	if t.decides {
 		setup.Limit, p.question["within"] = t.threshold, t.threshold
@@ -129,12 +129,14 @@ func secondFeatures(b *bound.Builder, s *space, aligned *plica.Alignment) (nodes
 	return nodes
 }
 
-// markAlike reports whether two models take the same cells as missing numbers.
-func markAlike(aligned *plica.Alignment) bool {
+// missAlike reports whether two models take the same cells as missing numbers, and the second
+// accepts those that the first does.
+func missAlike(aligned *plica.Alignment) bool {
 	ours := aligned.First.Schema().Inputs
 	marks := func(in plica.Input) []string { return slices.Sorted(slices.Values(in.Missing)) }
 	for k, in := range aligned.Second.Schema().Inputs {
-		if in.Levels == nil && !slices.Equal(marks(in), marks(ours[aligned.Inputs[k]])) {
+		own := ours[aligned.Inputs[k]]
+		if own.HasFill && !in.HasFill || in.Levels == nil && !slices.Equal(marks(in), marks(own)) {
 			return false
 		}
 	}

@@ -33,3 +33,15 @@ func (c *Column) Categories() *Column {
 func (c *Column) Recode(levels []string) []int {
 	return match.Levels(levels).Places(c.Levels)
 }
+
+// Among returns each row's index in a list of levels or classes, as [Column.Recode] finds it, or NaN.
+func (c *Column) Among(levels []string) []float64 {
+	c = c.Categories()
+	recoded, indices := c.Recode(levels), slices.Repeat([]float64{math.NaN()}, len(c.Values))
+	for row, level := range c.Values {
+		if !math.IsNaN(level) && recoded[int(level)] != match.None {
+			indices[row] = float64(recoded[int(level)])
+		}
+	}
+	return indices
+}

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/present/notation"
 )
 
@@ -43,8 +42,4 @@ func cutInputName(inputs []plica.Input, text string) (input int, value string, e
 
 func findInput(inputs []plica.Input, name string) (int, error) {
 	return notation.InputsOf(inputs).Find("input", name)
-}
-
-func findName(what string, names []string, name string) (int, error) {
-	return match.Names(names).Find(what, name)
 }

@@ -146,8 +146,6 @@ func renamed(model *plica.Model, inputs, outputs []string) (*plica.Model, error)
 	return model, nil
 }
 
-var withBox = plica.WithBox
-
 // parseNumbers reads a flag's list of numbers or constant formulas, separated by commas.
 func parseNumbers(flag, text string) ([]float64, error) {
 	var values []float64

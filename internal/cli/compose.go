@@ -171,11 +171,12 @@ func (a *app) selectCommand() *cobra.Command {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return requireFlags(cmd, "keep") }
 	cmd.Flags().StringArrayVar(&names, "keep", nil, "the names of the outputs to keep, in order; may be repeated")
 	return a.operation(cmd, func(models []*plica.Model) (built, error) {
-		outputs := match.Names(models[0].Schema().OutputNames())
+		schema := models[0].Schema()
+		outputs := match.Names(schema.OutputNames())
 		var chosen []int
 		for _, text := range names {
 			for _, name := range outputs.Split(text) {
-				output, err := outputs.Find("output", name)
+				output, err := schema.FindOutput(name)
 				if err != nil {
 					return built{}, err
 				}

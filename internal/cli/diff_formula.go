@@ -39,7 +39,7 @@ func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, path, text string, 
 	})
 	bar.clear()
 	if err != nil {
-		return err
+		return withRenaming(err)
 	}
 	a.noteAll(c.Notes)
 	for _, warning := range c.Warnings {
@@ -47,7 +47,7 @@ func (a *app) diffFormula(cmd *cobra.Command, f *proofFlags, path, text string, 
 	}
 	r := &prove.DiffResult{
 		Report: prove.Report{
-			Model: model.Hash(), Schema: model.Schema(), Box: box,
+			Model: model.Hash(), Schema: model.Schema(), Box: c.Box,
 			CoversMissing: !slices.ContainsFunc(model.Schema().Inputs, func(in plica.Input) bool { return in.HasFill }),
 			Complete:      c.Complete, Interrupted: ctx.Err() != nil, Cells: c.Cells,
 		},

@@ -108,7 +108,7 @@ func withFlagsBox(model *plica.Model, boxes *boxFlags) (*plica.Model, plica.Box,
 			return nil, nil, fmt.Errorf("--box gives %q one infinite end, and a model records two ends or none", in.Name)
 		}
 	}
-	model, err = withBox(model, box)
+	model, err = plica.WithBox(model, box)
 	return model, box, err
 }
 

@@ -55,21 +55,14 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 // chooseOutput finds an output by its name or its class. The only output needs no name.
 func chooseOutput(model *plica.Model, name string) (int, error) {
 	schema := model.Schema()
-	var names []string
-	for _, out := range schema.Outputs {
-		names = append(names, out.Name)
-	}
+	names := schema.OutputNames()
 	switch {
 	case name == "" && len(names) == 1:
 		return 0, nil
 	case name == "":
 		return 0, fmt.Errorf("the model has %d outputs: choose one with --of from %s", len(names), displayNames(names))
 	}
-	k, err := findName("output", names, name)
-	if class, errClass := findName("class", schema.Classes, name); err != nil && errClass == nil {
-		return class, nil
-	}
-	return k, err
+	return schema.FindOutput(name)
 }
 
 func (a *app) reportMonotone(r *prove.MonotoneResult) error {

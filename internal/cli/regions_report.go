@@ -65,7 +65,7 @@ func axisNames(axes []region.Axis) []string {
 // mapNames says what a region's maps give: the outputs, or the scores before a link.
 func mapNames(model *plica.Model, link string) []string {
 	schema := model.Schema()
-	names := outputNames(schema)
+	names := schema.OutputNames()
 	for i := range names {
 		if schema.Classes != nil {
 			names[i] = "score of " + schema.Classes[i]

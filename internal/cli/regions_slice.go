@@ -213,13 +213,9 @@ func (r *regionsRun) readRows(axes int) error {
 	if err != nil {
 		return err
 	}
-	if s.targets = slices.Clone(column.Values); byClass {
-		classes := column.Recode(figure.ClassNames(s.model))
-		for i, level := range s.targets {
-			if s.targets[i] = math.NaN(); !math.IsNaN(level) && classes[int(level)] != plica.MissingLevel {
-				s.targets[i] = float64(classes[int(level)])
-			}
-		}
+	s.targets = column.Values
+	if byClass {
+		s.targets = column.Among(figure.ClassNames(s.model))
 	}
 	return nil
 }
@@ -229,21 +225,9 @@ func (r *regionsRun) drawnOutput() (int, error) {
 	if r.of == "" {
 		return -1, nil
 	}
-	schema := r.slice.model.Schema()
-	if i := slices.Index(schema.Classes, r.of); i >= 0 {
-		return i, nil
-	}
-	i, err := findName("output", outputNames(schema), r.of)
+	i, err := r.slice.model.Schema().FindOutput(r.of)
 	if err != nil {
 		return 0, fmt.Errorf("--of: %w", err)
 	}
 	return i, nil
-}
-
-func outputNames(schema plica.Schema) []string {
-	names := make([]string, len(schema.Outputs))
-	for i, out := range schema.Outputs {
-		names[i] = out.Name
-	}
-	return names
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
@@ -58,7 +57,7 @@ func traceModel(model *plica.Model, at []string, diagram *figure.DiagramOptions)
 	for i, out := range schema.Outputs {
 		trace.Outputs[out.Name] = number(y[i])
 	}
-	if winner := slices.Index(y, slices.Max(y)); schema.Classes != nil && winner >= 0 {
+	if winner := plica.Winner(y); schema.Classes != nil && winner >= 0 {
 		trace.Class = schema.Classes[winner]
 	}
 	diagram.Values, diagram.Outputs = append([][]float64{x}, post...), y

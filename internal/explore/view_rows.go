@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )
@@ -96,13 +95,7 @@ func (c *scene) truthsOf(t *table.Table) []float64 {
 	switch {
 	case err != nil:
 	case classes != nil:
-		target = target.Categories()
-		recoded := target.Recode(classes)
-		for row, level := range target.Values {
-			if !math.IsNaN(level) && recoded[int(level)] != plica.MissingLevel {
-				truths[row] = float64(recoded[int(level)])
-			}
-		}
+		return target.Among(classes)
 	case target.Levels == nil && c.link == "" && len(c.targets) == c.Network().Outputs():
 		return target.Values
 	}
