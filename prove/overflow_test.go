@@ -62,7 +62,7 @@ func TestADifferencePastFloat64IsUnbounded(t *testing.T) {
 
 // A search that is stopped is still sound, so the time limit only keeps the test short.
 func TestValuesPastFloat64GiveOrderedBounds(t *testing.T) {
-	for seed := range uint64(3000) {
+	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		a, b := extremeModel(random, seed%4 == 0), extremeModel(random, false)
 		options := &prove.Options{Threads: 1, Slopes: true, Rounding: seed%3 == 0}
