@@ -54,20 +54,14 @@ func Encode(name string, model *plica.Model, options *SaveOptions) ([]File, erro
 }
 
 func encode(name string, model *plica.Model, o SaveOptions) (files []File, err error) {
-	names := FileNames(name)
-	if names == nil {
-		return nil, errors.New("the extension must be .json, .onnx, .safetensors, .c or .go")
-	}
-	if model == nil || model.Network() == nil {
-		return nil, errors.New("there is no model")
-	}
-	if err := o.check(extension(name), model); err != nil {
+	if err := o.check(name, model); err != nil {
 		return nil, err
 	}
+	names := FileNames(name)
 	for _, name := range names {
 		files = append(files, File{Name: name})
 	}
-	source := emit.Options{Name: cmp.Or(o.Name, emit.NameFor(stem(name))), Clamp: o.Clamp, SelfTest: o.SelfTest}
+	source := emit.Options{Name: o.nameFor(name), Clamp: o.Clamp, SelfTest: o.SelfTest}
 	switch extension(name) {
 	case ".json":
 		var text bytes.Buffer
@@ -81,7 +75,7 @@ func encode(name string, model *plica.Model, o SaveOptions) (files []File, err e
 		source.Header = filepath.Base(names[1])
 		files[0].Data, files[1].Data, err = emit.C(model, source)
 	case ".go":
-		source.Package = cmp.Or(o.Package, emit.PackageFor(stem(name)))
+		source.Package = o.packageFor(name)
 		files[0].Data, err = emit.Go(model, source)
 	}
 	if err == nil && o.Warn != nil {
@@ -108,9 +102,14 @@ func FileNames(path string) []string {
 	return []string{path}
 }
 
-func (o SaveOptions) check(format string, model *plica.Model) error {
+func (o SaveOptions) check(path string, model *plica.Model) error {
+	format := extension(path)
 	isSource := format == ".c" || format == ".go"
 	switch {
+	case kinds[format] == "":
+		return errors.New("the extension must be .json, .onnx, .safetensors, .c or .go")
+	case model == nil || model.Network() == nil:
+		return errors.New("there is no model")
 	case o.Name != "" && !isSource:
 		return errors.New("only .c and .go have a function to name")
 	case o.Package != "" && format != ".go":

@@ -1,21 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"math/big"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/format/emit"
-	"github.com/plica-nn/plica/internal/format/safetensors"
-	"github.com/plica-nn/plica/internal/proof/rounding"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/prove"
 )
@@ -29,6 +24,7 @@ type exportResult struct {
 	StackBytes int             `json:"stack_bytes,omitempty"`
 	Rounding   []roundingBound `json:"rounding,omitempty"`
 	Box        namedValues     `json:"box,omitempty"` // on which the rounding is bounded
+	BoxMissing namedValues     `json:"box_missing,omitempty"`
 
 	scope prove.Report
 }
@@ -102,7 +98,7 @@ func withFlagsBox(model *plica.Model, boxes *boxFlags) (*plica.Model, plica.Box,
 	}
 	for i, in := range model.Schema().Inputs {
 		switch side := box[i]; {
-		case len(side.Levels) > 0:
+		case !slices.Equal(side.Levels, in.Accepted()):
 			return nil, nil, fmt.Errorf("--box cannot narrow the category %q: an export keeps all levels", in.Name)
 		case math.IsInf(side.Min, 0) != math.IsInf(side.Max, 0):
 			return nil, nil, fmt.Errorf("--box gives %q one infinite end, and a model records two ends or none", in.Name)
@@ -112,52 +108,28 @@ func withFlagsBox(model *plica.Model, boxes *boxFlags) (*plica.Model, plica.Box,
 	return model, box, err
 }
 
-func describeExport(ctx context.Context, path string, model *plica.Model, box plica.Box, options modelfile.SaveOptions) (r exportResult, err error) {
-	r = exportResult{Files: []string{path}, Model: model.Hash()}
-	bare := strings.TrimSuffix(path, filepath.Ext(path))
-	name := cmp.Or(options.Name, emit.NameFor(filepath.Base(bare)))
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".safetensors":
-		r.Torch, err = safetensors.Sequential(model)
-	case ".go":
-		r.Function = cmp.Or(options.Package, emit.PackageFor(filepath.Base(bare))) + "." + emit.GoName(name)
-	case ".c":
-		footprint := emit.FootprintOf(model)
-		r.Files, r.Function, r.FlashBytes, r.StackBytes = append(r.Files, bare+".h"), name, footprint.Flash, footprint.Stack
-		if box = withFills(model, box); box != nil {
-			r.scope = prove.Report{Box: box, Schema: model.Schema(), CoversMissing: true}
-			r.Box = newProofScope(r.scope).Box
-			r.Rounding, err = roundingBounds(ctx, model, box)
-		}
+func describeExport(ctx context.Context, path string, model *plica.Model, box plica.Box, options modelfile.SaveOptions) (exportResult, error) {
+	d, err := modelfile.Describe(path, model, &options)
+	r := exportResult{
+		Files: d.Files, Model: model.Hash(), Function: d.Function, Torch: d.Torch,
+		FlashBytes: d.FlashBytes, StackBytes: d.StackBytes,
 	}
-	return r, err
-}
-
-// withFills widens a box so that it covers missing numbers too. It returns nil if the model has no box.
-func withFills(model *plica.Model, box plica.Box) plica.Box {
-	box = slices.Clone(box)
-	for i, in := range model.Schema().Inputs {
-		if in.Levels == nil && !in.HasRange {
-			return nil
-		}
-		if in.HasFill {
-			box[i].Min, box[i].Max = min(box[i].Min, in.Fill), max(box[i].Max, in.Fill)
-		}
+	if err != nil || r.FlashBytes == 0 || slices.ContainsFunc(model.Schema().Inputs, lacksRange) {
+		return r, err
 	}
-	return box
-}
-
-func roundingBounds(ctx context.Context, model *plica.Model, box plica.Box) (bounds []roundingBound, err error) {
-	schema := model.Schema()
-	analysis, err := rounding.New(model)
+	rounding, err := prove.Rounding(ctx, model, box)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	for i, bound := range analysis.Refine(ctx, box) {
-		bounds = append(bounds, roundingBound{schema.Outputs[i].Name, number(bound)})
+	scope := newProofScope(rounding.Report)
+	r.scope, r.Box, r.BoxMissing = rounding.Report, scope.Box, scope.BoxMissing
+	for i, bound := range rounding.Outputs {
+		r.Rounding = append(r.Rounding, roundingBound{rounding.Schema.Outputs[i].Name, number(bound)})
 	}
-	return bounds, nil
+	return r, nil
 }
+
+func lacksRange(in plica.Input) bool { return in.Levels == nil && !in.HasRange }
 
 func (a *app) printExport(r exportResult) {
 	a.printf("wrote %s\n", strings.Join(r.Files, " and "))
