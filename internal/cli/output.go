@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/internal/present/wording"
 )
 
@@ -65,21 +65,7 @@ func (a *app) note(format string, args ...any) {
 
 func (a *app) warn(format string, args ...any) { a.say("warning: "+format, args...) }
 
-// number is a float64 that JSON can always hold: an infinity is "inf" or "-inf", and NaN is null.
-type number float64
-
-func (n number) MarshalJSON() ([]byte, error) {
-	switch v := float64(n); {
-	case math.IsNaN(v):
-		return []byte("null"), nil
-	case math.IsInf(v, 1):
-		return []byte(`"inf"`), nil
-	case math.IsInf(v, -1):
-		return []byte(`"-inf"`), nil
-	default:
-		return json.Marshal(v)
-	}
-}
+type number = numeral.JSON
 
 // progress is a bar on standard error. It shows only on a terminal, and only once a run proves long.
 type progress struct {

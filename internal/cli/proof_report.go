@@ -10,6 +10,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -49,7 +50,7 @@ func (values namedValues) String() string {
 		}
 		cells[i] = displayName(v.name) + "=" + text
 	}
-	return strings.Join(withoutMiddle(cells, mostShownInputs, "… (--json has them all)"), ", ")
+	return strings.Join(wording.WithoutMiddle(cells, mostShownInputs, "… (--json has them all)"), ", ")
 }
 
 // namedRow gives a level by its name, and a missing one as null.
@@ -85,7 +86,7 @@ func newWitnessResult(schema plica.Schema, w *prove.Witness) *witnessResult {
 
 func (a *app) warnIfRounded(w *prove.Witness) {
 	if w != nil && w.Rounded {
-		a.warn("the counterexample was confirmed at a point that is no float64; the nearest one is shown")
+		a.warn("%s", wording.RoundedWitness)
 	}
 }
 
@@ -174,27 +175,14 @@ func sideText(in plica.Input, side plica.Side) string {
 
 // printScope says in words what a result covers.
 func (a *app) printScope(r prove.Report) {
-	var sides, filled, flagged []string
+	var sides []string
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
 		sides = append(sides, displayName(in.Name)+"="+sideText(in, side))
-		switch {
-		case !in.LeavesOutMissing(side):
-		case in.Flagged:
-			flagged = append(flagged, in.Name)
-		default:
-			filled = append(filled, in.Name)
-		}
 	}
-	a.printf("\nBox: %s\n", strings.Join(withoutMiddle(sides, mostShownInputs, "…"), ", "))
-	if filled != nil {
-		a.printf("A missing %s is filled with a value outside the box, so it is not covered.\n", displayNames(filled))
-	}
-	if flagged != nil {
-		a.printf("A missing %s is not covered; --box NAME=LO:HI,missing would cover it.\n", displayNames(flagged))
-	}
-	if filled == nil && flagged == nil && !r.CoversMissing {
-		a.printf("The two sides treat missing numbers differently, so those are not covered.\n")
+	a.printf("\nBox: %s\n", strings.Join(wording.WithoutMiddle(sides, mostShownInputs, "…"), ", "))
+	for _, sentence := range wording.Uncovered(r) {
+		a.printf("%s\n", sentence)
 	}
 }
 
@@ -214,11 +202,10 @@ func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies strin
 		return errRefuted
 	case r.Complete:
 		return nil
-	case r.Interrupted:
-		a.warn("partial result: the search was stopped after %d cells; what it says is proved still holds", r.Cells)
+	}
+	a.warn("partial result: %s", wording.Unfinished(r))
+	if r.Interrupted {
 		a.note("To finish sooner, try %s or a smaller model (fit --hidden).", remedies)
-	default:
-		a.warn("partial result: rounding or an infinite side keeps the search from going further; what it says is proved still holds")
 	}
 	return errUndecided
 }

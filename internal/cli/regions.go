@@ -223,8 +223,8 @@ func (r *regionsRun) enumerate(ctx context.Context) (region.Tally, error) {
 
 // addViews works out what needs all regions: the pieces of a line, the boundary and the figure.
 func (r *regionsRun) addViews(ctx context.Context, result *regionsResult) (err error) {
-	if len(result.Axes) == 1 && result.Regions > mostDrawnRegions {
-		r.note("Joints are worked out for up to %d regions; --list gives the regions themselves.", mostDrawnRegions)
+	if len(result.Axes) == 1 && result.Regions > figure.MostRegions {
+		r.note("Joints are worked out for up to %d regions; --list gives the regions themselves.", figure.MostRegions)
 	} else if len(result.Axes) == 1 {
 		if result.pieces, err = r.slice.domain.Pieces(ctx, &r.options); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -61,7 +62,7 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 		a.printf("%s = %s\n", name, formatAffine(place.Map[i], names))
 	}
 	if place.Pattern != "" {
-		a.printf("\nThe pattern is %s.\n", string(withoutMiddle([]rune(place.Pattern), mostDigits, '…')))
+		a.printf("\nThe pattern is %s.\n", string(wording.WithoutMiddle([]rune(place.Pattern), mostDigits, '…')))
 	}
 	switch wall := place.Nearest; {
 	case wall == nil:
@@ -76,5 +77,5 @@ func (a *app) printPlace(model *plica.Model, place *region.Place) {
 	for k, axis := range place.Axes {
 		rows = append(rows, []string{displayName(axis.Name), formatDigits(place.Point[k], 0), formatDigits(axis.Min, numeral.ShownDigits), formatDigits(axis.Max, numeral.ShownDigits)})
 	}
-	a.printSection([]string{"input", "value", "can move alone from", "to"}, withoutMiddle(rows, mostRows, []string{"…", "…", "…", "…"}))
+	a.printSection([]string{"input", "value", "can move alone from", "to"}, wording.WithoutMiddle(rows, mostRows, []string{"…", "…", "…", "…"}))
 }

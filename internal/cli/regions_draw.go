@@ -15,10 +15,6 @@ import (
 	"github.com/plica-nn/plica/region"
 )
 
-const mostDrawnRegions = 500_000
-
-var errTooManyToDraw = fmt.Errorf("there are more than %s regions, too many to draw: take a smaller box", groupDigits(mostDrawnRegions))
-
 // checkViews refuses a figure or a boundary that the slice cannot give, before any search.
 func (r *regionsRun) checkViews() error {
 	axes := r.slice.domain.Axes()
@@ -51,8 +47,8 @@ func (r *regionsRun) draw(ctx context.Context, result *regionsResult, decision *
 	case r.bounds:
 		widths := hiddenWidths(r.slice.model.Network())
 		picture, err = figure.RegionBounds(len(result.Axes), slices.Max(widths), len(widths), result.Regions)
-	case result.Regions > mostDrawnRegions:
-		err = errTooManyToDraw
+	case result.Regions > figure.MostRegions:
+		err = figure.ErrTooManyRegions
 	default:
 		picture, err = r.drawRegions(ctx, result.pieces, decision)
 	}
@@ -65,57 +61,22 @@ func (r *regionsRun) draw(ctx context.Context, result *regionsResult, decision *
 // hiddenWidths has at least one entry.
 func hiddenWidths(net *plica.Network) []int { return net.Architecture()[1:max(2, net.Depth())] }
 
-func (r *regionsRun) drawRegions(ctx context.Context, pieces []region.Piece, decision *region.Decision) (_ *figure.Figure, err error) {
+func (r *regionsRun) drawRegions(ctx context.Context, pieces []region.Piece, decision *region.Decision) (*figure.Figure, error) {
 	if slices.ContainsFunc(r.slice.domain.Axes(), isUnbounded) {
 		if err := r.frameRegions(ctx); err != nil {
 			return nil, err
 		}
 		pieces = nil
 	}
-	view, domain := r.regionView(), r.slice.domain
-	var regions []region.Region
-	if len(domain.Axes()) == 2 || r.panels {
-		if regions, err = r.allRegions(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if len(domain.Axes()) == 1 {
-		if pieces == nil {
-			if pieces, err = domain.Pieces(ctx, &r.options); err != nil {
-				return nil, err
-			}
-		}
-		if !r.panels {
-			return figure.RegionCurve(view, pieces), nil
-		}
-		return figure.UnitPanels(view, pieces, regions)
-	}
-	coloring := figure.ByOutput
-	if r.showsClasses() && r.of == "" {
-		coloring = figure.ByClass
-	}
-	if r.showsClasses() && decision == nil {
-		if decision, err = domain.Decision(ctx, &r.options); err != nil {
-			return nil, err
-		}
-	}
-	return figure.RegionMap(view, regions, decision, cmp.Or(figure.Coloring(r.color), coloring)), nil
-}
-
-func (r *regionsRun) allRegions(ctx context.Context) (regions []region.Region, _ error) {
-	for cell, err := range r.slice.domain.Regions(ctx, &r.options) {
-		if err != nil {
-			return nil, err
-		}
-		cell.Pattern = "" // No figure shows it, and it may be most of a region's bytes.
-		regions = append(regions, cell)
-	}
-	return regions, nil
+	return figure.Regions(ctx, r.regionView(), figure.RegionPlan{
+		Panels: r.panels, Coloring: figure.Coloring(r.color), Boundary: r.showsClasses(),
+		Search: &r.options, Pieces: pieces, Decision: decision,
+	})
 }
 
 // frameRegions narrows an unbounded slice to a window that shows some of every region.
 func (r *regionsRun) frameRegions(ctx context.Context) error {
-	regions, err := r.allRegions(ctx)
+	regions, err := figure.AllRegions(ctx, r.slice.domain, &r.options)
 	if err != nil {
 		return err
 	}
@@ -147,17 +108,9 @@ func (r *regionsRun) frameRegions(ctx context.Context) error {
 }
 
 func (r *regionsRun) regionView() figure.RegionView {
-	const mostPins = 4
 	s := &r.slice
-	view := figure.RegionView{Model: s.model, Domain: s.domain, Targets: s.targets}
+	view := figure.RegionView{Model: s.model, Domain: s.domain, Note: figure.PinNote(s.pins()), Targets: s.targets}
 	view.Output, _ = r.drawnOutput() // checkViews has seen to the error.
-	pins := s.pins()
-	for i, pin := range pins {
-		pins[i] = figure.Label(pin)
-	}
-	if view.Note = strings.Join(pins, ", "); len(pins) > mostPins {
-		view.Note = fmt.Sprintf("%s and %d more pinned", strings.Join(pins[:mostPins-1], ", "), len(pins)-mostPins+1)
-	}
 	for _, row := range s.rows {
 		view.Data = append(view.Data, s.domain.Project(row))
 	}

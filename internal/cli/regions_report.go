@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/prove"
 	"github.com/plica-nn/plica/region"
 )
@@ -108,7 +108,7 @@ func (a *app) reportRegions(r regionsResult) error {
 		default:
 			a.printf("%s.\n", count)
 		}
-		a.printf("With %s, this architecture has at most %s.\n", countOf(int64(len(r.Axes)), "free input"), shortCount(r.MaxRegions))
+		a.printf("With %s, this architecture has at most %s.\n", countOf(int64(len(r.Axes)), "free input"), numeral.Count(r.MaxRegions))
 		if r.lineResult != nil {
 			a.printPieces(&r)
 		}
@@ -132,7 +132,7 @@ func (a *app) printPieces(r *regionsResult) {
 		}
 		rows = append(rows, row)
 	}
-	a.printSection(header, withoutMiddle(rows, mostRows, slices.Repeat([]string{"…"}, len(header))))
+	a.printSection(header, wording.WithoutMiddle(rows, mostRows, slices.Repeat([]string{"…"}, len(header))))
 	if len(rows) > mostRows || len(outputs) < len(r.outputs) {
 		a.note("--json gives all pieces and outputs.")
 	}
@@ -148,7 +148,7 @@ func formatAffine(f region.Affine, names []string) string {
 			terms = append(terms, sign+strings.TrimPrefix(formatDigits(math.Abs(slope), numeral.ShownDigits)+"*", "1*")+displayName(names[k]))
 		}
 	}
-	text := strings.Join(withoutMiddle(terms, mostTerms, "+ …"), " ")
+	text := strings.Join(wording.WithoutMiddle(terms, mostTerms, "+ …"), " ")
 	if f.Offset != 0 || text == "" {
 		return strings.TrimSpace(formatDigits(f.Offset, numeral.ShownDigits) + " " + text)
 	}
@@ -162,20 +162,7 @@ func countOf(n int64, noun string) string {
 	return groupDigits(n) + " " + noun + "s"
 }
 
-func groupDigits(n int64) string { return shortCount(strconv.FormatInt(n, 10)) }
-
-// shortCount writes a decimal integer in groups of three, or rounds a very long one up.
-func shortCount(digits string) string {
-	if len(digits) > 21 {
-		lead, _ := strconv.Atoi(digits[:3]) // They are digits.
-		text := strconv.Itoa(lead + 1)
-		return fmt.Sprintf("%s.%se%d", text[:1], text[1:3], len(digits)+len(text)-4)
-	}
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func groupDigits(n int64) string { return numeral.Count(strconv.FormatInt(n, 10)) }
 
 // boundRegions answers for an architecture.
 func (a *app) boundRegions(f *regionsFlags) error {
@@ -197,7 +184,7 @@ func (a *app) boundRegions(f *regionsFlags) error {
 		Tight      bool   `json:"tight"`
 	}{bound.String(), len(f.hidden) == 1}
 	return a.report(result, func() {
-		if a.printf("At most %s regions", shortCount(result.MaxRegions)); result.Tight {
+		if a.printf("At most %s regions", numeral.Count(result.MaxRegions)); result.Tight {
 			a.printf(" (Zaslavsky's sum). Units in general position reach that over all of space.\n")
 		} else {
 			a.printf(". That is an upper bound, which no network need reach.\n")

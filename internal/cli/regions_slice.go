@@ -42,19 +42,11 @@ func (s *modelSlice) narrow(k int, lo, hi float64) {
 }
 
 // pins describes each input that a box holds at one value.
-func (s *modelSlice) pins() (pins []string) {
-	for i, in := range s.model.Schema().Inputs {
-		switch {
-		case s.through != nil:
-		case in.Levels != nil && s.box[i].Levels[0] == plica.MissingLevel:
-			pins = append(pins, in.Name+" = "+notation.Missing)
-		case in.Levels != nil:
-			pins = append(pins, in.Name+" = "+in.Levels[s.box[i].Levels[0]])
-		case s.box[i].Min == s.box[i].Max:
-			pins = append(pins, in.Name+" = "+formatDigits(s.box[i].Min, 0))
-		}
+func (s *modelSlice) pins() []string {
+	if s.through != nil {
+		return nil
 	}
-	return pins
+	return notation.Pins(s.model.Schema().Inputs, s.box)
 }
 
 func (r *regionsRun) chooseSlice() (err error) {
@@ -99,9 +91,12 @@ func (r *regionsRun) chooseVaried() (err error) {
 		return fmt.Errorf("--vary: %w", err)
 	}
 	held := map[int]plica.Side{}
-	for i, in := range inputs {
+	for i, value := range notation.TypicalRow(r.slice.model) {
+		if !math.IsNaN(row[i]) {
+			value = row[i]
+		}
 		if !kept[i] {
-			held[i] = in.Pin(typicalValue(in, row[i]))
+			held[i] = inputs[i].Pin(value)
 		}
 	}
 	r.slice.box, err = r.boxes.boxHolding(r.slice.model, held)
@@ -126,19 +121,6 @@ func (r *regionsRun) variedInputs(inputs []plica.Input) ([]bool, error) {
 		}
 	}
 	return varied, nil
-}
-
-// typicalValue is the given value, or else the input's fill, the middle of its range, or its offset.
-func typicalValue(in plica.Input, given float64) float64 {
-	switch middle := in.Min/2 + in.Max/2; {
-	case !math.IsNaN(given):
-		return given
-	case in.HasFill:
-		return in.Fill
-	case in.HasRange && middle-middle == 0:
-		return middle
-	}
-	return in.Offset
 }
 
 var throughAxes = []plica.Input{{Name: "s", Max: 1, HasRange: true}, {Name: "t", Max: 1, HasRange: true}}
@@ -174,8 +156,7 @@ func (r *regionsRun) chooseThrough() error {
 
 // showsClasses reports whether a figure of a plane has a decision boundary.
 func (r *regionsRun) showsClasses() bool {
-	model := r.slice.model
-	return r.color == string(figure.ByClass) || r.boundary != "" || model.Schema().Classes != nil || model.Logits() != model
+	return r.color == string(figure.ByClass) || r.boundary != "" || figure.Classifies(r.slice.model)
 }
 
 // readRows reads --data, with the column of true values if a figure on that many axes shows them.

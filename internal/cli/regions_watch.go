@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -52,9 +54,9 @@ func (w *regionsWatch) update(now region.Progress) {
 		w.began, w.first = time.Now(), regions
 	}
 	w.bar.update(now.Done, "%s regions; Ctrl-C reports the count so far", groupDigits(regions))
-	if w.output != "" && !w.bounds && regions > mostDrawnRegions {
+	if w.output != "" && !w.bounds && regions > figure.MostRegions {
 		w.bar.clear()
-		w.warn("%v", errTooManyToDraw)
+		w.warn("%v", figure.ErrTooManyRegions)
 		w.output, w.estimate = "", nil
 		w.stop()
 	}
@@ -68,7 +70,7 @@ func (w *regionsWatch) update(now region.Progress) {
 	} else if !w.stalled && time.Since(w.began) > stalledAfter {
 		w.bar.clear()
 		w.stalled = true
-		w.warn("no region has been reached yet, and there may be up to %s.\n%s", shortCount(w.slice.domain.MaxRegions().String()), fewerRegionsHint)
+		w.warn("no region has been reached yet, and there may be up to %s.\n%s", numeral.Count(w.slice.domain.MaxRegions().String()), fewerRegionsHint)
 	}
 }
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/modelfile"
-	"github.com/plica-nn/plica/region"
 )
 
 const exportLimit = 2 * time.Minute
@@ -87,6 +87,16 @@ func (c *scene) regionFigure(ctx context.Context) (*figure.Figure, error) {
 	}
 	domain, classes := c.frame.exact, classesOf(c.Model)
 	view := figure.RegionView{Model: c.Model, Domain: domain, Output: c.slice.Output}
+	if classes != nil && len(c.frame.axes) == 2 {
+		view.Output = -1
+	}
+	if c.slice.Through == nil {
+		box, err := c.slice.box(c.Schema(), false)
+		if err != nil {
+			return nil, err
+		}
+		view.Note = figure.PinNote(notation.Pins(c.Schema().Inputs, box))
+	}
 	for i := 0; c.data != nil && i < len(c.data.parts); i++ {
 		// The page leaves out a table that does not suit the model, and so does the figure.
 		t := laidOut(c.data.parts[i].Table, c.Model, c.targets)
@@ -97,25 +107,7 @@ func (c *scene) regionFigure(ctx context.Context) (*figure.Figure, error) {
 			view.Targets = append(view.Targets, c.truthsOf(t)...)
 		}
 	}
-	var regions []region.Region
-	if err := c.frame.eachRegion(ctx, func(r *region.Region) { regions = append(regions, *r) }); err != nil {
-		return nil, err
-	}
-	if len(c.frame.axes) == 1 {
-		pieces, err := domain.Pieces(ctx, nil)
-		if err != nil {
-			return nil, err
-		}
-		return figure.RegionCurve(view, pieces), nil
-	}
-	if classes == nil {
-		return figure.RegionMap(view, regions, nil, figure.ByOutput), nil
-	}
-	decision, err := domain.Decision(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	return figure.RegionMap(view, regions, decision, figure.ByClass), nil
+	return figure.Regions(ctx, view, figure.RegionPlan{Boundary: classes != nil})
 }
 
 // encodeTable writes only a synthetic table, whose text is ours or a formula's identifiers.

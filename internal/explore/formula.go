@@ -134,7 +134,7 @@ func (s *Server) approximate(ctx context.Context, request approximateRequest) (*
 	}
 	return &approximation{
 		Model:  s.keepModel(&heldModel{Model: r.Model, title: request.Text, made: request.command(f)}),
-		Method: string(r.Method), Units: r.Units, Bound: number(r.Bound), Proved: numeral.Outward(r.Bound, 1), Attained: numeral.Outward(r.Attained, -1),
+		Method: string(r.Method), Units: r.Units, Bound: drawable(r.Bound), Proved: numeral.Outward(r.Bound, 1), Attained: numeral.Outward(r.Attained, -1),
 		At: r.At, Complete: r.Complete, Warnings: append([]string{}, r.Warnings...),
 	}, nil
 }

@@ -1,12 +1,12 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/internal/present/figure"
 )
@@ -96,10 +96,10 @@ func describeModel(m *heldModel, link string) (info modelInfo, err error) {
 	info = modelInfo{
 		Title: m.title, FromFile: m.file != "", Classes: classesOf(m.Model),
 		Architecture: net.Architecture(), Activations: []string{}, Parameters: net.Parameters(),
+		Scaled: graph.Of(m.Model).Scales(),
 	}
 	for _, in := range schema.Inputs {
 		info.Inputs = append(info.Inputs, inputInfo{in.Name, in.Levels})
-		info.Scaled = info.Scaled || in.Offset != 0 || cmp.Or(in.Scale, 1) != 1
 	}
 	for i, out := range schema.Outputs {
 		name := out.Name
@@ -109,7 +109,6 @@ func describeModel(m *heldModel, link string) (info modelInfo, err error) {
 			name += " before " + link
 		}
 		info.Outputs, info.Results = append(info.Outputs, name), append(info.Results, out.Name)
-		info.Scaled = info.Scaled || out.Offset != 0 || out.Scale != 1
 	}
 	for _, l := range net.Layers()[:net.Depth()-1] {
 		for _, name := range activationsOf(l) {
@@ -127,7 +126,7 @@ func describeModel(m *heldModel, link string) (info modelInfo, err error) {
 
 // classesOf returns nil unless the model is a classifier.
 func classesOf(model *plica.Model) []string {
-	if model.Schema().Classes == nil && model.Logits() == model {
+	if !figure.Classifies(model) {
 		return nil
 	}
 	return figure.ClassNames(model)

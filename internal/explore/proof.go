@@ -10,6 +10,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -95,14 +96,11 @@ func (c *scene) proveRange(ctx context.Context, box plica.Box, output int) (*pro
 	}
 	e := r.Outputs[output]
 	p := &proof{
-		Verdict: prove.Proved.String(), Input: -1, Command: c.commandFor("range"), Witnesses: []witness{}, Remarks: []string{},
+		Verdict: prove.Proved.String(), Input: -1, Command: c.commandFor("range"), Witnesses: []witness{}, Remarks: remarksOn(r.Report),
 		Statement: fmt.Sprintf("%s ≤ %s ≤ %s", numeral.Outward(e.Min.Proved, -1), r.Schema.Outputs[output].Name, numeral.Outward(e.Max.Proved, 1)),
 	}
 	if !isFinite(e.Min.Proved) && !isFinite(e.Max.Proved) {
 		p.Verdict = prove.Unknown.String()
-	}
-	if !r.Complete {
-		p.Remarks = append(p.Remarks, "The search did not finish, so these bounds hold but may be loose.")
 	}
 	for i, b := range []prove.Bound{e.Min, e.Max} {
 		if b.At != nil {
@@ -117,36 +115,38 @@ func (c *scene) proveTrend(ctx context.Context, box plica.Box, trend prove.Trend
 	if err != nil {
 		return nil, err
 	}
-	input, output, flag, against := r.Schema.Inputs[trend.Input].Name, r.Schema.Outputs[trend.Output].Name, "--increasing", "falls"
+	flag := "--increasing"
 	if trend.Decreasing {
-		flag, against = "--decreasing", "rises"
+		flag = "--decreasing"
 	}
 	p := &proof{
-		Verdict: r.Verdict.String(), Input: trend.Input, Witnesses: []witness{}, Remarks: []string{},
-		Statement: fmt.Sprintf("%s never %s as %s rises", output, against, input), Command: append(c.commandFor("monotone"), flag, input),
+		Verdict: r.Verdict.String(), Input: trend.Input, Witnesses: []witness{}, Remarks: remarksOn(r.Report),
+		Statement: wording.Trend(r), Command: append(c.commandFor("monotone"), flag, r.Schema.Inputs[trend.Input].Name),
 	}
 	if len(r.Schema.Outputs) > 1 {
-		p.Command = append(p.Command, "--of", output)
+		p.Command = append(p.Command, "--of", r.Schema.Outputs[trend.Output].Name)
 	}
-	if r.Verdict != prove.Proved {
-		p.Statement = "The claim that " + p.Statement
+	if r.Verdict != prove.Refuted {
+		return p, nil
 	}
-	switch {
-	case r.Verdict == prove.Refuted:
-		digits := numeral.ShownDigits
-		if numeral.Plain(r.From.Outputs[trend.Output], digits) == numeral.Plain(r.To.Outputs[trend.Output], digits) {
-			digits = -1
-		}
-		for i, w := range []*prove.Witness{r.From, r.To} {
-			p.Witnesses = append(p.Witnesses, newWitness([]string{"from", "to"}[i], numeral.Plain(w.Outputs[trend.Output], digits), w.Row))
-		}
-		if p.Remarks = append(p.Remarks, fmt.Sprintf("It %s between these two rows.", against)); r.From.Rounded {
-			p.Remarks = append(p.Remarks, "That was confirmed at a point that is no float64; the nearest one is shown.")
-		}
-	case r.Interrupted:
-		p.Remarks = append(p.Remarks, "The time ran out with neither a proof nor a counterexample.")
-	case r.Verdict == prove.Unknown:
-		p.Remarks = append(p.Remarks, "The search met a tie that it cannot settle, so more time would not help.")
+	digits := numeral.ShownDigits
+	if numeral.Plain(r.From.Outputs[trend.Output], digits) == numeral.Plain(r.To.Outputs[trend.Output], digits) {
+		digits = -1
+	}
+	for i, w := range []*prove.Witness{r.From, r.To} {
+		p.Witnesses = append(p.Witnesses, newWitness([]string{"from", "to"}[i], numeral.Plain(w.Outputs[trend.Output], digits), w.Row))
+	}
+	if r.From.Rounded {
+		p.Remarks = append(p.Remarks, "Note: "+wording.RoundedWitness+".")
 	}
 	return p, nil
+}
+
+// remarksOn says what a result leaves open.
+func remarksOn(r prove.Report) []string {
+	remarks := []string{}
+	if !r.Complete {
+		remarks = append(remarks, "Partial result: "+wording.Unfinished(r)+".")
+	}
+	return append(remarks, wording.Uncovered(r)...)
 }

@@ -46,18 +46,18 @@ func (s side) parse(name string) (plica.Side, error) {
 // defaultSlice varies the first two numbers. One with no recorded range takes its column's, or −1 to 1.
 func defaultSlice(model *plica.Model, t *table.Table) *slice {
 	s := &slice{Axes: []int{}, Span: []side{{Lo: "-0.5", Hi: "1.5"}, {Lo: "-0.5", Hi: "1.5"}}}
+	typical := notation.TypicalRow(model)
 	for i, in := range model.Schema().Inputs {
+		lo, hi, pin := in.Min, in.Max, typical[i]
 		if in.Levels != nil {
-			s.Sides = append(s.Sides, side{Pin: float64(append(in.Accepted(), 0)[0])})
+			s.Sides = append(s.Sides, side{Pin: pin})
 			continue
 		}
-		lo, hi := in.Min, in.Max
 		if !in.HasRange {
 			lo, hi = columnRange(t, in.Name)
 		}
-		pin := lo/2 + hi/2
-		if in.HasFill {
-			pin = in.Fill
+		if !in.HasRange && !in.HasFill {
+			pin = lo/2 + hi/2 // The model's own centre may lie outside the table's range.
 		}
 		s.Sides = append(s.Sides, side{numeral.Plain(lo, -1), numeral.Plain(hi, -1), pin})
 		if len(s.Axes) < 2 && lo < hi {
@@ -125,7 +125,7 @@ func (s *slice) boxFlags(m *heldModel, whole bool) (flags []string) {
 		value := ""
 		switch side, varies := s.Sides[i], whole || slices.Contains(s.Axes, i); {
 		case !varies && in.Levels != nil:
-			value = levelName(in, side.Pin)
+			value = notation.LevelName(in, int(side.Pin))
 		case !varies:
 			value = numeral.Plain(side.Pin, -1)
 		case in.Levels != nil || in.HasRange && !in.Flagged && !m.reboxed && side.text() == own.text():
@@ -136,11 +136,4 @@ func (s *slice) boxFlags(m *heldModel, whole bool) (flags []string) {
 		flags = append(flags, "--box", in.Name+"="+value)
 	}
 	return flags
-}
-
-func levelName(in plica.Input, level float64) string {
-	if !(level >= 0) {
-		return "(missing)"
-	}
-	return in.Levels[int(level)]
 }

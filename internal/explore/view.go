@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/region"
 	"github.com/plica-nn/plica/table"
 )
@@ -143,7 +141,7 @@ func (c *scene) view(ctx context.Context, limit time.Duration) (*view, error) {
 		return nil, err
 	}
 	for _, side := range box {
-		v.Ranges = append(v.Ranges, [2]number{number(side.Min), number(side.Max)})
+		v.Ranges = append(v.Ranges, [2]number{drawable(side.Min), drawable(side.Max)})
 	}
 	if slices.ContainsFunc(c.Schema().Inputs, func(in plica.Input) bool { return in.Levels == nil && !in.HasRange }) {
 		v.Notes = append(v.Notes, "The model records no range for its inputs, so check the ranges that are set here.")
@@ -174,7 +172,7 @@ func (c *scene) plot(ctx context.Context, v *view, limit time.Duration) (err err
 		defer cancel()
 		switch err := exactly(timed, v); {
 		case err == nil:
-			v.MostRegions = shortCount(c.frame.exact.MaxRegions())
+			v.MostRegions = numeral.Count(c.frame.exact.MaxRegions().String())
 			return c.addFormula(ctx, v)
 		case errors.Is(err, errTooManyRegions):
 			v.Notes = append(v.Notes, fmt.Sprintf("There are more than %d regions, so the plot is sampled. Narrow the ranges to see them.", mostRegions))
@@ -189,16 +187,6 @@ func (c *scene) plot(ctx context.Context, v *view, limit time.Duration) (err err
 		return err
 	}
 	return c.addFormula(ctx, v)
-}
-
-// shortCount rounds a long count up to a power of ten.
-func shortCount(count *big.Int) string {
-	const mostDigits = 12
-	if text := count.String(); len(text) > mostDigits {
-		superscripts := []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")
-		return "10" + strings.Map(func(digit rune) rune { return superscripts[digit-'0'] }, strconv.Itoa(len(text)))
-	}
-	return count.String()
 }
 
 // regionsView has each region's formula and pattern.

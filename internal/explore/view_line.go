@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/region"
 )
 
@@ -108,7 +109,7 @@ func (c *scene) traceUnits(xs []float64) (*unitsView, error) {
 		return nil, nil
 	}
 	hidden, last, output := net.Depth()-2, net.Layers()[net.Depth()-1], c.slice.Output
-	count, scale := min(last.Inputs(), mostPanels), c.Schema().Outputs[output].Scale
+	count, scale := min(last.Inputs(), mostPanels), graph.Of(c.Model).OutputGain(output)
 	u := &unitsView{make([]floats, count), make([]floats, count), make([]floats, count)}
 	for _, x := range xs {
 		pre, post, err := c.trace(c.frame.Row([]float64{x}))

@@ -109,11 +109,11 @@ func (c *scene) score(ctx context.Context, t *table.Table) (*scoreView, error) {
 	}
 	none := number(math.NaN())
 	if score.Classes != nil {
-		return &scoreView{Rows: score.Rows, Loss: number(score.LogLoss), Accuracy: number(score.Accuracy), SumOfSquares: none}, nil
+		return &scoreView{Rows: score.Rows, Loss: drawable(score.LogLoss), Accuracy: drawable(score.Accuracy), SumOfSquares: none}, nil
 	}
 	out := score.Outputs[c.slice.Output]
 	return &scoreView{
-		Rows: score.Rows, Loss: number(out.RMSE), SumOfSquares: number(out.RMSE * out.RMSE * float64(len(out.Truth))), Accuracy: none,
+		Rows: score.Rows, Loss: drawable(out.RMSE), SumOfSquares: drawable(out.RMSE * out.RMSE * float64(len(out.Truth))), Accuracy: none,
 		Truth: spaced(out.Truth, mostDots), Predicted: spaced(out.Predicted, mostDots),
 	}, nil
 }

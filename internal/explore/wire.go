@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 
+	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/internal/present/wording"
 )
 
@@ -30,14 +31,14 @@ func pack(kind string, values any) ([]byte, error) {
 	return json.Marshal(map[string][]byte{kind: data})
 }
 
-// number is null in JSON unless it is finite.
-type number float64
+type number = numeral.JSON
 
-func (n number) MarshalJSON() ([]byte, error) {
-	if !isFinite(float64(n)) {
-		return []byte("null"), nil
+// drawable makes an infinity null too, since the page cannot draw one.
+func drawable(v float64) number {
+	if !isFinite(v) {
+		return number(math.NaN())
 	}
-	return json.Marshal(float64(n))
+	return number(v)
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

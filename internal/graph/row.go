@@ -24,6 +24,12 @@ func (g *Graph) hasCategory() bool {
 // Decodes reports whether the network's outputs need any work.
 func (g *Graph) Decodes() bool { return len(g.After) > 0 || g.Link != NoLink }
 
+// Scales reports whether any input or output is scaled.
+func (g *Graph) Scales() bool { return len(g.Steps) > len(g.Network) }
+
+// OutputGain returns how fast an output grows, before the link, with the network's. It guides plots.
+func (g *Graph) OutputGain(output int) float64 { return g.outputs[output].Scale }
+
 // EncodeRow sets x to the network's input for a row.
 // It works in float64 whatever T is, so that a large offset costs no accuracy.
 func EncodeRow[T float32 | float64](g *Graph, x, row []T) error {

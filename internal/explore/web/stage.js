@@ -13,8 +13,7 @@ const figure = (id, name, value, aside = "") => h("div", {}, h("dt", {}, name), 
 
 /** @param {View} view */
 function figuresOf({ regions, mostRegions, parts }) {
-  const most = /^\d+$/.test(mostRegions) ? grouped(Number(mostRegions)) : mostRegions;
-  const figures = regions ? [figure("region-count", "Regions", grouped(regions.count), `of at most ${most}`)] : [];
+  const figures = regions ? [figure("region-count", "Regions", grouped(regions.count), `of at most ${mostRegions}`)] : [];
   for (const { name, score } of parts) {
     if (!score) continue;
     const id = name === HELD_OUT ? "held-score" : "score", prefix = { all: "", training: "Training " }[name] ?? "Held-out ";

@@ -150,7 +150,7 @@ func UnitPanels(view RegionView, pieces []region.Piece, regions []region.Region)
 // where a unit may jump.
 func (v RegionView) unitCurves(regions []region.Region, units int) (curves [3][]plotter.XYs, err error) {
 	net := v.Model.Network()
-	hidden, last, scale := net.Depth()-2, net.Layers()[net.Depth()-1], v.Model.Schema().Outputs[v.Output].Scale
+	hidden, last, scale := net.Depth()-2, net.Layers()[net.Depth()-1], graph.Of(v.Model).OutputGain(v.Output)
 	for step := range curves {
 		curves[step] = make([]plotter.XYs, units)
 	}

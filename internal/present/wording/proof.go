@@ -1,0 +1,60 @@
+package wording
+
+import (
+	"fmt"
+
+	"github.com/plica-nn/plica/prove"
+)
+
+// RoundedWitness is said of a [prove.Witness] that is Rounded.
+const RoundedWitness = "the counterexample was confirmed at a point that is no float64; the nearest one is shown"
+
+// Trend says what was found of a trend, in words that may follow its verdict.
+func Trend(r *prove.MonotoneResult) string {
+	output := Name(r.Schema.Outputs[r.Trend.Output].Name)
+	input := Name(r.Schema.Inputs[r.Trend.Input].Name)
+	against := "falls"
+	if r.Trend.Decreasing {
+		against = "rises"
+	}
+	switch r.Verdict {
+	case prove.Proved:
+		return fmt.Sprintf("%s never %s as %s rises", output, against, input)
+	case prove.Refuted:
+		return fmt.Sprintf("%s %s as %s rises", output, against, input)
+	}
+	return fmt.Sprintf("no rows were found between which %s %s as %s rises, but there may be some", output, against, input)
+}
+
+// Unfinished says why a search is not complete.
+func Unfinished(r prove.Report) string {
+	cause := "rounding or an infinite side keeps the search from going further"
+	if r.Interrupted {
+		cause = fmt.Sprintf("the search was stopped after %d cells", r.Cells)
+	}
+	return cause + "; what it says is proved still holds"
+}
+
+// Uncovered has a sentence for each kind of missing number that a result does not cover.
+func Uncovered(r prove.Report) (sentences []string) {
+	var filled, flagged []string
+	for i, side := range r.Box {
+		switch in := r.Schema.Inputs[i]; {
+		case !in.LeavesOutMissing(side):
+		case in.Flagged:
+			flagged = append(flagged, in.Name)
+		default:
+			filled = append(filled, in.Name)
+		}
+	}
+	if filled != nil {
+		sentences = append(sentences, fmt.Sprintf("A missing %s is filled with a value outside the box, so it is not covered.", Names(filled)))
+	}
+	if flagged != nil {
+		sentences = append(sentences, fmt.Sprintf("A missing %s is not covered; --box NAME=LO:HI,missing would cover it.", Names(flagged)))
+	}
+	if sentences == nil && !r.CoversMissing {
+		sentences = append(sentences, "The two sides treat missing numbers differently, so those are not covered.")
+	}
+	return sentences
+}
