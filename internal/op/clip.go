@@ -2,6 +2,7 @@ package op
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/plica-nn/plica/internal/num/interval"
 )
@@ -51,11 +52,13 @@ func encloseClip(f Func, order int, z interval.Interval) interval.Interval {
 
 // clipFloat32Error counts only the rounding of the ends, which multiply nothing.
 func clipFloat32Error(f Func, z, y float64) float64 {
-	a := accuracy{ofValue: 2}
-	if float64(float32(f.p)) == f.p && float64(float32(f.q)) == f.q {
-		a.ofValue = 0
+	isKept := func(end float64) bool {
+		return float64(float32(end)) == end && (end == 0 || math.Abs(end) >= tiny32)
 	}
-	return a.bound(Func{}, z, y)
+	if isKept(f.p) && isKept(f.q) {
+		return exact(f, z, y)
+	}
+	return accuracy{ofValue: 2}.bound(Func{}, z, y)
 }
 
 func clipStart(f Func) float64 {

@@ -1,192 +1,206 @@
 package rounding
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/format/floats"
 	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/num/interval"
 )
 
-// Analysis bounds the rounding of one model. It is safe for concurrent use.
+// Analysis bounds the rounding of one model in one format. It is safe for concurrent use.
 type Analysis struct {
 	inputs  []plica.Input
 	steps   []layer.Layer // what the C computes, with each scaling as a diagonal layer
 	link    graph.Link
+	format  Format
+	front   front
 	weights int
 }
 
-// New prepares the analysis. It is an error if a number of the model is too large for float32.
-func New(model *plica.Model) (*Analysis, error) {
-	if err := Check(model); err != nil {
-		return nil, err
-	}
-	a := &Analysis{inputs: model.Schema().Inputs}
-	a.steps, a.link = graph.Of(model).Chain()
-	for _, step := range a.steps {
+// Of prepares the analysis of steps that read the features of the inputs, and end in the link.
+func Of(inputs []plica.Input, steps []layer.Layer, link graph.Link, format Format) *Analysis {
+	a := &Analysis{inputs: inputs, steps: steps, link: link, format: format}
+	for _, step := range steps {
 		a.weights += step.NonZeros() + len(step.B())
 	}
-	return a, nil
-}
-
-// Check returns an error that names the first number of a model that float32 cannot hold.
-func Check(model *plica.Model) error {
-	g := graph.Of(model)
-	for _, c := range g.Columns {
-		if err := fit(c.Fill); err != nil {
-			return fmt.Errorf("input %q: %w", c.Name, err)
-		}
-	}
-	for _, step := range g.Steps {
-		for i, b := range step.B() {
-			_, row := step.A().Stored(i)
-			p, q := step.Func(i).Params()
-			if err := cmp.Or(fit(row...), fit(b, p, q)); err != nil {
-				return fmt.Errorf("%s: %w", g.Describe(step, i), err)
-			}
-		}
-	}
-	return nil
-}
-
-func fit(values ...float64) error {
-	for _, v := range values {
-		if _, err := floats.Narrow(v); err != nil {
-			return err
-		}
-	}
-	return nil
+	a.findFront()
+	return a
 }
 
 // Bound returns, for each output, a bound on |C's output − the model's| over a box that suits the model.
-// It is +Inf if the box is unbounded or float32 might overflow. It takes one pass, and is tighter on a smaller box.
-func (a *Analysis) Bound(box plica.Box) []float64 {
-	values, trace := a.encode(box), make([][]unitTrace, len(a.steps))
-	for k, step := range a.steps {
-		if values, trace[k] = forward(step, values); values == nil {
-			return slices.Repeat([]float64{math.Inf(1)}, a.outputs())
+// It is +Inf if the box is unbounded or the format might overflow. It takes one pass, and is tighter on a smaller box.
+func (a *Analysis) Bound(box plica.Box) []float64 { return a.newPass().bound(box) }
+
+// Spans returns, for each step and unit, an interval that holds its real sum and its computed one
+// throughout a box. It is nil if the format might overflow.
+func (a *Analysis) Spans(box plica.Box) [][]interval.Interval {
+	p := a.newPass()
+	if !p.forward(box) {
+		return nil
+	}
+	spans := make([][]interval.Interval, len(a.steps))
+	for k, traces := range p.traces {
+		for _, trace := range traces {
+			spans[k] = append(spans[k], trace.sum)
 		}
 	}
-	if a.tracesBack() {
-		inputs := a.encode(box)
-		for i := range values {
-			values[i].err = min(values[i].err, a.backward(i, trace, inputs))
-		}
-	}
-	return throughLink(a.link, values)
+	return spans
 }
 
 func (a *Analysis) outputs() int { return len(a.steps[len(a.steps)-1].B()) }
 
+// pass is one look at one box.
+type pass struct {
+	*Analysis
+	cases  [][]inputCase // by input
+	traces [][]unitTrace // by step; in the front, only each unit's sum over all cases
+	values []Value       // of the last step that was taken
+	work   int64         // the weights visited, in the forward direction
+
+	prefixes []partialSum // room for addRun
+}
+
+func (a *Analysis) newPass() *pass { return &pass{Analysis: a, work: int64(a.weights)} }
+
+// unitTrace splits a unit's error as slope·(Σ weight·(input's error) + ofSum) + ofActivation.
+type unitTrace struct {
+	sum, slope          interval.Interval
+	ofSum, ofActivation float64
+}
+
+func (p *pass) bound(box plica.Box) []float64 {
+	if !p.forward(box) {
+		return slices.Repeat([]float64{math.Inf(1)}, p.outputs())
+	}
+	if p.tracesBack() {
+		for i := range p.values {
+			p.values[i].Err = min(p.values[i].Err, p.backward(i))
+		}
+	}
+	return p.format.Link(p.link, p.values)
+}
+
 // tracesBack reports whether a pass back from each output is affordable.
 func (a *Analysis) tracesBack() bool { return int64(a.outputs())*int64(a.weights) <= 1<<26 }
 
-// value describes one number of the computation throughout the box.
-type value struct {
-	span interval.Interval // holds both the real value and the computed one
-	err  float64           // bounds their distance
+// cost is the work of a pass in both directions. A weight costs a quarter as much on the way back.
+func (p *pass) cost() int64 {
+	if p.tracesBack() {
+		return p.work + p.work*int64(p.outputs())/4
+	}
+	return p.work
 }
 
-func (a *Analysis) encode(box plica.Box) []value {
-	var values []value
-	for i, in := range a.inputs {
-		side := box[i]
-		if in.Levels == nil {
-			values = appendNumber(values, in, side)
-			continue
+// forward takes every step, and reports whether the format cannot overflow.
+func (p *pass) forward(box plica.Box) bool {
+	p.traces = make([][]unitTrace, len(p.steps))
+	if !p.throughFront(box) {
+		return false
+	}
+	runs := p.runs()
+	for k := p.front.depth; k < len(p.steps); k++ {
+		if !p.throughStep(k, runs) {
+			return false
 		}
-		levels := make([]value, len(in.Levels))
-		for level := range levels {
-			if len(side.Levels) == 0 {
-				levels[level].span.Hi = 1
-			}
-		}
-		for _, level := range side.Levels {
-			if level != plica.MissingLevel {
-				if levels[level].span.Hi = 1; len(side.Levels) == 1 {
-					levels[level].span.Lo = 1
-				}
-			}
-		}
-		values = append(values, levels...)
+		runs = nil
 	}
-	return values
+	return true
 }
 
-func appendNumber(values []value, in plica.Input, side plica.Side) []value {
-	var number, flag interval.Interval
-	number.Lo, number.Hi = side.Outer()
-	if side.Missing != plica.NeverMissing {
-		number, flag.Hi = number.Hull(interval.Point(in.Fill)), 1
-	}
-	if side.Missing == plica.AlwaysMissing {
-		flag.Lo = 1
-	}
-	values = append(values, converted(number))
-	if in.Flagged {
-		values = append(values, value{span: flag})
-	}
-	return values
-}
-
-// unitTrace splits a unit's error as slope·(Σ weight·(input's error) + sum) + own.
-type unitTrace struct {
-	slope    interval.Interval
-	sum, own float64 // bounds on what the unit's sum and its activation add
-}
-
-// forward returns nil if float32 might overflow.
-func forward(step layer.Layer, x []value) ([]value, []unitTrace) {
-	if slices.ContainsFunc(x, mayOverflow) {
-		return nil, nil
-	}
-	y, trace := make([]value, len(step.B())), make([]unitTrace, len(step.B()))
+// throughStep takes a step after the front. If runs has one for a column, its terms are added case by case.
+func (p *pass) throughStep(k int, runs []*run) bool {
+	step := p.steps[k]
+	x, y := p.values, make([]Value, len(step.B()))
+	p.traces[k] = make([]unitTrace, len(y))
 	for i, bias := range step.B() {
-		z, inherited := converted(interval.Point(bias)), 0.0
+		unit := Unit{k, i}
+		z := partialSum{Value: p.format.Start(unit, bias)}
+		next := 0
 		for j, weight := range step.A().Row(i) {
-			if x[j].span.IsZero() {
-				continue
+			switch {
+			case j < next:
+			case runs != nil && runs[j] != nil:
+				z = p.addRun(unit, z, runs[j])
+				next = runs[j].to
+			default:
+				z = p.add(unit, z, j, weight, x[j])
 			}
-			if z = addProduct(z, weight, x[j].span); mayOverflow(z) {
-				return nil, nil
-			}
-			inherited = interval.AddUp(inherited, interval.MulUp(math.Abs(weight), x[j].err))
 		}
-		trace[i].sum, z.err = z.err, interval.AddUp(z.err, inherited)
-		if y[i], trace[i].slope, trace[i].own = activate(step.Func(i), z); mayOverflow(y[i]) {
-			return nil, nil
+		y[i], p.traces[k][i] = p.activate(unit, z)
+		if z.overflows || p.format.Overflows(y[i]) {
+			return false
 		}
 	}
-	return y, trace
+	p.values = y
+	return true
 }
 
-// backward weighs each rounding by an enclosure of its effect on one output. Unlike the forward
-// bound, it lets the paths from a rounding to the output cancel.
-func (a *Analysis) backward(output int, trace [][]unitTrace, inputs []value) (total float64) {
-	effects := make([]interval.Interval, a.outputs())
+// partialSum is a unit's sum so far. Its Err is only what the sum itself has added.
+type partialSum struct {
+	Value
+	inherited float64 // the error that the terms' inputs brought
+	overflows bool
+}
+
+func (a *Analysis) add(unit Unit, z partialSum, column int, weight float64, x Value) partialSum {
+	if z.overflows || x.Span.IsZero() {
+		return z
+	}
+	z.Value = a.format.Add(unit, z.Value, column, weight, x.Span)
+	z.inherited = interval.AddUp(z.inherited, interval.MulUp(math.Abs(weight), x.Err))
+	z.overflows = a.format.Overflows(z.Value)
+	return z
+}
+
+// activate describes a unit's value, given its whole sum.
+func (a *Analysis) activate(unit Unit, sum partialSum) (Value, unitTrace) {
+	f := a.steps[unit.Step].Func(unit.Place)
+	z := Value{sum.Span, interval.AddUp(sum.Err, sum.inherited)}
+	span := f.Enclose(z.Span)
+	own := a.format.Activate(unit, f, z, span)
+	trace := unitTrace{sum: z.Span, ofSum: sum.Err, ofActivation: own}
+	if f.Jumps() {
+		if z.Err > 0 {
+			trace.ofActivation = interval.AddUp(own, span.Width())
+		}
+		return Value{widened(span, own), trace.ofActivation}, trace
+	}
+	trace.slope = f.EncloseSlope(z.Span)
+	carried := min(interval.MulUp(trace.slope.Mag(), z.Err), span.Width())
+	return Value{widened(span, own), interval.AddUp(carried, own)}, trace
+}
+
+// backward weighs each rounding by an enclosure of its effect on one output. The effects pass through
+// the signed weights, so unlike the forward bound it lets the paths from a rounding to the output cancel.
+func (p *pass) backward(output int) float64 {
+	total := 0.0
+	effects := make([]interval.Interval, p.outputs())
 	effects[output] = interval.Point(1)
-	for k, step := range slices.Backward(a.steps) {
-		before := make([]interval.Interval, step.A().Cols())
+	for k := len(p.steps) - 1; k >= p.front.depth; k-- {
+		weights := p.steps[k].A()
+		before := make([]interval.Interval, weights.Cols())
 		for i, effect := range effects {
-			unit := trace[k][i]
-			total = interval.AddUp(total, interval.MulUp(effect.Mag(), unit.own))
-			if effect = effect.Mul(unit.slope); effect.IsZero() {
+			ofSum, err := p.traces[k][i].weigh(effect)
+			total = interval.AddUp(total, err)
+			if ofSum.IsZero() {
 				continue
 			}
-			total = interval.AddUp(total, interval.MulUp(effect.Mag(), unit.sum))
-			for j, weight := range step.A().Row(i) {
-				before[j] = before[j].Add(effect.Scale(weight))
+			for j, weight := range weights.Row(i) {
+				before[j] = before[j].Add(ofSum.Scale(weight))
 			}
 		}
 		effects = before
 	}
-	for j, effect := range effects {
-		total = interval.AddUp(total, interval.MulUp(effect.Mag(), inputs[j].err))
-	}
-	return total
+	return interval.AddUp(total, p.backThroughFront(effects))
+}
+
+// weigh takes the effect of a unit's value on an output. It returns the effect of the unit's sum,
+// and what the unit's own roundings add to the output's error.
+func (t unitTrace) weigh(effect interval.Interval) (ofSum interval.Interval, err float64) {
+	ofSum = effect.Mul(t.slope)
+	err = interval.AddUp(interval.MulUp(effect.Mag(), t.ofActivation), interval.MulUp(ofSum.Mag(), t.ofSum))
+	return ofSum, err
 }

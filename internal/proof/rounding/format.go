@@ -1,0 +1,43 @@
+package rounding
+
+import (
+	"github.com/plica-nn/plica/internal/graph"
+	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/op"
+)
+
+// Value describes one number of the computation throughout a box.
+type Value struct {
+	Span interval.Interval // holds both the real value and the computed one
+	Err  float64           // bounds their distance
+}
+
+// hull describes a number that is one of two.
+func (v Value) hull(other Value) Value {
+	return Value{v.Span.Hull(other.Span), max(v.Err, other.Err)}
+}
+
+// Unit is a row of one of an analysis's steps.
+type Unit struct{ Step, Place int }
+
+// Format is an arithmetic: it says what error each operation adds. The analysis carries the errors on.
+// A unit starts from its bias, adds its terms in the order of their columns, and is then activated.
+// Levels and flags are exact in every format, and so is adding a term whose input is exactly zero.
+type Format interface {
+	// Input describes a real number of the span once it is converted.
+	Input(feature int, span interval.Interval) Value
+	// Start describes a unit's sum before its first term.
+	Start(unit Unit, bias float64) Value
+	// Add describes sum + weight·x. The result's Err leaves out the error that x brings with it.
+	Add(unit Unit, sum Value, column int, weight float64, x interval.Interval) Value
+	// Activate bounds how far the computed f is from the real f at any number in z.Span, which f maps into y.
+	Activate(unit Unit, f op.Func, z Value, y interval.Interval) float64
+	// Overflows reports whether a value may be too large for the format.
+	Overflows(Value) bool
+	// Link returns the bound on each output, given the values of the last step.
+	Link(link graph.Link, scores []Value) []float64
+}
+
+func widened(span interval.Interval, by float64) interval.Interval {
+	return span.Add(interval.Interval{Lo: -by, Hi: by})
+}
