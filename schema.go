@@ -56,6 +56,11 @@ type Input struct {
 	HasRange bool
 }
 
+// EmptyLevel is the level that an empty cell stands for, in a category that has it. So a category can
+// tell a missing value from an unknown one, as an imported pipeline that imputes does. In a row of
+// float64 it is given by its index, like any other level.
+const EmptyLevel = "(empty cell)"
+
 // Output is one column that a model writes: y·Scale + Offset, where y is the network's output.
 type Output struct {
 	Name          string  // The default is y0, y1, …, or p_CLASS in a classifier.

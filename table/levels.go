@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/plica-nn/plica"
 )
 
 // level is the spellings that are read as one category.
@@ -85,6 +87,9 @@ func (c *column) levelTexts(out *Column, spellings []spelling) []string {
 			texts[at] = text
 		case kind == wordGap && c.reader.options.Model == nil && c.known == nil:
 			words = append(words, at)
+		}
+		if texts[at] == "" && known[plica.EmptyLevel] {
+			texts[at] = plica.EmptyLevel
 		}
 	}
 	if words != nil {

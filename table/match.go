@@ -80,6 +80,9 @@ func (m *Matcher) AppendRows(dst []float64, t *Table, from, to int) ([]float64, 
 				}
 				missing = 1
 				m.tally[i].missing++
+				if level := slices.Index(in.Levels, plica.EmptyLevel); level >= 0 { // The table was read without the model.
+					v = float64(level)
+				}
 			case !c.holds(v):
 				return dst, t.badValue(c, row)
 			case in.Levels != nil:

@@ -17,6 +17,8 @@ type Index struct {
 
 type tier struct {
 	key func(string) string
+	// textKey, if there is one, takes the place of key for the text that is looked up.
+	textKey func(string) string
 	// skips is true of a text that this tier and the looser ones must not read.
 	skips  func(string) bool
 	places map[string][]int // made when it is first needed
@@ -27,9 +29,17 @@ func exact(text string) string { return text }
 func isBlankText(text string) bool { return Tidy(text) == "" }
 
 // Names indexes columns, inputs or outputs. If no name is exact then spaces are ignored, then letter
-// case, and then underscores, hyphens and full stops.
+// case, and then underscores, hyphens and full stops. Last, either may be what an exporter made of the
+// other, as temp__C_ is of "temp (C)". Two names that it would make the same are still not each other.
 func Names(names []string) *Index {
-	return &Index{names, []tier{{key: exact}, {key: Tidy}, {key: Fold}, {key: NameKey}}}
+	return &Index{names, []tier{
+		{key: exact},
+		{key: Tidy},
+		{key: Fold},
+		{key: NameKey},
+		{key: exported, textKey: exact},
+		{key: exact, textKey: exported},
+	}}
 }
 
 // Levels indexes levels or classes. If no level is exact then spaces are ignored, then letter case, and
@@ -58,7 +68,11 @@ func (x *Index) Candidates(text string) []int {
 				t.places[key] = append(t.places[key], i)
 			}
 		}
-		if found := t.places[t.key(text)]; found != nil {
+		key := t.key
+		if t.textKey != nil {
+			key = t.textKey
+		}
+		if found := t.places[key(text)]; found != nil {
 			return found
 		}
 	}

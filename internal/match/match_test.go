@@ -41,6 +41,24 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestNamesThatAnExporterChanged(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		same       bool
+	}{
+		{"temp (C)", "temp__C_", true}, {"pm2.5", "pm2_5", true}, {"2nd [µm]", "_2nd__µm_", true}, {"a+b/c", "a+b_c", true},
+		{"price ($)", "price (€)", false}, {"x<1", "x>1", false}, {"temp (C)", "temp__F_", false},
+	} {
+		there, back := match.Names([]string{c.name}).Place(c.text), match.Names([]string{c.text}).Place(c.name)
+		if (there == 0) != c.same || (back == 0) != c.same {
+			t.Errorf("%q and %q find each other at %d and %d", c.name, c.text, there, back)
+		}
+	}
+	if _, err := match.Names([]string{"x<1", "x>1"}).Find("column", "x_1"); err == nil {
+		t.Error("a name that two columns come to was given to one")
+	}
+}
+
 func TestPair(t *testing.T) {
 	side := func(owner, list string) match.Side {
 		names := strings.Fields(list)

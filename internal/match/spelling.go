@@ -49,6 +49,19 @@ func NameKey(name string) string {
 	return key.String()
 }
 
+// exported is the name that skl2onnx gives to a column's input.
+func exported(name string) string {
+	if name != "" && isDigit(name[0]) {
+		name = "_" + name
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || r == '+' {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // LevelKey is [Fold], and the same for "oil." and "oil", and for 3.0 and 3, as pandas writes integers

@@ -7,7 +7,7 @@ import (
 )
 
 // knownAttributes lists, for each operator that has any, the attributes that plica obeys. After a
-// bar come those that cannot change what inference returns. Any other is refused, since to pass
+// bar come those that cannot change a result that inference gives. Any other is refused, since to pass
 // over it might be to compute something else.
 var knownAttributes = map[string]string{
 	"Add": "axis broadcast", "Sub": "axis broadcast", "Mul": "axis broadcast", "Div": "axis broadcast",
@@ -20,7 +20,7 @@ var knownAttributes = map[string]string{
 	"Dropout":            "| ratio seed is_test",
 	"BatchNormalization": "epsilon training_mode | momentum spatial is_test",
 
-	"Gemm": "alpha beta transA transB | broadcast", "Einsum": "equation",
+	"Gemm": gemmAttributes, "Conv": convAttributes, "OneHot": "axis", "Einsum": "equation",
 	"Softmax": "axis", "LogSoftmax": "axis", "ArgMax": "axis keepdims select_last_index",
 	"ReduceSum": reductionAttributes, "ReduceMean": reductionAttributes, "ReduceProd": reductionAttributes,
 	"ReduceMax": reductionAttributes, "ReduceMin": reductionAttributes, "ReduceL2": reductionAttributes,
@@ -32,17 +32,32 @@ var knownAttributes = map[string]string{
 	"GatherND": "batch_dims", "Slice": "starts ends axes", "Split": "axis split | num_outputs",
 	"Pad": "pads mode value", "If": "then_branch else_branch",
 
+	"DequantizeLinear": "axis block_size output_dtype",
+	"QuantizeLinear":   "axis block_size output_dtype precision | saturate",
+
+	runtimeDomain + ".DequantizeLinear": "axis",
+	runtimeDomain + ".QuantizeLinear":   "axis",
+	runtimeDomain + ".QuickGelu":        "alpha",
+	runtimeDomain + ".FusedMatMul":      "alpha transA transB transBatchA transBatchB",
+	runtimeDomain + ".FusedConv":        "activation activation_params " + convAttributes,
+	runtimeDomain + ".FusedGemm":        "activation activation_alpha activation_beta activation_gamma " + gemmAttributes,
+
+	mlDomain + ".LinearRegressor":   "coefficients intercepts targets post_transform",
 	mlDomain + ".Scaler":            "offset scale",
 	mlDomain + ".Imputer":           "imputed_value_floats replaced_value_float imputed_value_int64s replaced_value_int64",
 	mlDomain + ".Binarizer":         "threshold",
-	mlDomain + ".OneHotEncoder":     "cats_int64s cats_strings zeros",
+	mlDomain + ".OneHotEncoder":     "cats_int64s cats_strings | zeros",
 	mlDomain + ".FeatureVectorizer": "inputdimensions",
 	mlDomain + ".ZipMap":            "classlabels_int64s classlabels_strings",
 	mlDomain + ".LabelEncoder": "keys_floats keys_int64s keys_strings keys_tensor values_floats values_int64s " +
 		"values_strings values_tensor default_float default_int64 default_string default_tensor",
 }
 
-const reductionAttributes = "axes keepdims noop_with_empty_axes"
+const (
+	reductionAttributes = "axes keepdims noop_with_empty_axes"
+	gemmAttributes      = "alpha beta transA transB | broadcast"
+	convAttributes      = "auto_pad dilations group kernel_shape pads strides"
+)
 
 func (c *call) checkAttributes() error {
 	known := strings.Fields(knownAttributes[c.node.qualified()])

@@ -10,8 +10,8 @@ import (
 
 // sketch builds a file from lines of text, with ; or a line break between them:
 //
-//	in x N,3            a float32 input; "text" in place of "in" makes one of strings
-//	float W 2,3 1 2 …   a float32 initializer of that shape, where - is a scalar; also int and string
+//	in x N,3            a float32 input; "text" in place of "in" makes one of strings, and "whole" of integers
+//	float W 2,3 1 2 …   a float32 initializer of that shape, where - is a scalar; also int, int8 and string
 //	y = Op a b k=1,2    a node; an attribute is integers, or floats with a point, or 'text
 //	out y z
 //
@@ -34,6 +34,8 @@ func sketchGraph(text string) (graph message) {
 			}
 		case words[0] == "in":
 			graph = graph.bytes(11, sketchPort(words[1], typeFloat32, words[2]))
+		case words[0] == "whole":
+			graph = graph.bytes(11, sketchPort(words[1], typeInt64, words[2]))
 		case words[0] == "text":
 			graph = graph.bytes(11, sketchPort(words[1], typeString, words[2]))
 		case words[0] == "out":
@@ -53,6 +55,8 @@ func sketchNode(words []string) (n message) {
 	}
 	if op, ok := strings.CutPrefix(words[2], "ml."); ok {
 		n = n.text(4, op).text(7, mlDomain)
+	} else if op, ok := strings.CutPrefix(op, "ms."); ok {
+		n = n.text(4, op).text(7, runtimeDomain)
 	} else {
 		n = n.text(4, op)
 	}
@@ -99,7 +103,7 @@ func sketchTensor(words []string) (t message) {
 			t = t.integer(1, n)
 		}
 	}
-	dtype := map[string]dataType{"float": typeFloat32, "int": typeInt64, "string": typeString, "half": typeFloat16}[words[0]]
+	dtype := map[string]dataType{"float": typeFloat32, "int": typeInt64, "int8": typeInt8, "string": typeString, "half": typeFloat16}[words[0]]
 	t = t.integer(2, int64(dtype)).text(8, words[1])
 	for _, word := range words[3:] {
 		key, value, external := strings.Cut(word, "=")
@@ -111,6 +115,8 @@ func sketchTensor(words []string) (t message) {
 		case dtype == typeFloat32:
 			raw, _ := floats.Append32(nil, v)
 			t = t.bytes(4, raw)
+		case dtype == typeInt8:
+			t = t.integer(5, int64(v))
 		default:
 			t = t.integer(7, int64(v))
 		}

@@ -2,16 +2,15 @@ package onnx
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/option"
 )
 
 // This file lets the user choose among a graph's outputs.
 
-func (g *graph) outputNames() []string {
+func (g *graphProto) outputNames() []string {
 	names := make([]string, len(g.outputs))
 	for i, p := range g.outputs {
 		names[i] = p.name
@@ -20,14 +19,14 @@ func (g *graph) outputNames() []string {
 }
 
 // checkChoice refuses a name that is no output of the graph or of one of its nodes.
-func (g *graph) checkChoice(names []string) error {
+func (g *graphProto) checkChoice(names []string) error {
 	own := g.outputNames()
 	if slices.Equal(names, own) {
 		return nil
 	}
 	for _, name := range names {
 		if name == "" || g.producer(name) == nil && !slices.Contains(own, name) {
-			return option.Errorf("LoadOptions.Outputs has %q, but the outputs are %s", name, list(own))
+			return option.Errorf("LoadOptions.Outputs has %q, but the outputs are %s", name, match.List(own))
 		}
 	}
 	return nil
@@ -50,16 +49,5 @@ func (s *source) offerOutputs(names []string, refusal error) error {
 		return refusal
 	}
 	return option.Errorf("its outputs %s make no one model; choose from %s with LoadOptions.Outputs (%w)",
-		list(names), list(readable), refusal)
-}
-
-func list(names []string) string {
-	var quoted []string
-	for _, name := range names[:min(len(names), mostListed)] {
-		quoted = append(quoted, fmt.Sprintf("%.100q", name))
-	}
-	if more := len(names) - len(quoted); more > 0 {
-		quoted = append(quoted, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(quoted, ", ")
+		match.List(names), match.List(readable), refusal)
 }

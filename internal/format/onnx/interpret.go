@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/plica-nn/plica/internal/format/floats"
 )
@@ -101,19 +100,19 @@ func (e nodeError) Unwrap() error { return e.cause }
 
 // scope holds the values of one run of a graph, a branch or a function.
 type scope struct {
-	graph   *graph
+	graph   *graphProto
 	parent  *scope // of a branch
 	caller  *call  // of a function
 	values  map[string]*tensor
 	running map[*node]bool
 }
 
-func newScope(g *graph) *scope {
+func newScope(g *graphProto) *scope {
 	return &scope{graph: g, values: map[string]*tensor{}, running: map[*node]bool{}}
 }
 
 // producer returns the node that makes a value, or nil.
-func (g *graph) producer(name string) *node {
+func (g *graphProto) producer(name string) *node {
 	if g.producers == nil {
 		g.producers = map[string]*node{}
 		for _, n := range g.nodes {
@@ -126,7 +125,7 @@ func (g *graph) producer(name string) *node {
 }
 
 // checkNames refuses a graph that defines a value twice.
-func (g *graph) checkNames() error {
+func (g *graphProto) checkNames() error {
 	for _, n := range g.nodes {
 		for _, name := range n.outputs {
 			if name != "" && (g.producer(name) != n || g.initializers[name] != nil) {
@@ -217,57 +216,31 @@ type operator struct {
 
 const mlDomain = "ai.onnx.ml"
 
-// operators holds all but If and Split, which have several results. A name in ai.onnx.ml has that prefix.
+// operators holds all but If and Split, which have several results. A name in another domain has that prefix.
 var operators = func() map[string]operator {
 	all := map[string]operator{}
-	for _, some := range []map[string]operator{pointwiseOperators(), linearOperators, shapeOperators, partOperators, mlOperators} {
+	for _, some := range []map[string]operator{
+		pointwiseOperators(), linearOperators, shapeOperators, partOperators, mlOperators, quantisedOperators, runtimeOperators,
+	} {
 		maps.Copy(all, some)
 	}
 	return all
 }()
 
 func (n *node) qualified() string {
-	if n.domain == "" || n.domain == "ai.onnx" {
+	if n.isStandard() {
 		return n.op
 	}
 	return n.domain + "." + n.op
 }
 
-func (f *file) function(n *node) *graph { return f.functions[functionName{n.domain, n.op, n.overload}] }
+func (f *file) function(n *node) *graphProto {
+	return f.functions[functionName{n.domain, n.op, n.overload}]
+}
 
 func (f *file) knows(n *node) bool {
 	_, ok := operators[n.qualified()]
 	return ok || n.qualified() == "If" || n.qualified() == "Split" || f.function(n) != nil
-}
-
-var errUnknownOperator = errors.New("this operator is no part of a multilayer perceptron that plica reads")
-
-// checkOperators names the first unknown operator that an output needs, and lists the others.
-func (f *file) checkOperators(outputs []string) error {
-	needed, names := map[*node]bool{}, slices.Clone(outputs)
-	for i := 0; i < len(names); i++ {
-		if n := f.graph.producer(names[i]); n != nil && !needed[n] && names[i] != "" {
-			needed[n], names = true, append(names, n.inputs...)
-		}
-	}
-	var first *node
-	var others []string
-	for _, n := range f.graph.nodes {
-		switch op := printable(n.op); {
-		case !needed[n] || f.knows(n):
-		case first == nil:
-			first = n
-		case n.op != first.op && !slices.Contains(others, op) && len(others) < mostListed:
-			others = append(others, op)
-		}
-	}
-	switch {
-	case first == nil:
-		return nil
-	case others == nil:
-		return nodeError{first, errUnknownOperator}
-	}
-	return nodeError{first, fmt.Errorf("%w; nor is %s", errUnknownOperator, strings.Join(others, " or "))}
 }
 
 func (c *call) dispatch() ([]*tensor, error) {
@@ -279,7 +252,7 @@ func (c *call) dispatch() ([]*tensor, error) {
 	if name == "If" || name == "Split" {
 		op.inputs = 1
 	} else if !known {
-		return nil, errUnknownOperator
+		return nil, unknownOperator(c.node)
 	}
 	if len(c.args) < op.inputs || slices.Contains(c.args[:op.inputs], nil) {
 		return nil, fmt.Errorf("it needs %d inputs", op.inputs)
@@ -310,7 +283,7 @@ func (c *call) dispatch() ([]*tensor, error) {
 }
 
 // inline runs the body of a function that the file defines.
-func (c *call) inline(body *graph) ([]*tensor, error) {
+func (c *call) inline(body *graphProto) ([]*tensor, error) {
 	s := newScope(body)
 	if s.caller, c.nesting = c, c.scope.nesting()+1; c.nesting > maxNesting {
 		return nil, fmt.Errorf("functions are nested more than %d deep", maxNesting)

@@ -120,6 +120,8 @@ func (l *lowering) survey(t term) error {
 		return nodeError{e.origin, errors.New("it is read only as the last step, and with all of its results")}
 	case exprWhole:
 		return nodeError{e.origin, errCutsToInteger}
+	case exprReplaced:
+		return nodeError{e.origin, errors.New("it replaces a value other than NaN, and that is read only in a category")}
 	case exprIsNaN:
 		l.columns[e.a.core.column].flagged = true
 	default:
@@ -155,7 +157,7 @@ func (l *lowering) input(c *column) (plica.Input, error) {
 	case !t.isConstant() && (use.levels || c.text):
 		return in, fmt.Errorf("the input %q is a category, but is also read as a number", c.name)
 	case use.levels:
-		in.Levels = c.levels
+		in.Levels, in.Required = c.levels, c.required
 	case c.text:
 		in.Levels = []string{"unused"} // Every value is then an unknown level, and no table is refused for it.
 	case !t.isConstant():
@@ -163,14 +165,13 @@ func (l *lowering) input(c *column) (plica.Input, error) {
 		if !use.varies {
 			in.Offset, in.Scale = 0-t.pre-t.post/t.scale, t.scale
 		}
+	default:
+		in.HasFill = true // The number is never read, so a gap does no harm and any fill will do.
 	}
 	if use.flagged && in.Levels != nil {
 		return in, fmt.Errorf("the input %q is a category, but the graph asks whether it is a missing number", c.name)
 	}
 	in.Flagged = use.flagged
-	if use.flagged && use.reading.isConstant() {
-		in.HasFill = true // Only the flag is read, so any fill will do.
-	}
 	for range in.Width() {
 		use.units = append(use.units, &unit{order: len(l.inputs) + len(use.units)})
 	}

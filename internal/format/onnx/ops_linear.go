@@ -11,6 +11,7 @@ import (
 // linearOperators are those that read a whole vector for each result.
 var linearOperators = map[string]operator{
 	"MatMul":          {2, func(c *call) (*tensor, error) { return c.product(c.args[0], c.args[1], false, false, 1) }},
+	"Conv":            {2, conv},
 	"Gemm":            {2, gemm},
 	"ReduceSum":       reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1), nil }),
 	"ReduceMean":      reduction(func(c *call, lane *group) (term, error) { return c.total(lane, 1/float64(len(lane.terms))), nil }),
@@ -26,7 +27,11 @@ var linearOperators = map[string]operator{
 }
 
 func gemm(c *call) (*tensor, error) {
-	a, b := c.args[0], c.args[1]
+	a, err := c.asMatrix(c.args[0])
+	if err != nil {
+		return nil, err
+	}
+	b := c.args[1]
 	if len(a.shape) != 2 || len(b.shape) != 2 {
 		return nil, fmt.Errorf("it needs two matrices, not the shapes %v and %v", a.shape, b.shape)
 	}
@@ -35,6 +40,9 @@ func gemm(c *call) (*tensor, error) {
 		return y, err
 	}
 	bias, beta := c.args[2], c.float("beta", 1)
+	if extra := len(bias.shape) - 2; extra > 0 && bias.shape[:extra].count() == 1 && bias.shape.rows() == 1 {
+		bias = bias.reshaped(bias.shape[extra:])
+	}
 	if bias.isConstant() {
 		if err := bias.checkFinite(); err != nil {
 			return nil, err
@@ -48,6 +56,18 @@ func gemm(c *call) (*tensor, error) {
 		err = fmt.Errorf("its bias, of shape %v, does not suit a product of shape %v", bias.shape, y.shape)
 	}
 	return sum, err
+}
+
+// asMatrix flattens all axes after the first. ONNX does not let Gemm do that, but MATLAB's older
+// files expect it.
+func (c *call) asMatrix(t *tensor) (*tensor, error) {
+	if len(t.shape) <= 2 || c.integer("transA", 0) != 0 {
+		return t, nil
+	}
+	if t.shape[1:].rows() != 1 {
+		return nil, errMixesRows
+	}
+	return t.reshaped(shape{t.shape[0], t.shape[1:].count()}), nil
 }
 
 // factor is one side of a matrix product.
@@ -224,7 +244,7 @@ func norm(_ *call, lane *group) (term, error) {
 	sum := 0.0
 	for _, t := range lane.terms {
 		if !t.isConstant() {
-			return term{}, errOnlyConstants
+			return term{}, errNormalises
 		}
 		sum += float64(t.post * t.post)
 	}

@@ -18,6 +18,7 @@ var mlOperators = map[string]operator{
 	mlDomain + ".FeatureVectorizer":     {1, featureVectorizer},
 	mlDomain + ".ArrayFeatureExtractor": {2, arrayFeatureExtractor},
 	mlDomain + ".LabelEncoder":          {1, labelEncoder},
+	mlDomain + ".LinearRegressor":       {1, linearRegressor},
 	mlDomain + ".ZipMap":                {1, zipMap},
 }
 
@@ -30,11 +31,46 @@ func scaler(c *call) (*tensor, error) {
 }
 
 func imputer(c *call) (*tensor, error) {
-	fills := c.list("imputed_value_floats")
-	if fills == nil || !math.IsNaN(c.float("replaced_value_float", 0)) {
-		return nil, errors.New("it replaces a value other than NaN, and plica fills only missing numbers")
+	t := c.args[0]
+	fills, gap := c.list("imputed_value_floats"), c.float("replaced_value_float", 0)
+	if t.dtype.isInteger() {
+		fills, gap = c.list("imputed_value_int64s"), c.number("replaced_value_int64", 0)
 	}
-	return c.combine(c.args[0].dtype, func(x []term) (term, error) { return c.filled(x[0], x[1].post) }, c.args[0], fills)
+	if fills == nil {
+		return nil, errors.New("it has no fills of its input's type")
+	}
+	return c.combine(t.dtype, func(x []term) (term, error) {
+		if math.IsNaN(gap) {
+			return c.filled(x[0], x[1].post)
+		}
+		return c.replaced(x[0], numberLabel(gap), numberLabel(x[1].post))
+	}, t, fills)
+}
+
+func linearRegressor(c *call) (*tensor, error) {
+	if transform := c.text("post_transform", "NONE"); transform != "NONE" {
+		return nil, fmt.Errorf("its post_transform is %.100q, and runtimes differ on all but NONE", transform)
+	}
+	weights, targets := c.list("coefficients"), c.integer("targets", 1)
+	if weights == nil || targets < 1 || weights.shape[0]%targets != 0 {
+		return nil, fmt.Errorf("it needs as many coefficients for each of its %d targets", targets)
+	}
+	x := c.args[0]
+	if len(x.shape) == 1 {
+		x = x.reshaped(shape{1, x.shape[0]})
+	}
+	y, err := c.product(x, weights.reshaped(shape{targets, weights.shape[0] / targets}), false, true, 1)
+	if err != nil {
+		return nil, err
+	}
+	y.dtype = typeFloat32
+	switch intercepts := c.list("intercepts"); {
+	case intercepts == nil:
+		return y, nil
+	case intercepts.shape[0] == targets:
+		return c.sum(y, intercepts)
+	}
+	return nil, fmt.Errorf("it needs an intercept for each of its %d targets", targets)
 }
 
 func binarizer(c *call) (*tensor, error) {
@@ -46,6 +82,12 @@ func oneHotEncoder(c *call) (*tensor, error) {
 	t, categories := c.args[0], c.list("cats_strings", "cats_int64s")
 	if categories == nil {
 		return nil, errors.New("it lists no categories")
+	}
+	if t.dtype.isFloat() {
+		var err error
+		if t, err = c.cast(typeInt64); err != nil {
+			return nil, err
+		}
 	}
 	levels := categories.labels()
 	return c.build(slices.Concat(t.shape, categories.shape), typeFloat32, func(i int) (term, error) {
@@ -89,7 +131,7 @@ func (c *call) lookUpLabels(table, choice *tensor) (*tensor, error) {
 	})
 }
 
-var errNoLabels = errors.New("it looks up by a value that depends on the input, and that is read only for the labels of an ArgMax")
+var errNoLabels = errors.New("it looks up by a value that depends on the input, and that is no category or label")
 
 func labelEncoder(c *call) (*tensor, error) {
 	keys, errKeys := c.table("keys_", "int64s", "strings", "floats")
@@ -153,13 +195,14 @@ func (c *call) encodeOrdinal(t *tensor, levels []string, values *tensor) (*tenso
 		return nil, err
 	}
 	return c.build(t.shape, values.dtype, func(i int) (_ term, err error) {
-		indicators := &group{terms: make([]term, len(levels)), weights: func(k int) float64 { return values.number(k) - otherwise }, stride: 1}
+		numbers := code{make([]term, len(levels)), make([]float64, len(levels)), otherwise}
 		for k, level := range levels {
-			if indicators.terms[k], err = c.level(t.at(i), level); err != nil {
+			numbers.values[k] = values.number(k)
+			if numbers.indicators[k], err = c.level(t.at(i), level); err != nil {
 				return term{}, err
 			}
 		}
-		return c.dot(indicators, 0, 1).plus(otherwise), nil
+		return c.coded(numbers), nil
 	})
 }
 

@@ -53,8 +53,11 @@ func (c *call) take(t *tensor, axis int, axes shape, index func(int) int) (*tens
 
 func (c *call) gather(axis int) (*tensor, error) {
 	t := c.args[0]
-	if !c.args[1].isConstant() {
+	if isLabel(c.args[1]) {
 		return c.lookUpLabels(t, c.args[1])
+	}
+	if !c.args[1].isConstant() {
+		return c.embed(t, c.args[1], axis)
 	}
 	indices, err := c.integers(1, "indices")
 	if err != nil {

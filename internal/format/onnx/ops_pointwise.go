@@ -17,7 +17,7 @@ func pointwiseOperators() map[string]operator {
 		"Mul":   pairwise((*call).multiply),
 		"Div":   pairwise(quotient),
 		"Mod":   pairwise(remainder),
-		"Swish": unary(swish),
+		"Swish": unary(func(c *call, z term) (term, error) { return c.swish(z, c.float("alpha", 1)) }),
 		"Pow":   pairwise((*call).power),
 		"Sum":   variadic(func(c *call, a, b term) (term, error) { return c.add(a, b), nil }),
 		"Mean":  {1, mean},
@@ -38,7 +38,7 @@ func pointwiseOperators() map[string]operator {
 		"Reciprocal":  unary(func(c *call, z term) (term, error) { return c.divide(constant(1), z) }),
 		"LeakyRelu":   unary(func(c *call, z term) (term, error) { return c.apply(op.LeakyReLU, z, c.float("alpha", 0.01)) }),
 		"Elu":         unary(func(c *call, z term) (term, error) { return c.apply(op.ELU, z, c.float("alpha", 1)) }),
-		"PRelu":       pairwise(prelu),
+		"PRelu":       {2, prelu},
 		"HardSigmoid": unary(hardSigmoid),
 
 		"Greater":        comparison(func(c *call, a, b term) term { return c.exceeds(a, b, true) }),
@@ -50,9 +50,8 @@ func pointwiseOperators() map[string]operator {
 		"IsNaN": {1, func(c *call) (*tensor, error) {
 			return c.combine(typeBool, func(x []term) (term, error) { return c.isNaN(x[0]) }, c.args[0])
 		}},
-		"Where": {3, func(c *call) (*tensor, error) {
-			return c.combine(c.args[1].dtype, func(x []term) (term, error) { return c.where(x[0], x[1], x[2]) }, c.args[:3]...)
-		}},
+		"Where":  {3, where},
+		"OneHot": {3, oneHot},
 
 		"Cast":               {1, func(c *call) (*tensor, error) { return c.cast(dataType(c.integer("to", 0))) }},
 		"CastLike":           {2, func(c *call) (*tensor, error) { return c.cast(c.args[1].dtype) }},
@@ -67,6 +66,9 @@ func pointwiseOperators() map[string]operator {
 	}
 	for name, f := range map[string]func(float64) float64{"Sqrt": math.Sqrt, "Floor": math.Floor, "Ceil": math.Ceil} {
 		ops[name] = unary(func(_ *call, z term) (term, error) {
+			if name == "Sqrt" && sumsSquares(z) {
+				return term{}, errNormalises
+			}
 			if !z.isConstant() {
 				return term{}, errOnlyConstants
 			}
@@ -167,8 +169,8 @@ func remainder(c *call, a, b term) (term, error) {
 	return constant(r), nil
 }
 
-func swish(c *call, z term) (term, error) {
-	if beta := c.float("alpha", 1); beta != 1 {
+func (c *call) swish(z term, beta float64) (term, error) {
+	if beta != 1 {
 		return c.apply(op.Swish, z, beta)
 	}
 	return c.apply(op.SiLU, z)
@@ -182,8 +184,7 @@ func equal(c *call) (*tensor, error) {
 	if b.texts == nil {
 		return c.combine(typeBool, func(x []term) (term, error) { return c.equal(x[0], x[1]) }, a, b)
 	}
-	places := &tensor{shape: b.shape, number: func(i int) float64 { return float64(i) }}
-	return c.combine(typeBool, func(x []term) (term, error) { return c.level(x[0], b.texts[int(x[1].post)]) }, a, places)
+	return c.combine(typeBool, func(x []term) (term, error) { return c.level(x[0], b.texts[int(x[1].post)]) }, a, b.places())
 }
 
 func erf(c *call, z term) (term, error) {
@@ -227,11 +228,20 @@ func celu(c *call, z term) (term, error) {
 	return y.times(alpha), err
 }
 
-func prelu(c *call, z, slope term) (term, error) {
+func prelu(c *call) (*tensor, error) {
+	z, slope := c.args[0], c.args[1]
 	if !slope.isConstant() {
-		return term{}, errors.New("its slope depends on the input")
+		return nil, errors.New("its slope depends on the input")
 	}
-	return c.apply(op.PReLU, z, slope.post)
+	if c.opset < 7 && len(slope.shape) == 1 { // It ran along the channels.
+		slope = slope.alongChannels(len(z.shape))
+	}
+	return c.arithmetic(z.dtype, func(x []term) (term, error) { return c.apply(op.PReLU, x[0], x[1].post) }, z, slope)
+}
+
+// alongChannels lines a vector up with axis 1 of a tensor of the given rank.
+func (t *tensor) alongChannels(rank int) *tensor {
+	return t.reshaped(slices.Concat(t.shape, slices.Repeat(shape{1}, max(0, rank-2))))
 }
 
 func hardSigmoid(c *call, z term) (term, error) {
@@ -260,6 +270,9 @@ func (c *call) cast(to dataType) (*tensor, error) {
 	case to == t.dtype:
 		return t, nil
 	case !t.isConstant() && t.terms[0].is(exprArgMax):
+		if to == typeBool && !slices.Equal(t.terms[0].core.group.classes(), indexLabels(2)) {
+			return nil, errors.New("it merges the classes into true and false")
+		}
 	case t.dtype == typeString || to.size() == 0:
 		return nil, fmt.Errorf("it casts from type %d to type %d, and one of them is no number that plica reads", t.dtype, to)
 	case t.isConstant() && t.dtype.isFloat() && toFloat:
@@ -287,20 +300,6 @@ func (c *call) cast(to dataType) (*tensor, error) {
 	return cast, nil
 }
 
-var errCutsToInteger = errors.New("it cuts a value that depends on the input down to an integer")
-
-// whole casts to an integer what is 0 or 1 already, or an input on its way to a one-hot encoding.
-func (g *algebra) whole(t term, to dataType) (term, error) {
-	switch {
-	case to == typeBool:
-	case t.applies(op.Heaviside) && (t.isPlain() || not(t).isPlain()):
-		return t, nil
-	case isRawInput(t) && (to == typeInt64 || to == typeInt32):
-		return g.term(expr{kind: exprWhole, a: t}), nil
-	}
-	return term{}, errCutsToInteger
-}
-
 var errTraining = errors.New("it is in training mode: call eval() on the model before you export it")
 
 func dropout(c *call) (*tensor, error) {
@@ -319,8 +318,8 @@ func batchNormalization(c *call) (*tensor, error) {
 		if err := t.checkFinite(); err != nil {
 			return nil, err
 		}
-		if len(t.shape) == 1 { // It runs along axis 1.
-			args[i+1] = t.reshaped(slices.Concat(t.shape, slices.Repeat(shape{1}, max(0, len(args[0].shape)-2))))
+		if len(t.shape) == 1 {
+			args[i+1] = t.alongChannels(len(args[0].shape))
 		}
 	}
 	epsilon := c.float("epsilon", 1e-5)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/op"
 )
 
@@ -143,7 +144,7 @@ func (m *machine) suggestOutputs(e *ending, kept []string) string {
 	if kept == nil {
 		return ""
 	}
-	return fmt.Sprintf("; if you mean %s, say so with LoadOptions.Outputs", list(kept))
+	return fmt.Sprintf("; if you mean %s, say so with LoadOptions.Outputs", match.List(kept))
 }
 
 func isLabel(t *tensor) bool {

@@ -4,21 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // This file decodes the messages of onnx.proto that an MLP needs. The case labels are its field numbers.
 
 type file struct {
 	opset     int64
-	graph     *graph
-	functions map[functionName]*graph
+	graph     *graphProto
+	functions map[functionName]*graphProto
 	metadata  map[string]string
 }
 
 type functionName struct{ domain, name, overload string }
 
-// graph is a GraphProto or a FunctionProto.
-type graph struct {
+// graphProto is a GraphProto or a FunctionProto.
+type graphProto struct {
 	nodes           []*node
 	initializers    map[string]*stored
 	inputs, outputs []port
@@ -48,8 +49,10 @@ type attribute struct {
 	integers        []int64
 	strings         []string
 	tensor          *stored
-	graph           *graph
+	graph           *graphProto
 }
+
+func (n *node) isStandard() bool { return n.domain == "" || n.domain == "ai.onnx" }
 
 func (n *node) String() string {
 	if n.name == "" {
@@ -66,12 +69,14 @@ func printable(text string) string {
 
 func decode(data []byte) (*file, error) {
 	var d decoder
-	m := &file{functions: map[functionName]*graph{}, metadata: map[string]string{}}
+	namesOperators := false
+	m := &file{functions: map[functionName]*graphProto{}, metadata: map[string]string{}}
 	for f := range d.fields(data) {
 		switch f.number {
 		case 7:
 			m.graph = d.graph(f.data)
 		case 8:
+			namesOperators = true
 			if domain, version := d.opset(f.data); domain == "" || domain == "ai.onnx" {
 				m.opset = version
 			}
@@ -88,7 +93,7 @@ func decode(data []byte) (*file, error) {
 		return nil, d.err
 	case m.graph == nil:
 		return nil, errors.New("there is no graph: the file is empty or cut short, or is not ONNX")
-	case m.opset < 1:
+	case !namesOperators || m.opset < 1 && slices.ContainsFunc(m.graph.nodes, (*node).isStandard):
 		return nil, errors.New("no operator set is named: the file is cut short, or is not ONNX")
 	}
 	return m, nil
@@ -118,12 +123,12 @@ func (d *decoder) pair(data []byte) (key, value string) {
 	return key, value
 }
 
-func (d *decoder) graph(data []byte) *graph {
+func (d *decoder) graph(data []byte) *graphProto {
 	if d.nesting++; d.nesting > maxNesting {
 		d.fail(fmt.Errorf("graphs are nested more than %d deep", maxNesting))
 	}
 	defer func() { d.nesting-- }()
-	g := &graph{initializers: map[string]*stored{}}
+	g := &graphProto{initializers: map[string]*stored{}}
 	for f := range d.fields(data) {
 		switch f.number {
 		case 1:
@@ -145,8 +150,8 @@ func (d *decoder) graph(data []byte) *graph {
 	return g
 }
 
-func (d *decoder) function(data []byte) (name functionName, body *graph) {
-	body = &graph{}
+func (d *decoder) function(data []byte) (name functionName, body *graphProto) {
+	body = &graphProto{}
 	d.keep(4)
 	for f := range d.fields(data) {
 		switch f.number {

@@ -3,7 +3,6 @@ package onnx
 import (
 	"errors"
 	"math"
-	"strconv"
 
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -30,7 +29,7 @@ func (g *algebra) multiply(a, b term) (term, error) {
 	if y, ok := g.gated(b, a); ok {
 		return y, nil
 	}
-	return term{}, errors.New("it multiplies two values that depend on the input, and they spell no known activation")
+	return term{}, errMultiplies
 }
 
 // gated recognises line·gate, where the gate is a function of a multiple of the line.
@@ -137,7 +136,7 @@ func (g *algebra) divide(a, b term) (term, error) {
 			return g.term(expr{kind: exprSoftmax, group: scores.unshifted(), index: scores.find(a.core.a)}), nil
 		}
 	}
-	return term{}, errors.New("it divides by a value that depends on the input")
+	return term{}, errors.New("it divides by a value that depends on the input, as softsign or a normalisation does")
 }
 
 func (g *algebra) log(t term) (term, error) {
@@ -153,7 +152,7 @@ func (g *algebra) log(t term) (term, error) {
 	case t.applies(op.Sigmoid) && t.isPlain():
 		return g.applyFunc(op.Softplus.Func(), t.core.a.times(-1)).times(-1), nil
 	}
-	return term{}, errors.New("the logarithm is no activation that plica has")
+	return term{}, errLogarithm
 }
 
 func (g *algebra) exp(t term) term {
@@ -175,8 +174,10 @@ func (g *algebra) power(base, exponent term) (term, error) {
 		return g.apply(op.Square, base)
 	case exponent == constant(3):
 		return g.term(expr{kind: exprCube, a: base}), nil
+	case sumsSquares(base):
+		return term{}, errNormalises
 	}
-	return term{}, errors.New("of the powers, only the square is an activation")
+	return term{}, errPower
 }
 
 // where returns yes where the condition holds, and otherwise no.
@@ -200,8 +201,42 @@ func (g *algebra) where(condition, yes, no term) (term, error) {
 		if y, ok := g.twoSided(z, no, yes); ok {
 			return y, nil
 		}
+		if rises, ok := crossing(z, no, yes); ok && rises {
+			return g.larger(yes, no)
+		} else if ok {
+			return g.smaller(yes, no)
+		}
+	case exprLevel:
+		if yes.isConstant() {
+			return g.replacedWhere(term{core: condition.core, scale: 1}, no, numberLabel(yes.post))
+		}
 	}
 	return term{}, errors.New("it chooses between values by the input, and they spell no known activation")
+}
+
+// crossing reports whether right − left has the sign of z (it rises) or the opposite sign. To choose
+// between them by that sign is then to take the larger, or the smaller.
+func crossing(z, left, right term) (rises, ok bool) {
+	if z.is(exprSum) && z.shift() == 0 {
+		a, b := z.core.a, z.core.b.times(-1)
+		if right.equals(a) && left.equals(b) {
+			return z.scale > 0, true
+		}
+		return z.scale < 0, left.equals(a) && right.equals(b)
+	}
+	if right.isConstant() && !left.isConstant() {
+		rises, ok = crossing(z, right, left)
+		return !rises, ok
+	}
+	if !left.isConstant() || right.isConstant() {
+		return false, false
+	}
+	// A clip leaves a value on its side of a constant that it does not cut off.
+	if lo, hi, isClip := right.clipEnds(); isClip && right.core != z.core && lo <= left.post && left.post <= hi {
+		right = right.core.a
+	}
+	k, ok := right.plus(-left.post).ratio(z)
+	return k > 0, ok
 }
 
 // twoSided recognises a function that is left where z < 0, and right where z > 0.
@@ -282,38 +317,4 @@ func (g *algebra) equal(a, b term) (term, error) {
 		return truth(false), nil
 	}
 	return g.level(a, numberLabel(b.post))
-}
-
-func numberLabel(v float64) string {
-	if v == 0 {
-		return "0"
-	}
-	if float64(float32(v)) == v && v != math.Trunc(v) {
-		return strconv.FormatFloat(v, 'f', -1, 32)
-	}
-	return strconv.FormatFloat(v, 'f', -1, 64)
-}
-
-// level returns the indicator of one level of an input.
-func (g *algebra) level(t term, label string) (term, error) {
-	if t.is(exprWhole) && t.isPlain() {
-		t = t.core.a
-	}
-	if !isRawInput(t) {
-		return term{}, errNotRaw
-	}
-	if label == "" {
-		return term{}, errors.New("it treats a missing category as a level or fills it, and in plica a missing level is all zeros")
-	}
-	if !math.IsNaN(t.core.fill) {
-		return term{}, errors.New("it encodes a filled input, and in plica a missing level is all zeros")
-	}
-	c := t.core.column
-	if _, known := c.places[label]; !known {
-		if c.places == nil {
-			c.places = map[string]int{}
-		}
-		c.places[label], c.levels = len(c.levels), append(c.levels, label)
-	}
-	return g.term(expr{kind: exprLevel, column: c, index: c.places[label]}), nil
 }

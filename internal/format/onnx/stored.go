@@ -94,7 +94,7 @@ func (t *stored) count() (int, error) {
 func (t *stored) numbers(count int) (func(int) float64, error) {
 	size := t.dtype.size()
 	if size == 0 {
-		return nil, fmt.Errorf("its element type (%d) is not read", t.dtype)
+		return nil, fmt.Errorf("its element type (%d) is not read: plica reads floats of 16 bits or more, and integers of 8 or more", t.dtype)
 	}
 	for len(t.varints) > 0 && len(t.raw) <= count*size && t.dtype != typeFloat32 && t.dtype != typeFloat64 {
 		v, n := protowire.ConsumeVarint(t.varints)

@@ -39,6 +39,7 @@ const (
 	exprGELUGate  // tanh(√(2/π)·(a + 0.044715·a³))
 	exprLogSumExp // log Σ exp(group[j])
 	exprWhole     // the input a, cast to an integer
+	exprReplaced  // the input a, with the first of the group's labels replaced by the second
 )
 
 // expr is a number that depends on the row.
@@ -58,12 +59,13 @@ type expr struct {
 
 // group is a vector of terms that several expressions read.
 type group struct {
-	terms   []term
-	weights func(int) float64
-	packed  floats.Array // the same weights, if they stand in the file
-	summed  bool         // whether every weight is 1
-	stride  int          // from one of a dot's weights to the next
-	labels  []string     // of an ArgMax, once they are looked up
+	terms     []term
+	weights   func(int) float64
+	packed    floats.Array // the same weights, if they stand in the file
+	summed    bool         // whether every weight is 1
+	exclusive bool         // whether the terms are indicators, of which at most one is 1
+	stride    int          // from one of a dot's weights to the next
+	labels    []string     // of an ArgMax, once they are looked up
 
 	// These are made on first use, so that a softmax that is spelled out costs in proportion to its size.
 	places          map[term]int
@@ -76,6 +78,8 @@ type column struct {
 	text   bool
 	levels []string
 	places map[string]int // of the levels
+
+	required bool // whether the graph has no answer for any other value
 }
 
 func constant(v float64) term { return term{post: v} }
@@ -98,6 +102,10 @@ func (t term) isPlain() bool { return t.core != nil && t.scale == 1 && t.shift()
 
 // shift is the constant in t = scale·core + shift.
 func (t term) shift() float64 { return float64(t.pre*t.scale) + t.post }
+
+func (t term) equals(u term) bool {
+	return t.core == u.core && t.scale == u.scale && t.shift() == u.shift()
+}
 
 func (t term) isFinite() bool { return t.scale-t.scale == 0 && t.shift()-t.shift() == 0 }
 
@@ -208,11 +216,7 @@ func (g *algebra) clip(z term, lo, hi float64) (term, error) {
 	if math.IsInf(lo, -1) && math.IsInf(hi, 1) {
 		return z, nil
 	}
-	if z.isPlain() && (z.applies(op.Clip) || z.applies(op.ReLU)) {
-		from, to := 0.0, math.Inf(1)
-		if z.applies(op.Clip) {
-			from, to = z.core.f.Params()
-		}
+	if from, to, isClip := z.clipEnds(); isClip {
 		z, lo, hi = z.core.a, min(max(from, lo), hi), min(max(to, lo), hi)
 	}
 	switch {
@@ -222,6 +226,15 @@ func (g *algebra) clip(z term, lo, hi float64) (term, error) {
 		return g.apply(op.ReLU, z)
 	}
 	return g.apply(op.Clip, z, lo, hi)
+}
+
+// clipEnds returns the ends to which t holds its argument, if it is a plain clip or ReLU.
+func (t term) clipEnds() (lo, hi float64, isClip bool) {
+	if t.isPlain() && t.applies(op.Clip) {
+		lo, hi = t.core.f.Params()
+		return lo, hi, true
+	}
+	return 0, math.Inf(1), t.isPlain() && t.applies(op.ReLU)
 }
 
 // hinge returns left·z below 0, and right·z above.

@@ -11,7 +11,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/columnmeta"
 	"github.com/plica-nn/plica/internal/format/floats"
-	lowered "github.com/plica-nn/plica/internal/graph"
+	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/op"
 )
@@ -33,7 +33,7 @@ func Write(model *plica.Model, clamp bool) ([]byte, error) {
 		return nil, fmt.Errorf("its matrices take %d bytes when dense, and an ONNX file holds 2 GiB", size)
 	}
 	w := &writer{}
-	g := lowered.Of(model)
+	g := graph.Of(model)
 	x := w.expand("input", g, schema.Inputs, clamp)
 	for _, step := range g.Steps {
 		x = w.step(x, step)
@@ -160,11 +160,11 @@ func valueIf(present bool, value, otherwise float64) float64 {
 }
 
 // expand turns a row into its features.
-func (w *writer) expand(raw string, g *lowered.Graph, inputs []plica.Input, clamp bool) string {
+func (w *writer) expand(raw string, g *graph.Graph, inputs []plica.Input, clamp bool) string {
 	w.stage = "encode"
 	x := raw
-	if slices.ContainsFunc(g.Columns, func(c lowered.Column) bool { return c.HasFill }) {
-		fills := mapped(g.Columns, func(c lowered.Column) float64 { return valueIf(c.HasFill, c.Fill, math.NaN()) })
+	if slices.ContainsFunc(g.Columns, func(c graph.Column) bool { return c.HasFill }) {
+		fills := mapped(g.Columns, func(c graph.Column) float64 { return valueIf(c.HasFill, c.Fill, math.NaN()) })
 		x = w.node("Where", w.node("IsNaN", x), w.vector("fill", fills), x)
 	}
 	if inf := math.Inf(1); clamp {
@@ -178,9 +178,9 @@ func (w *writer) expand(raw string, g *lowered.Graph, inputs []plica.Input, clam
 	for place, feature := range g.Features {
 		sources = binary.LittleEndian.AppendUint32(sources, uint32(feature.Column))
 		switch feature.Kind {
-		case lowered.IsLevel:
+		case graph.IsLevel:
 			levels[place], isLevel[place] = float64(feature.Level), 1
-		case lowered.IsMissing:
+		case graph.IsMissing:
 			isFlag[place] = 1
 		}
 	}
@@ -199,14 +199,14 @@ func (w *writer) expand(raw string, g *lowered.Graph, inputs []plica.Input, clam
 	return x
 }
 
-var linkOperators = map[lowered.Link]string{lowered.Sigmoid: "Sigmoid", lowered.Softmax: "Softmax", lowered.LogSoftmax: "LogSoftmax"}
+var linkOperators = map[graph.Link]string{graph.Sigmoid: "Sigmoid", graph.Softmax: "Softmax", graph.LogSoftmax: "LogSoftmax"}
 
-func (w *writer) step(x string, step lowered.Step) string {
+func (w *writer) step(x string, step graph.Step) string {
 	switch step.Role {
-	case lowered.Weigh:
+	case graph.Weigh:
 		w.stage = "layer" + strconv.Itoa(step.Number)
 		return w.layer(x, step.Layer)
-	case lowered.Rescale:
+	case graph.Rescale:
 		w.stage = "decode"
 	}
 	factors, terms := step.Diagonals()

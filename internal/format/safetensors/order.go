@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/option"
 )
 
@@ -257,7 +258,7 @@ func (p *part) listParts() string {
 	for i, child := range p.parts {
 		names[i] = child.path
 	}
-	return list(names)
+	return match.List(names)
 }
 
 // span is a part whose layers have been ordered.
@@ -333,17 +334,5 @@ func listNames(modules []*module) string {
 	for i, m := range modules {
 		names[i] = cmp.Or(m.name, cmp.Or(m.weight, m.bias, m.other).name)
 	}
-	return list(names)
-}
-
-func list(names []string) string {
-	const mostListed = 24
-	var quoted []string
-	for _, name := range names[:min(len(names), mostListed)] {
-		quoted = append(quoted, fmt.Sprintf("%.100q", name))
-	}
-	if more := len(names) - len(quoted); more > 0 {
-		quoted = append(quoted, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(quoted, ", ")
+	return match.List(names)
 }
