@@ -24,7 +24,7 @@ func Rename(m *Model, inputs, outputs []string) (*Model, error) {
 	for i, name := range outputs {
 		schema.Outputs[i].Name = name
 	}
-	return NewModel(m.net, schema)
+	return m.withSchema(schema)
 }
 
 // WithBox returns the model with the box as its own. A side with an infinite end is not recorded.
@@ -38,7 +38,7 @@ func WithBox(m *Model, box Box) (*Model, error) {
 			in.Min, in.Max, in.HasRange = side.Min, side.Max, allFinite(side.Min, side.Max)
 		}
 	}
-	result, err := NewModel(m.net, schema)
+	result, err := m.withSchema(schema)
 	return withNotes(result, m.Notes()), err
 }
 

@@ -38,15 +38,16 @@ func ReadJSON(r io.Reader) (*Model, error) {
 	}
 	f := &fileReader{Walker: walker}
 	err = f.Object(jsonwalk.Fields{
-		"format":     f.format,
-		"version":    f.version,
-		"inputs":     func() error { return f.List(f.input) },
-		"outputs":    func() error { return f.List(f.output) },
-		"link":       f.link,
-		"target":     func() error { return f.Text(&f.schema.Target) },
-		"classes":    func() error { return f.Texts(&f.schema.Classes) },
-		"provenance": func() error { return f.Struct(&f.provenance) },
-		"layers":     func() error { return f.List(f.layer) },
+		"format":       f.format,
+		"version":      f.version,
+		"inputs":       func() error { return f.List(f.input) },
+		"outputs":      func() error { return f.List(f.output) },
+		"link":         f.link,
+		"target":       func() error { return f.Text(&f.schema.Target) },
+		"classes":      func() error { return f.Texts(&f.schema.Classes) },
+		"provenance":   func() error { return f.Struct(&f.provenance) },
+		"requirements": func() error { return f.List(f.requirement) },
+		"layers":       func() error { return f.List(f.layer) },
 	})
 	if err != nil {
 		return nil, err
@@ -59,14 +60,26 @@ func ReadJSON(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	model, err = model.WithRequirements(f.requirements...)
+	if err != nil {
+		return nil, err
+	}
 	return model.WithProvenance(f.provenance)
 }
 
 type fileReader struct {
 	*jsonwalk.Walker
-	schema     Schema
-	provenance *Provenance
-	layers     []Layer
+	schema       Schema
+	provenance   *Provenance
+	requirements []Requirement
+	layers       []Layer
+}
+
+func (f *fileReader) requirement() error {
+	var r Requirement
+	err := f.Struct(&r)
+	f.requirements = append(f.requirements, r)
+	return err
 }
 
 func (f *fileReader) format() error {
@@ -268,7 +281,7 @@ func (f *fileReader) activation(t *layerText) error {
 func (m *Model) UnmarshalJSON(data []byte) error {
 	read, err := ReadJSON(bytes.NewReader(data))
 	if err == nil {
-		m.net, m.schema, m.provenance = read.net, read.schema, read.provenance
+		m.net, m.schema, m.provenance, m.requirements = read.net, read.schema, read.provenance, read.requirements
 		m.handle = graph.NewHandle(m.source)
 		m.hash.Store(nil)
 	}

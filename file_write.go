@@ -21,7 +21,7 @@ const formatVersion = 2
 // fileVersion is the oldest version that can hold the model, so that a model which uses nothing
 // new keeps its bytes and its hash, and earlier releases still open it.
 func (m *Model) fileVersion() int {
-	if m.provenance != nil {
+	if m.provenance != nil || m.requirements != nil {
 		return 2
 	}
 	for _, in := range m.schema.Inputs {
@@ -54,6 +54,13 @@ func (m *Model) WriteJSON(w io.Writer) error {
 	}
 	if s.Classes != nil {
 		out.printf(",\n  \"target\": %s,\n  \"classes\": %s", quoted(s.Target), quoted(s.Classes))
+	}
+	if m.requirements != nil {
+		out.printf(",\n  \"requirements\": ")
+		out.lines(len(m.requirements), "  ", func(i int) {
+			text, _ := json.Marshal(m.requirements[i]) // WithRequirements has checked its numbers.
+			out.printf("%s", text)
+		})
 	}
 	if m.provenance != nil {
 		text, _ := json.Marshal(m.provenance) // WithProvenance has checked that it marshals.

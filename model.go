@@ -20,7 +20,8 @@ type Model struct {
 	hash   atomic.Pointer[string] // kept, since a proof for each row of a table asks for it
 	notes  []string               // what the operation that made it assumed
 
-	provenance *Provenance
+	provenance   *Provenance
+	requirements []Requirement
 }
 
 type handle = graph.Handle
@@ -30,6 +31,13 @@ func newModel(net *Network, schema Schema) *Model {
 	m := &Model{net: net, schema: schema}
 	m.handle = graph.NewHandle(m.source)
 	return m
+}
+
+// copied returns the same model with the same records, for a caller that changes one of them.
+func (m *Model) copied() *Model {
+	c := newModel(m.net, m.schema)
+	c.origin, c.provenance, c.requirements = m.origin, m.provenance, m.requirements
+	return c
 }
 
 // source is the model as package graph lowers it.

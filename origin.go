@@ -26,7 +26,7 @@ func (m *Model) Origin() Origin { return m.origin.clone() }
 
 // WithOrigin returns the same model with another origin. It is for the readers of formats.
 func (m *Model) WithOrigin(origin Origin) *Model {
-	copied := newModel(m.net, m.schema)
-	copied.origin, copied.provenance = origin.clone(), m.provenance
+	copied := m.copied()
+	copied.origin = origin.clone()
 	return copied
 }

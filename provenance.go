@@ -102,8 +102,8 @@ func (m *Model) WithProvenance(provenance *Provenance) (*Model, error) {
 	if err := provenance.check(len(m.schema.Outputs)); err != nil {
 		return nil, fmt.Errorf("the model's provenance: %w", err)
 	}
-	recorded := newModel(m.net, m.schema)
-	recorded.origin, recorded.provenance = m.origin, provenance.clone()
+	recorded := m.copied()
+	recorded.provenance = provenance.clone()
 	return recorded, nil
 }
 

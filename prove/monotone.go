@@ -2,55 +2,64 @@ package prove
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/proof/bound"
 )
-
-// Trend is the claim that an output never falls as a numeric input rises and the others stay,
-// or if Decreasing is set that it never rises. Input and Output are places in the model's schema.
-type Trend struct {
-	Input, Output int
-	Decreasing    bool
-}
 
 // MonotoneResult is what [Monotone] finds.
 type MonotoneResult struct {
 	Report
 	Trend   Trend
 	Verdict Verdict
+	// Everywhere says that the weights alone show the trend, for every row in the box and beyond it.
+	Everywhere bool
 	// From and To refute the trend. They differ only in its input, which is greater in To.
 	From, To *Witness
 }
 
 // Monotone proves or refutes a trend on a box. It is an error if the box pins the trend's input.
+// It searches only if the weights alone do not show the trend.
 func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Trend, options *Options) (*MonotoneResult, error) {
+	all, err := Trends(ctx, model, box, []Trend{trend}, options)
+	if err != nil {
+		return nil, err
+	}
+	return all.Trends[0], nil
+}
+
+// monotone is Monotone for a trend that has been checked, and may be known to hold everywhere.
+func monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Trend, everywhere bool, options *Options) (*MonotoneResult, error) {
 	p, err := newPlan(monotoneCommand, model, box, options)
 	if err != nil {
 		return nil, err
 	}
-	schema := model.Schema()
-	switch {
-	case trend.Input < 0 || trend.Input >= len(schema.Inputs):
-		return nil, fmt.Errorf("there is no input %d: the model has %d", trend.Input, len(schema.Inputs))
-	case trend.Output < 0 || trend.Output >= len(schema.Outputs):
-		return nil, fmt.Errorf("there is no output %d: the model has %d", trend.Output, len(schema.Outputs))
-	case schema.Inputs[trend.Input].Levels != nil:
-		return nil, fmt.Errorf("%q is a category, so it cannot rise", schema.Inputs[trend.Input].Name)
-	}
-	if side := p.start.Setup.Report.Box[trend.Input]; side.Min == side.Max {
-		return nil, fmt.Errorf("the box pins %q, so it cannot rise and any trend would hold; give it a range, LO:HI",
-			schema.Inputs[trend.Input].Name)
-	}
 	p.start.Setup.Trend, p.question["trend"] = trend, trend
 	p.targets = []target{{decides: true, opposite: -1}}
+	if everywhere {
+		p.start.Setup.Everywhere = true
+		ctx = context.WithoutCancel(ctx) // There is nothing to wait for.
+		if p.Shards == 0 {
+			p.Checkpoint = "" // It may hold a search that is no longer needed.
+		}
+	} else {
+		p.addTrend(model, trend)
+	}
+	f, err := p.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.monotoneResult(), nil
+}
+
+// addTrend adds the goal of going against a trend.
+func (p *plan) addTrend(model *plica.Model, trend Trend) {
 	p.describe = func(w *witness) { w.Outputs, w.SecondOutputs = predict(model, w.Row), predict(model, w.Second) }
 	against := -1.0
 	if trend.Decreasing {
 		against = 1
 	}
-	s := newSpace(schema.Inputs, given(p.start.Setup.Report.Box, trend.Input))
+	s := newSpace(p.start.Setup.Report.Schema.Inputs, given(p.start.Setup.Report.Box, trend.Input))
 	w := s.wire(model)
 	_, sign, inner := w.Peel(w.output(trend.Output), true)
 	g, i := w.Graph(inner), s.first[trend.Input]
@@ -59,11 +68,6 @@ func Monotone(ctx context.Context, model *plica.Model, box plica.Box, trend Tren
 	} else {
 		p.addSlopes(g, s, Norm2, goal{outputs: []int{0}, strict: []bool{true}, sign: against * sign, input: i})
 	}
-	f, err := p.run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return f.monotoneResult(), nil
 }
 
 // addSteeperPair adds the goal of two rows that differ in one input, between which sign·output rises
@@ -96,7 +100,7 @@ func predict(model *plica.Model, row []float64) []float64 {
 }
 
 func (f findings) monotoneResult() *MonotoneResult {
-	r := &MonotoneResult{Report: f.Report, Trend: f.Trend, Verdict: f.verdict()}
+	r := &MonotoneResult{Report: f.Report, Trend: f.Trend, Verdict: f.verdict(), Everywhere: f.Everywhere}
 	if w := f.targets[0].Best; w.Refutes {
 		r.From, r.To = &Witness{w.Row, w.Outputs, w.Rounded}, &Witness{w.Second, w.SecondOutputs, w.Rounded}
 	}

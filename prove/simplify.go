@@ -25,6 +25,8 @@ type SimplifyResult struct {
 	// Difference bounds how far any output differs from the first model's on the box. It comes from
 	// rounding the weights that were multiplied or added, and is 0 if none was rounded.
 	Difference float64
+	// Dropped lists the requirements of the first model that the new one is not proved to meet on every row.
+	Dropped []plica.Requirement
 
 	// These count hidden units. A Dead one is constant on the box, and an AlwaysOn one is on a single
 	// sloping piece of its activation. A Duplicate is a multiple of another, and nothing reads an
@@ -70,6 +72,7 @@ func Simplify(ctx context.Context, model *plica.Model, box plica.Box, options *O
 	if r.Simplified, err = plica.NewModel(network, schemaOn(model.Schema(), r.Box)); err != nil {
 		return nil, err
 	}
+	r.Simplified, r.Dropped = plica.Inherit(r.Simplified, model)
 	return r, nil
 }
 

@@ -42,7 +42,8 @@ type setup struct {
 	Limit  float64
 	Empty  bool
 
-	Rounding []float64 // by output
+	Rounding   []float64 // by output
+	Everywhere bool      // The trend needed no search.
 }
 
 // found is what is known of a target.

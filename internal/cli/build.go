@@ -23,6 +23,7 @@ type built struct {
 	rounded bool    // a weight had to be rounded to float64
 	bound   float64 // the proved largest error of an approximation, on the model's box
 	notes   []string
+	sources []*plica.Model // whose requirements it may inherit
 }
 
 func builtModel(model *plica.Model, err error) (built, error) { return builtRounding(model, true, err) }
@@ -61,7 +62,9 @@ func (a *app) builder(cmd *cobra.Command, build func(args []string) (built, erro
 				return err
 			}
 		}
-		if b.model, err = renamed(b.model, inputNames, outputNames); err != nil {
+		heir, dropped := plica.Inherit(b.model, b.sources...)
+		a.warnOfDropped(dropped)
+		if b.model, err = renamed(heir, inputNames, outputNames); err != nil {
 			return err
 		}
 		if err := a.saveModel(path, b.model); err != nil {

@@ -80,16 +80,19 @@ func (a *app) operation(cmd *cobra.Command, compose func([]*plica.Model) (built,
 	cmd.Flags().BoolVar(&logits, "logits", false, "take each model before its sigmoid or softmax link")
 	return a.builder(cmd, func(paths []string) (built, error) {
 		models := make([]*plica.Model, len(paths))
+		var sources []*plica.Model
 		for i, path := range paths {
 			model, err := files.load(path)
 			if err != nil {
 				return built{}, err
 			}
+			sources = append(sources, model)
 			if models[i] = model; logits {
 				models[i] = model.Logits()
 			}
 		}
 		result, err := compose(models)
+		result.sources = sources
 		if err == nil {
 			a.noteAll(result.notes)
 		} else if len(paths) > 1 {

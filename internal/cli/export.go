@@ -26,6 +26,8 @@ type exportResult struct {
 	Box        namedValues     `json:"box,omitempty"` // on which the rounding is bounded
 	BoxMissing namedValues     `json:"box_missing,omitempty"`
 
+	Requirements []requirementResult `json:"requirements,omitempty"`
+
 	scope prove.Report
 }
 
@@ -48,7 +50,8 @@ func (a *app) exportCommand() *cobra.Command {
 .safetensors or .json. Filling, encoding and scaling go with it.
 
 For C, export states the flash and stack that the data takes, and proves how far float32
-rounding can move each output anywhere in the box. --box changes the box that the file records.`,
+rounding can move each output anywhere in the box. --box changes the box that the file records.
+It also says which of the model's requirements survive that rounding.`,
 		Example: `  plica export pump.json -o pump.c --clamp --selftest
   plica export pump.json -o pump.onnx
   plica export weights.safetensors --activation relu -o net.go --package control`,
@@ -73,7 +76,14 @@ rounding can move each output anywhere in the box. --box changes the box that th
 			if err != nil {
 				return err
 			}
-			return a.report(result, func() { a.printExport(result) })
+			result.Requirements, err = exportedRequirements(output, model, result.Rounding)
+			if err != nil {
+				return err
+			}
+			return a.report(result, func() {
+				a.printExport(result)
+				a.printExportedRequirements(output, result.Requirements)
+			})
 		},
 	}
 	models.register(cmd)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,45 +12,84 @@ import (
 	"github.com/plica-nn/plica/prove"
 )
 
+// trendFlags names trends of one output.
+type trendFlags struct {
+	increasing, decreasing []string
+	output                 string
+}
+
 func (a *app) monotoneCommand() *cobra.Command {
 	var f proofFlags
-	var increasing, decreasing []string
-	var output string
+	var named trendFlags
 	cmd := &cobra.Command{
-		Use:   "monotone MODEL --increasing NAME",
+		Use:   "monotone MODEL [--increasing NAME]… [--decreasing NAME]…",
 		Short: "Prove or refute that an output never falls as an input rises",
-		Long: `Prove that an output never falls as one input rises and the others stay, anywhere in a box,
+		Long: `Prove that an output never falls as an input rises and the others stay, anywhere in a box,
 or refute it with two rows that show it. With --decreasing, the output must never rise.
+With neither flag, the trends are those that the model records.
 
-Exit status: 0 proved, 1 refuted, 3 undecided.`,
-		Example: `  plica monotone pump.json --increasing rpm
+Where the signs of the weights show a trend, as after 'fit --increasing', the proof takes no search
+and holds beyond the box too.
+
+Exit status: 0 all proved, 1 any refuted, 3 undecided.`,
+		Example: `  plica monotone pump.json
+  plica monotone pump.json --increasing rpm --decreasing "temp C"
   plica monotone penguins.json --decreasing bill_length_mm --of p_Adelie`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(increasing)+len(decreasing) != 1 {
-				return usageError(cmd, errors.New("name one input, with --increasing or --decreasing"))
-			}
 			model, box, err := f.loadWithBox(args[0])
 			if err != nil {
 				return err
 			}
-			trend := prove.Trend{Decreasing: len(decreasing) > 0}
-			if trend.Input, err = findInput(model.Schema().Inputs, append(increasing, decreasing...)[0]); err != nil {
+			trends, err := named.trends(model)
+			if err != nil {
 				return err
 			}
-			if trend.Output, err = chooseOutput(model, output); err != nil {
+			if len(trends) == 0 {
+				return usageError(cmd, errors.New("the model records no such trend, so name an input with --increasing or --decreasing"))
+			}
+			r, err := runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.TrendsResult, error) {
+				return prove.Trends(ctx, model, box, trends, options)
+			})
+			if err != nil {
 				return err
 			}
-			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.MonotoneResult, error) {
-				return prove.Monotone(ctx, model, box, trend, options)
-			}))
+			if r.Part != nil {
+				return a.reportShard(r.Part, nil)
+			}
+			return a.reportTrends(r, model)
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringArrayVar(&increasing, "increasing", nil, "the output never falls as the input `NAME` rises")
-	cmd.Flags().StringArrayVar(&decreasing, "decreasing", nil, "the output never rises as the input `NAME` rises")
-	cmd.Flags().StringVar(&output, "of", "", "the `OUTPUT` or class that the claim is about, if there are several")
+	flags := cmd.Flags()
+	flags.StringArrayVar(&named.increasing, "increasing", nil, "the output never falls as the input `NAME` rises; may be repeated")
+	flags.StringArrayVar(&named.decreasing, "decreasing", nil, "the output never rises as the input `NAME` rises; may be repeated")
+	flags.StringVar(&named.output, "of", "", "the `OUTPUT` or class that the claim is about, if there are several")
 	return cmd
+}
+
+// trends returns those that the flags name, or else those that the model records.
+func (f *trendFlags) trends(model *plica.Model) ([]prove.Trend, error) {
+	names := slices.Concat(f.increasing, f.decreasing)
+	if len(names) == 0 && f.output == "" {
+		return prove.RecordedTrends(model), nil
+	}
+	var trends []prove.Trend
+	for i, name := range names {
+		input, err := findInput(model.Schema().Inputs, name)
+		if err != nil {
+			return nil, err
+		}
+		trends = append(trends, prove.Trend{Input: input, Decreasing: i >= len(f.increasing)})
+	}
+	output, err := chooseOutput(model, f.output)
+	if len(names) == 0 {
+		return slices.DeleteFunc(prove.RecordedTrends(model), func(t prove.Trend) bool { return t.Output != output }), err
+	}
+	for i := range trends {
+		trends[i].Output = output
+	}
+	return trends, err
 }
 
 // chooseOutput finds an output by its name or its class. The only output needs no name.
@@ -63,43 +103,4 @@ func chooseOutput(model *plica.Model, name string) (int, error) {
 		return 0, fmt.Errorf("the model has %d outputs: choose one with --of from %s", len(names), displayNames(names))
 	}
 	return schema.FindOutput(name)
-}
-
-func (a *app) reportMonotone(r *prove.MonotoneResult) error {
-	result := struct {
-		Verdict   string         `json:"verdict"`
-		Output    string         `json:"output"`
-		Input     string         `json:"input"`
-		Direction string         `json:"direction"`
-		From      *witnessResult `json:"from,omitempty"`
-		To        *witnessResult `json:"to,omitempty"`
-		proofScope
-	}{
-		r.Verdict.String(), r.Schema.Outputs[r.Trend.Output].Name, r.Schema.Inputs[r.Trend.Input].Name, "increasing",
-		newWitnessResult(r.Schema, r.From), newWitnessResult(r.Schema, r.To), newProofScope(r.Report),
-	}
-	against := "falls"
-	if r.Trend.Decreasing {
-		result.Direction, against = "decreasing", "rises"
-	}
-	if err := a.report(result, func() {
-		output, input := displayName(result.Output), displayName(result.Input)
-		switch r.Verdict {
-		case prove.Proved:
-			a.printf("proved: %s never %s as %s rises\n", output, against, input)
-		case prove.Unknown:
-			a.printf("unknown: no rows were found between which %s %s as %s rises, but there may be some\n", output, against, input)
-		case prove.Refuted:
-			a.printf("refuted: %s %s as %s rises\n", output, against, input)
-			row := func(label string, w *witnessResult) []string {
-				return []string{"  " + label, w.Outputs[min(r.Trend.Output, len(w.Outputs)):min(r.Trend.Output+1, len(w.Outputs))].String(), "at " + w.At.String()}
-			}
-			a.printTable([][]string{row("from", result.From), row("to", result.To)})
-		}
-		a.printScope(r.Report)
-	}); err != nil {
-		return err
-	}
-	a.warnIfRounded(r.From)
-	return a.proofStatus(r.Report, r.Verdict)
 }

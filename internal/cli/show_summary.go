@@ -19,6 +19,8 @@ type modelSummary struct {
 	Link     string          `json:"link"`
 	Target   string          `json:"target,omitempty"`
 	Classes  []string        `json:"classes,omitempty"`
+
+	Requirements []requirementResult `json:"requirements,omitempty"`
 }
 
 type layerSummary struct {
@@ -55,6 +57,7 @@ func summarize(model *plica.Model) modelSummary {
 	s := modelSummary{
 		networkCounts: countNetwork(net), Function: functionClass(net),
 		Link: schema.Link.String(), Target: schema.Target, Classes: schema.Classes,
+		Requirements: proveRecorded(model),
 	}
 	for _, l := range net.Layers() {
 		counts := map[string]int{}
@@ -130,6 +133,7 @@ func (a *app) printSummary(path string, s modelSummary) {
 	if s.Classes != nil {
 		a.printf("\nThe classes, from the column %q, are %s.\n", s.Target, displayNames(s.Classes))
 	}
+	a.printRequirements(s.Requirements)
 }
 
 // printSection prints a table after a blank line. --json has the rows that it leaves out.

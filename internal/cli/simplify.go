@@ -47,6 +47,7 @@ After a time-out the model is still written, with the undecided units kept, and 
 			if err := a.saveWork(output, r.Simplified); err != nil {
 				return err
 			}
+			a.warnOfDropped(r.Dropped)
 			return a.reportSimplify(r, model, output)
 		},
 	}

@@ -3,9 +3,10 @@ package explore
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 // savedModel is the file of a model that was made or changed in the page.
@@ -14,18 +15,7 @@ const savedModel = "model.json"
 // command is plica's arguments. It reaches the page as a line for a POSIX shell.
 type command []string
 
-var needsNoQuotes = regexp.MustCompile(`^[\w.,:/@%+-][\w.,:/@%+=-]*$`)
-
-func (c command) MarshalJSON() ([]byte, error) {
-	words := []string{"plica"}
-	for _, word := range c {
-		if !needsNoQuotes.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		words = append(words, word)
-	}
-	return json.Marshal(strings.Join(words, " "))
-}
+func (c command) MarshalJSON() ([]byte, error) { return json.Marshal(wording.CommandLine(c)) }
 
 // asOperand keeps a file's name from being read as a flag.
 func asOperand(file string) string {

@@ -16,6 +16,8 @@ type columns struct {
 	Classes    []string          `json:"classes,omitempty"`
 	Target     string            `json:"target,omitempty"`
 	Provenance *plica.Provenance `json:"provenance,omitempty"`
+
+	Requirements []plica.Requirement `json:"requirements,omitempty"`
 }
 
 type input struct {
@@ -33,6 +35,7 @@ type input struct {
 func Encode(model *plica.Model) string {
 	schema := model.Schema()
 	c := columns{Classes: schema.Classes, Target: schema.Target, Provenance: model.Provenance()}
+	c.Requirements = model.Requirements()
 	for _, in := range schema.Inputs {
 		recorded := input{Name: in.Name, Levels: in.Levels, Flagged: in.Flagged, Missing: in.Missing}
 		recorded.Refused, recorded.Required = in.Refused, in.Required
@@ -75,7 +78,7 @@ func Decode(text string) (plica.Schema, error) {
 	return schema, nil
 }
 
-// NewModel is [plica.NewModel], with the provenance that a file's metadata records, if any.
+// NewModel is [plica.NewModel], with the provenance and the requirements that a file's metadata records, if any.
 func NewModel(net *plica.Network, schema plica.Schema, metadata map[string]string) (*plica.Model, error) {
 	model, err := plica.NewModel(net, schema)
 	if err != nil || metadata[Key] == "" {
@@ -83,6 +86,10 @@ func NewModel(net *plica.Network, schema plica.Schema, metadata map[string]strin
 	}
 	var c columns
 	if err := json.Unmarshal([]byte(metadata[Key]), &c); err != nil {
+		return nil, fmt.Errorf("its metadata %q: %w", Key, err)
+	}
+	model, err = model.WithRequirements(c.Requirements...)
+	if err != nil {
 		return nil, fmt.Errorf("its metadata %q: %w", Key, err)
 	}
 	return model.WithProvenance(c.Provenance)
