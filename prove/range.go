@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/num/interval"
@@ -21,9 +22,10 @@ type RangeResult struct {
 // Range bounds each output's least and greatest value on a box. Here and throughout the package,
 // a nil box is the model's own.
 //
+// A side that is narrower than one float64 is rounded outward, as the result's Box shows.
 // An output that is shown to be unbounded has an infinite Proved in a result that is Complete.
 func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Options) (*RangeResult, error) {
-	p, err := newPlan(rangeCommand, model, box, options)
+	p, err := newPlan(rangeCommand, model, roundedOutward(box), options)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +54,19 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 		return nil, err
 	}
 	return f.rangeResult(), nil
+}
+
+// roundedOutward gives each side that holds only one float64 the ends that a proof has to cover.
+// Otherwise no row could attain an extreme that lies beside that float.
+func roundedOutward(box plica.Box) plica.Box {
+	box = slices.Clone(box)
+	for i := range box {
+		if side := &box[i]; side.Min == side.Max {
+			side.Min, side.Max = side.Outer()
+			side.WidenMin, side.WidenMax = false, false
+		}
+	}
+	return box
 }
 
 func (f findings) rangeResult() *RangeResult {

@@ -82,7 +82,7 @@ func (r *regionsRun) chooseSlice() (err error) {
 // chooseVaried pins each input that neither --vary nor --box names.
 func (r *regionsRun) chooseVaried() (err error) {
 	inputs := r.slice.model.Schema().Inputs
-	row, err := notation.ParseRow(inputs, r.at)
+	row, err := notation.ChangeRow(inputs, notation.TypicalRow(r.slice.model), r.at)
 	if err != nil {
 		return fmt.Errorf("--at: %w", err)
 	}
@@ -91,12 +91,13 @@ func (r *regionsRun) chooseVaried() (err error) {
 		return fmt.Errorf("--vary: %w", err)
 	}
 	held := map[int]plica.Side{}
-	for i, value := range notation.TypicalRow(r.slice.model) {
-		if !math.IsNaN(row[i]) {
-			value = row[i]
-		}
-		if !kept[i] {
-			held[i] = inputs[i].Pin(value)
+	for i, in := range inputs {
+		switch {
+		case kept[i]:
+		case math.IsNaN(row[i]) && in.Levels == nil && !in.HasFill:
+			return fmt.Errorf("--at: the model has no fill for %q, so it cannot be missing", in.Name)
+		default:
+			held[i] = in.Pin(row[i])
 		}
 	}
 	r.slice.box, err = r.boxes.boxHolding(r.slice.model, held)

@@ -46,6 +46,11 @@ func (x Inputs) Cut(text string) (input int, value string, err error) {
 // ParseRow reads one row: values in order, or NAME=VALUE, separated by commas or given in several
 // texts. An input that is left out is missing.
 func ParseRow(inputs []plica.Input, texts []string) ([]float64, error) {
+	return ChangeRow(inputs, slices.Repeat([]float64{math.NaN()}, len(inputs)), texts)
+}
+
+// ChangeRow is [ParseRow] where an input that is left out keeps its value in another row.
+func ChangeRow(inputs []plica.Input, from []float64, texts []string) ([]float64, error) {
 	var cells []string
 	for _, text := range texts {
 		if strings.Count(text, "=") == 1 {
@@ -55,7 +60,7 @@ func ParseRow(inputs []plica.Input, texts []string) ([]float64, error) {
 		}
 	}
 	index := InputsOf(inputs)
-	row, given := slices.Repeat([]float64{math.NaN()}, len(inputs)), make([]bool, len(inputs))
+	row, given := slices.Clone(from), make([]bool, len(inputs))
 	for i, cell := range cells {
 		var err error
 		if strings.Contains(cell, "=") {
