@@ -22,7 +22,15 @@ type Evaluator[T float32 | float64] struct {
 	encodes      bool // whether a finite row needs any work before the network
 	decodes      bool
 	calls, tiles sync.Pool // of *call[T] and *tile[T]
+
+	differentiators             sync.Pool  // of *rowDifferentiator
+	predicting, differentiating rowWork[T] // bound once, since binding a method allocates
 }
+
+// rowWork fills out for the rows of in from one index up to another.
+type rowWork[T float32 | float64] func(out, in []T, from, to int) error
+
+const workPerShare = 1 << 21 // about 50 µs, below which a second thread does not pay
 
 // Compile packs a model's weights for the vector kernels. A large call to the evaluator is shared
 // among at most the given number of threads, and 0 means all of them.
@@ -40,7 +48,9 @@ func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) 
 		threads = runtime.GOMAXPROCS(0)
 	}
 	e := &Evaluator[T]{graph: g, net: net, threads: threads, encodes: g.Encodes(), decodes: g.Decodes()}
-	e.calls.New = func() any { return &call[T]{e: e} }
+	e.calls.New = func() any { return &call[T]{} }
+	e.differentiators.New = func() any { return newRowDifferentiator(g) }
+	e.predicting, e.differentiating = e.predictRows, e.differentiateRows
 	e.tiles.New = func() any { return &tile[T]{make([]T, net.TileRows()*m.net.Inputs()), net.NewScratch()} }
 	return e, nil
 }
@@ -55,13 +65,18 @@ func (e *Evaluator[T]) Predict(out, in []T) error {
 	if len(in) != rows*inputs || len(out) != rows*outputs {
 		return fmt.Errorf("the model maps rows of %d to rows of %d, but in has %d values and out has %d", inputs, outputs, len(in), len(out))
 	}
-	const workPerShare = 1 << 21 // about 50 µs, below which a second thread does not pay
 	share := (1 + workPerShare/(e.net.Work()*e.net.TileRows())) * e.net.TileRows()
+	return e.spread(e.predicting, out, in, rows, share)
+}
+
+// spread gives the threads a share of the rows at a time.
+func (e *Evaluator[T]) spread(work rowWork[T], out, in []T, rows, share int) error {
 	if e.threads == 1 || rows <= share {
-		return e.predictRows(out, in, 0, rows)
+		return work(out, in, 0, rows)
 	}
 	c := e.calls.Get().(*call[T])
 	defer e.calls.Put(c)
+	c.work = work
 	c.out, c.in, c.rows, c.share, c.failed = out, in, rows, share, rows
 	c.loop.Run(e.threads, (rows+share-1)/share, c)
 	err := c.err
@@ -69,9 +84,9 @@ func (e *Evaluator[T]) Predict(out, in []T) error {
 	return err
 }
 
-// call is a Predict that threads share.
+// call is work that threads share.
 type call[T float32 | float64] struct {
-	e           *Evaluator[T]
+	work        rowWork[T]
 	loop        parallel.Loop
 	out, in     []T
 	rows, share int
@@ -83,7 +98,7 @@ type call[T float32 | float64] struct {
 
 func (c *call[T]) Do(item, _ int) {
 	from := item * c.share
-	if err := c.e.predictRows(c.out, c.in, from, min(from+c.share, c.rows)); err != nil {
+	if err := c.work(c.out, c.in, from, min(from+c.share, c.rows)); err != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if from < c.failed {

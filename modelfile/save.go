@@ -29,6 +29,8 @@ type SaveOptions struct {
 	Clamp bool
 	// SelfTest adds a function to the C that checks the compiled code against the model.
 	SelfTest bool
+	// Jacobian adds a function to C and Go that gives the derivatives, as [plica.Model.Jacobian] does.
+	Jacobian bool
 	// Force lets [Save] replace a file that is write-protected or of another kind, or source that
 	// plica did not write.
 	Force bool
@@ -61,7 +63,7 @@ func encode(name string, model *plica.Model, o SaveOptions) (files []File, err e
 	for _, name := range names {
 		files = append(files, File{Name: name})
 	}
-	source := emit.Options{Name: o.nameFor(name), Clamp: o.Clamp, SelfTest: o.SelfTest}
+	source := emit.Options{Name: o.nameFor(name), Clamp: o.Clamp, SelfTest: o.SelfTest, Jacobian: o.Jacobian}
 	switch extension(name) {
 	case ".json":
 		var text bytes.Buffer
@@ -114,6 +116,8 @@ func (o SaveOptions) check(path string, model *plica.Model) error {
 		return errors.New("only .c and .go have a function to name")
 	case o.Package != "" && format != ".go":
 		return errors.New("only .go has a package")
+	case o.Jacobian && !isSource:
+		return errors.New("only .c and .go can have a Jacobian")
 	case o.SelfTest && format != ".c":
 		return errors.New("only .c has a self-test")
 	case o.Clamp && !isSource && format != ".onnx":

@@ -15,11 +15,15 @@ import (
 type Predictor struct {
 	// Matcher has counted the rows so far.
 	*Matcher
+	// Gradient asks for derivatives too. Set it before the header or any row is taken.
+	Gradient bool
+
 	schema    plica.Schema
 	evaluator *plica.Evaluator[float64]
 
-	in, out  []float64
-	overflow string // the place of the first row with an output that is not finite
+	in, out             []float64
+	jacobians, gradient []float64
+	overflow            string // the place of the first row with an output that is not finite
 }
 
 // Prediction is a model's answer for one row of a table.
@@ -29,6 +33,9 @@ type Prediction struct {
 	Class string
 	// Outputs last until the next row. A classifier's log-probabilities are turned into probabilities.
 	Outputs []float64
+	// Gradient, if it was asked for, has the derivative of the first of Outputs by each input that is a
+	// number, then those of the second, and so on, as [plica.Model.Jacobian] defines them. It lasts as long.
+	Gradient []float64
 }
 
 // NewPredictor returns a Predictor that uses at most that many threads, or one for each core if it is 0.
@@ -40,8 +47,9 @@ func NewPredictor(model *plica.Model, threads int) (*Predictor, error) {
 	return &Predictor{Matcher: NewMatcher(model), schema: model.Schema(), evaluator: evaluator}, nil
 }
 
-// Header names the kept columns, then a classifier's class, and then each output. A name that is taken
-// gets _predicted, so that a kept target can stand beside its prediction.
+// Header names the kept columns, then a classifier's class, each output, and then each derivative, such as
+// d(power)/d(rpm). A name that is taken gets _predicted, so that a kept target can
+// stand beside its prediction.
 func (p *Predictor) Header(kept []Text) (names []string) {
 	taken := map[string]bool{}
 	for _, column := range kept {
@@ -56,11 +64,20 @@ func (p *Predictor) Header(kept []Text) (names []string) {
 	if p.schema.Classes != nil {
 		add(p.schema.Target)
 	}
+	var derivatives []string
 	for i, out := range p.schema.Outputs {
 		if p.schema.Classes != nil && p.schema.Link != plica.LinkNone {
 			out.Name = "p_" + p.schema.Classes[i]
 		}
 		add(out.Name)
+		for _, in := range p.schema.Inputs {
+			if p.Gradient && in.Levels == nil {
+				derivatives = append(derivatives, fmt.Sprintf("d(%s)/d(%s)", out.Name, in.Name))
+			}
+		}
+	}
+	for _, name := range derivatives {
+		add(name)
 	}
 	return names
 }
@@ -70,6 +87,9 @@ func (p *Predictor) Rows(ctx context.Context, t *Table) iter.Seq2[Prediction, er
 	const mostValues = 1 << 17 // A model may make far more numbers than it reads.
 	width := len(p.schema.Outputs)
 	step := 1 + mostValues/width
+	if p.Gradient {
+		step = 1 + step/len(p.schema.Inputs)
+	}
 	return func(yield func(Prediction, error) bool) {
 		for from := 0; from < t.Len(); from += step {
 			to := min(from+step, t.Len())
@@ -78,7 +98,11 @@ func (p *Predictor) Rows(ctx context.Context, t *Table) iter.Seq2[Prediction, er
 				return
 			}
 			for row := from; row < to; row++ {
-				if !yield(p.answer(t, row, p.out[(row-from)*width:][:width]), nil) {
+				answer := p.answer(t, row, p.out[(row-from)*width:][:width])
+				if p.Gradient {
+					answer.Gradient = p.gradientOf(answer.Outputs, p.jacobians[(row-from)*width*len(p.schema.Inputs):])
+				}
+				if !yield(answer, nil) {
 					return
 				}
 			}
@@ -95,7 +119,30 @@ func (p *Predictor) evaluate(ctx context.Context, t *Table, from, to int) (err e
 	}
 	size := (to - from) * len(p.schema.Outputs)
 	p.out = slices.Grow(p.out[:0], size)[:size]
-	return p.evaluator.Predict(p.out, p.in)
+	if err := p.evaluator.Predict(p.out, p.in); err != nil || !p.Gradient {
+		return err
+	}
+	size *= len(p.schema.Inputs)
+	p.jacobians = slices.Grow(p.jacobians[:0], size)[:size]
+	return p.evaluator.Jacobian(p.jacobians, p.in)
+}
+
+// gradientOf takes the derivatives by numbers from a row's Jacobian.
+func (p *Predictor) gradientOf(outputs, jacobian []float64) []float64 {
+	inputs := p.schema.Inputs
+	p.gradient = p.gradient[:0]
+	for i, output := range outputs {
+		factor := 1.0
+		if p.schema.Classes != nil && p.schema.Link == plica.LinkLogSoftmax {
+			factor = output // It is the exponential of the model's.
+		}
+		for j := range inputs {
+			if inputs[j].Levels == nil {
+				p.gradient = append(p.gradient, factor*jacobian[i*len(inputs)+j])
+			}
+		}
+	}
+	return p.gradient
 }
 
 func (p *Predictor) answer(t *Table, row int, outputs []float64) Prediction {

@@ -22,6 +22,7 @@ type predictFlags struct {
 	output           string
 	layer, threads   int
 	logits, verbatim bool
+	gradient         bool
 }
 
 func (a *app) predictCommand() *cobra.Command {
@@ -38,7 +39,8 @@ streamed, evaluated in float64 and printed to round-trip.
 DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 		Example: `  plica predict pump.json new-rows.csv --keep id -o predictions.csv
   printf 'rpm,temp C,pressure_pa,fluid\n2400,50,150000,oil\n' | plica predict pump.json -
-  plica predict pump.json pump.csv --layer 2    # learned features`,
+  plica predict pump.json pump.csv --layer 2    # learned features
+  plica predict pump.json pump.csv --gradient   # slopes, in the table's units`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := a.predict(cmd, &f, args[0], args[1])
@@ -54,6 +56,7 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	flags.StringArrayVar(&f.keep, "keep", nil, "copy this `COLUMN` to the front of the result; may be repeated")
 	flags.IntVar(&f.layer, "layer", 0, "write the activations of layer `K`, counted from 1, in place of the outputs")
 	flags.BoolVar(&f.logits, "logits", false, "write the scores before the sigmoid or softmax")
+	flags.BoolVar(&f.gradient, "gradient", false, "also write each output's derivative by each number, as d(OUTPUT)/d(INPUT)")
 	flags.BoolVar(&f.verbatim, "verbatim", false, "put no apostrophe before text that a spreadsheet would run as a formula")
 	flags.IntVar(&f.threads, "threads", 0, "use at most `N` threads (default: one for each core)")
 	f.model.register(cmd)
@@ -90,6 +93,7 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if err != nil {
 		return err
 	}
+	predictor.Gradient = f.gradient
 	source, err := f.data.source(cmd, dataPath, table.Options{Model: model, Keep: f.keep})
 	if err != nil {
 		return err
@@ -153,6 +157,7 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 func (p *prediction) writeTable(ctx context.Context, rows *rowWriter, t *table.Table) error {
 	const mostPending = 1 << 20
 	var texts []string
+	var numbers []float64
 	for answer, err := range p.Rows(ctx, t) {
 		if err != nil {
 			p.badRows = err
@@ -165,7 +170,8 @@ func (p *prediction) writeTable(ctx context.Context, rows *rowWriter, t *table.T
 		if p.classifies {
 			texts = append(texts, answer.Class)
 		}
-		rows.add(texts, answer.Outputs)
+		numbers = append(append(numbers[:0], answer.Outputs...), answer.Gradient...)
+		rows.add(texts, numbers)
 		p.summary.Count++
 		if len(rows.pending) >= mostPending || answer.Row == t.Len()-1 {
 			if err := rows.flush(); err != nil {

@@ -29,7 +29,8 @@ func C(model *plica.Model, options Options) (source, header []byte, err error) {
 		return nil, nil, err
 	}
 	p := newProgram(model, options)
-	p.nameConstants(upperSnake, "h", "inputs", "outputs", "classes", "outside box", "missing", "unknown level", "flash bytes", "stack bytes")
+	p.nameConstants(upperSnake, "h", "inputs", "outputs", "classes", "outside box", "missing", "unknown level",
+		"flash bytes", "stack bytes", "jacobian stack bytes")
 	if options.SelfTest {
 		if p.Samples, err = samples(model, analysis); err != nil {
 			return nil, nil, err

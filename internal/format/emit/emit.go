@@ -22,6 +22,7 @@ type Options struct {
 	Package  string // of the Go
 	Clamp    bool   // hold each number to the model's box
 	SelfTest bool   // add a function that checks the compiled C
+	Jacobian bool   // add a function that gives the derivatives
 }
 
 //go:embed *.tmpl
@@ -94,6 +95,9 @@ func newProgram(model *plica.Model, options Options) *program {
 	p.columns = graph.Of(model).Columns
 	p.tabulateColumns()
 	p.tabulateScaling(g)
+	if options.Jacobian {
+		p.addJacobian()
+	}
 	return p
 }
 

@@ -16,15 +16,21 @@ func TestTemplatesHaveEveryActivation(t *testing.T) {
 			continue
 		}
 		model := modeltest.Model(t, plica.Schema{}, modeltest.Layer(t, [][]float64{{1}}, []float64{0}, kind.String()))
-		options := Options{Name: "net", Header: "net.h", Package: "net"}
+		options := Options{Name: "net", Header: "net.h", Package: "net", Jacobian: true}
 		name := newProgram(model, options).Layers[0].Activations[0].Kind
 		inC, _, err := C(model, options)
 		if err != nil || !strings.Contains(string(inC), "static float net_"+name+"(") {
 			t.Errorf("c_functions.tmpl lacks %v (%v)", kind, err)
 		}
+		if !strings.Contains(string(inC), "static float net_"+name+"_tangent(") {
+			t.Errorf("c_jacobian.tmpl lacks %v", kind)
+		}
 		inGo, err := Go(model, options)
 		if err != nil || !strings.Contains(string(inGo), "func net"+GoName(name)+"(") {
 			t.Errorf("go_functions.tmpl lacks %v (%v)", kind, err)
+		}
+		if !strings.Contains(string(inGo), "func net"+GoName(name)+"Tangent(") {
+			t.Errorf("go_jacobian.tmpl lacks %v", kind)
 		}
 	}
 }
