@@ -77,9 +77,6 @@ func (p *pass) throughFront(box plica.Box) bool {
 	for k, step := range p.steps[:p.front.depth] {
 		sums[k], begun[k] = make([]partialSum, len(step.B())), make([]bool, len(step.B()))
 		p.traces[k] = make([]unitTrace, len(step.B()))
-		for i, bias := range step.B() {
-			p.traces[k][i].sum = p.format.Start(Unit{k, i}, bias).Span
-		}
 	}
 	p.cases = make([][]inputCase, len(p.inputs))
 	for input, side := range box {
@@ -102,8 +99,29 @@ func (p *pass) throughFront(box plica.Box) bool {
 			p.cases[input] = append(p.cases[input], c)
 		}
 	}
+	p.includeRest()
 	p.values = p.hullOfCases()
 	return true
+}
+
+// includeRest widens the sum of each unit of the front that some case leaves at its bias.
+func (p *pass) includeRest() {
+	for k, step := range p.steps[:p.front.depth] {
+		for i, bias := range step.B() {
+			if all := &p.traces[k][i]; all.cases < len(p.cases[p.front.ofUnits[k][i]]) {
+				all.include(p.format.Start(Unit{k, i}, bias).settled().Span)
+			}
+		}
+	}
+}
+
+// include widens a sum to hold that of one more case.
+func (t *unitTrace) include(sum interval.Interval) {
+	if t.cases == 0 {
+		t.sum = sum
+	}
+	t.sum = t.sum.Hull(sum)
+	t.cases++
 }
 
 // sumsOfCase sets the sums of the units of step k that read x or are awake, and lists those units in order.
@@ -111,7 +129,7 @@ func (p *pass) sumsOfCase(k, input int, x []active, sums []partialSum, begun []b
 	begin := func(place int) {
 		if !begun[place] {
 			begun[place] = true
-			sums[place] = partialSum{Value: p.format.Start(Unit{k, place}, p.steps[k].B()[place])}
+			sums[place] = partialSum{Sum: p.format.Start(Unit{k, place}, p.steps[k].B()[place])}
 			units = append(units, place)
 		}
 	}
@@ -140,8 +158,7 @@ func (p *pass) valuesOfCase(k int, units []int, sums []partialSum) (values []act
 		if sums[place].overflows || p.format.Overflows(y) {
 			return nil, false
 		}
-		all := &p.traces[k][place]
-		all.sum = all.sum.Hull(trace.sum)
+		p.traces[k][place].include(trace.sum)
 		if !y.Span.IsZero() {
 			values = append(values, active{term{place, y}, trace})
 		}

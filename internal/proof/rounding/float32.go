@@ -63,7 +63,7 @@ func (single) Overflows(v Value) bool { return !(v.Span.Mag() <= largest) }
 
 func (single) Input(_ int, span interval.Interval) Value { return converted(span) }
 
-func (single) Start(_ Unit, bias float64) Value { return converted(interval.Point(bias)) }
+func (single) Start(_ Unit, bias float64) Sum { return Sum{Value: converted(interval.Point(bias))} }
 
 // halfGap bounds the error of rounding a number whose size is at most magnitude.
 func halfGap(magnitude float64) float64 {
@@ -92,11 +92,11 @@ func converted(span interval.Interval) Value {
 }
 
 // Add allows for two roundings, where a fused operation has one.
-func (single) Add(_ Unit, sum Value, _ int, weight float64, x interval.Interval) Value {
+func (single) Add(_ Unit, sum Sum, _ int, weight float64, x interval.Interval) Sum {
 	w := converted(interval.Point(weight))
 	product := x.Mul(w.Span)
 	if product.Mag() > largest {
-		return Value{Span: interval.Entire()}
+		return Sum{Value: Value{Span: interval.Entire()}}
 	}
 	productErr := halfGap(product.Mag())
 	if isPowerOfTwo(weight) || x == interval.Point(1) {
@@ -110,7 +110,7 @@ func (single) Add(_ Unit, sum Value, _ int, weight float64, x interval.Interval)
 		sumErr = max(min(halfGap(span.Mag()), product.Mag()), tiny)
 	}
 	err := interval.AddUp(interval.AddUp(interval.MulUp(w.Err, x.Mag()), productErr), sumErr)
-	return Value{widened(span, sumErr), interval.AddUp(sum.Err, err)}
+	return Sum{Value: Value{widened(span, sumErr), interval.AddUp(sum.Err, err)}}
 }
 
 func (single) Activate(_ Unit, f op.Func, z Value, y interval.Interval) float64 {

@@ -17,6 +17,23 @@ func (v Value) hull(other Value) Value {
 	return Value{v.Span.Hull(other.Span), max(v.Err, other.Err)}
 }
 
+// Sum describes a unit's sum so far. Its Err is only what the sum itself has added.
+type Sum struct {
+	Value
+	// Drift holds a further error, whose terms have known signs and so may cancel. Span leaves it out.
+	Drift interval.Interval
+}
+
+func (s Sum) hull(other Sum) Sum { return Sum{s.Value.hull(other.Value), s.Drift.Hull(other.Drift)} }
+
+// settled counts the drift of a whole sum as an error like any other.
+func (s Sum) settled() Value {
+	if s.Drift.IsZero() {
+		return s.Value
+	}
+	return Value{s.Span.Hull(s.Span.Add(s.Drift)), interval.AddUp(s.Err, s.Drift.Mag())}
+}
+
 // Unit is a row of one of an analysis's steps.
 type Unit struct{ Step, Place int }
 
@@ -27,9 +44,9 @@ type Format interface {
 	// Input describes a real number of the span once it is converted.
 	Input(feature int, span interval.Interval) Value
 	// Start describes a unit's sum before its first term.
-	Start(unit Unit, bias float64) Value
+	Start(unit Unit, bias float64) Sum
 	// Add describes sum + weight·x. The result's Err leaves out the error that x brings with it.
-	Add(unit Unit, sum Value, column int, weight float64, x interval.Interval) Value
+	Add(unit Unit, sum Sum, column int, weight float64, x interval.Interval) Sum
 	// Activate bounds how far the computed f is from the real f at any number in z.Span, which f maps into y.
 	Activate(unit Unit, f op.Func, z Value, y interval.Interval) float64
 	// Overflows reports whether a value may be too large for the format.

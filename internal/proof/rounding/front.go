@@ -14,6 +14,7 @@ type front struct {
 	depth   int
 	first   []int       // by input: its first feature
 	owners  []int       // by column of the first step after the front: its input
+	ofUnits [][]int     // by step and unit: its input
 	readers [][][]entry // by step and column: the units that read it
 	awake   [][][]int   // by input and step: the units that are not zero when all that they read is
 	cuts    [][]float64 // by input: ascending numbers that part its kinks
@@ -43,6 +44,7 @@ func (a *Analysis) findFront() {
 	}
 	// If no step mixes inputs the depth stays 0, since cutting up the box then does as well.
 	f.owners = owners[f.depth]
+	f.ofUnits = owners[1:]
 	f.awake = make([][][]int, len(a.inputs))
 	for i := range f.awake {
 		f.awake[i] = make([][]int, f.depth)
@@ -51,7 +53,7 @@ func (a *Analysis) findFront() {
 		f.readers = append(f.readers, readersOf(step))
 		for place, bias := range step.B() {
 			unit := Unit{k, place}
-			atRest, _ := a.activate(unit, partialSum{Value: a.format.Start(unit, bias)})
+			atRest, _ := a.activate(unit, partialSum{Sum: a.format.Start(unit, bias)})
 			if !atRest.Span.IsZero() {
 				input := owners[k+1][place]
 				f.awake[input][k] = append(f.awake[input][k], place)

@@ -69,6 +69,7 @@ func (a *Analysis) newPass() *pass { return &pass{Analysis: a, work: int64(a.wei
 type unitTrace struct {
 	sum, slope          interval.Interval
 	ofSum, ofActivation float64
+	cases               int // in the front: how many the sum holds
 }
 
 func (p *pass) bound(box plica.Box) []float64 {
@@ -117,7 +118,7 @@ func (p *pass) throughStep(k int, runs []*run) bool {
 	p.traces[k] = make([]unitTrace, len(y))
 	for i, bias := range step.B() {
 		unit := Unit{k, i}
-		z := partialSum{Value: p.format.Start(unit, bias)}
+		z := partialSum{Sum: p.format.Start(unit, bias)}
 		next := 0
 		for j, weight := range step.A().Row(i) {
 			switch {
@@ -138,9 +139,8 @@ func (p *pass) throughStep(k int, runs []*run) bool {
 	return true
 }
 
-// partialSum is a unit's sum so far. Its Err is only what the sum itself has added.
 type partialSum struct {
-	Value
+	Sum
 	inherited float64 // the error that the terms' inputs brought
 	overflows bool
 }
@@ -149,7 +149,7 @@ func (a *Analysis) add(unit Unit, z partialSum, column int, weight float64, x Va
 	if z.overflows || x.Span.IsZero() {
 		return z
 	}
-	z.Value = a.format.Add(unit, z.Value, column, weight, x.Span)
+	z.Sum = a.format.Add(unit, z.Sum, column, weight, x.Span)
 	z.inherited = interval.AddUp(z.inherited, interval.MulUp(math.Abs(weight), x.Err))
 	z.overflows = a.format.Overflows(z.Value)
 	return z
@@ -158,10 +158,11 @@ func (a *Analysis) add(unit Unit, z partialSum, column int, weight float64, x Va
 // activate describes a unit's value, given its whole sum.
 func (a *Analysis) activate(unit Unit, sum partialSum) (Value, unitTrace) {
 	f := a.steps[unit.Step].Func(unit.Place)
-	z := Value{sum.Span, interval.AddUp(sum.Err, sum.inherited)}
+	whole := sum.settled()
+	z := Value{whole.Span, interval.AddUp(whole.Err, sum.inherited)}
 	span := f.Enclose(z.Span)
 	own := a.format.Activate(unit, f, z, span)
-	trace := unitTrace{sum: z.Span, ofSum: sum.Err, ofActivation: own}
+	trace := unitTrace{sum: z.Span, ofSum: whole.Err, ofActivation: own}
 	if f.Jumps() {
 		if z.Err > 0 {
 			trace.ofActivation = interval.AddUp(own, span.Width())

@@ -91,7 +91,7 @@ func (p *pass) addRun(unit Unit, z partialSum, r *run) partialSum {
 		if n == 0 {
 			worst = sum
 		}
-		worst = partialSum{worst.hull(sum.Value), max(worst.inherited, sum.inherited), worst.overflows || sum.overflows}
+		worst = partialSum{worst.hull(sum.Sum), max(worst.inherited, sum.inherited), worst.overflows || sum.overflows}
 	}
 	p.prefixes = sums
 	p.work += int64(max(0, added-(r.to-r.from))) // The model's weights count for a term in each column.
