@@ -15,6 +15,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/present/numeral"
+	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 // built is a new model, and how closely it is the function that was asked for.
@@ -181,14 +182,5 @@ func (c networkCounts) String() string {
 		widths[k] = strconv.Itoa(width)
 	}
 	return fmt.Sprintf("%s, with L = %d, N = %d, M = %d and %d parameters",
-		strings.Join(withoutMiddle(widths, 16, "…"), "-"), c.Layers, c.Neurons, c.Weights, c.Parameters)
-}
-
-// withoutMiddle shortens a list to the given length, with a mark where its middle was.
-func withoutMiddle[T any](list []T, most int, mark T) []T {
-	if len(list) <= most {
-		return list
-	}
-	head := most / 2
-	return append(append(list[:head:head], mark), list[len(list)-(most-head-1):]...)
+		strings.Join(wording.WithoutMiddle(widths, 16, "…"), "-"), c.Layers, c.Neurons, c.Weights, c.Parameters)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/match"
+	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 func (a *app) composeCommand() *cobra.Command {
@@ -97,7 +98,7 @@ func (a *app) operation(cmd *cobra.Command, compose func([]*plica.Model) (built,
 			a.noteAll(result.notes)
 		} else if len(paths) > 1 {
 			// The library counts operands from 1, and this list says which file each is.
-			err = fmt.Errorf("%s of %s: %w", cmd.Name(), strings.Join(withoutMiddle(paths, 8, "…"), ", "), withRenaming(err))
+			err = fmt.Errorf("%s of %s: %w", cmd.Name(), strings.Join(wording.WithoutMiddle(paths, 8, "…"), ", "), withRenaming(err))
 		} else {
 			err = fmt.Errorf("%s: %w", paths[0], err)
 		}

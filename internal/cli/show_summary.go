@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 type modelSummary struct {
@@ -142,7 +142,7 @@ func (a *app) printSection(header []string, rows [][]string) {
 	mark := make([]string, len(header))
 	mark[0], mark[1] = "…", fmt.Sprintf("%d more", len(rows)-mostRows+1)
 	a.printf("\n")
-	a.printTable(append([][]string{header}, withoutMiddle(rows, mostRows, mark)...))
+	a.printTable(append([][]string{header}, wording.WithoutMiddle(rows, mostRows, mark)...))
 }
 
 func (in inputSummary) describe() string {
@@ -172,19 +172,6 @@ func (in inputSummary) describe() string {
 }
 
 // displayName quotes a name that would otherwise break a table or steer a terminal.
-func displayName(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
-}
+func displayName(name string) string { return wording.Name(name) }
 
-func displayNames(names []string) string {
-	shown := make([]string, len(names))
-	for i, name := range names {
-		if shown[i] = displayName(name); strings.Contains(name, ",") {
-			shown[i] = strconv.Quote(name)
-		}
-	}
-	return strings.Join(withoutMiddle(shown, 12, fmt.Sprintf("(%d more)", len(names)-11)), ", ")
-}
+func displayNames(names []string) string { return wording.Names(names) }

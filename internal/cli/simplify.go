@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +49,9 @@ After a time-out the model is still written, with the undecided units kept, and 
 			if err := a.saveWork(output, r.Simplified); err != nil {
 				return err
 			}
+			if err := a.coverFormat(cmd.Context(), r, output); err != nil {
+				return err
+			}
 			a.warnOfDropped(r.Dropped)
 			return a.reportSimplify(r, model, output)
 		},
@@ -56,6 +61,23 @@ After a time-out the model is still written, with the undecided units kept, and 
 	f.limits.register(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the model `FILE` to write")
 	return cmd
+}
+
+// coverFormat makes the difference that of the model in the file, whose format may round it again.
+func (a *app) coverFormat(ctx context.Context, r *prove.SimplifyResult, path string) error {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".go":
+		return nil
+	case ".c":
+		a.warn("C computes in float32, which the proved difference leaves out; save a .json, and export bounds that")
+		return nil
+	}
+	saved, err := modelfile.Load(path, nil)
+	if err != nil {
+		return err
+	}
+	r.Difference, err = r.DifferenceAs(ctx, saved)
+	return err
 }
 
 func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path string) error {
@@ -89,9 +111,6 @@ func (a *app) reportSimplify(r *prove.SimplifyResult, model *plica.Model, path s
 		} else if !in.HasFill && r.Schema.Inputs[i].HasFill {
 			a.note("In a row for %s, %q must not be missing.", path, in.Name)
 		}
-	}
-	if saved, err := modelfile.Load(path, nil); err != nil || saved.Hash() != result.Simplified {
-		a.warn("the format of %s rounds the weights again, which the proved difference leaves out; .json keeps them", path)
 	}
 	return a.proofStatus(r.Report, prove.Unknown)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
@@ -86,6 +87,8 @@ func firstPlane(model *plica.Model, t *table.Table) (numbers []int, _ error) {
 		for i, in := range inputs {
 			if in.Levels != nil {
 				levels = fmt.Appendln(levels, row[i])
+			} else if in.Flagged {
+				levels = fmt.Appendln(levels, math.IsNaN(row[i])) // No line runs from a number to a gap.
 			}
 		}
 		earlier := alike[string(levels)]
