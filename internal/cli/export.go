@@ -93,6 +93,7 @@ It also says which of the model's requirements survive that rounding.`,
 	flags.StringVar(&options.Name, "name", "", "the function's `NAME` in C and Go, and the prefix of all others (default: from the file's name)")
 	flags.StringVar(&options.Package, "package", "", "the Go package's `NAME` (default: from the file's name)")
 	flags.BoolVar(&options.Clamp, "clamp", false, "hold each number to the box, in C, Go and ONNX")
+	flags.BoolVar(&options.Jacobian, "jacobian", false, "add a function that gives each output's derivative by each input, in C and Go")
 	flags.BoolVar(&options.SelfTest, "selftest", false, "add a C function that checks the compiled code against the model")
 	return cmd
 }
