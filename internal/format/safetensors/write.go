@@ -95,11 +95,17 @@ func stagesOf(model *plica.Model) ([]stage, error) {
 		stages = append(stages, stage{Layer: scaling, spelling: op.Identity.String()})
 	}
 	for _, step := range g.Steps[len(g.Before):] {
-		s, err := newStage(step.Layer)
+		layers, err := withoutMixedClips(step.Layer)
 		if err != nil {
-			return nil, fmt.Errorf("layer %d %w, so the network is no torch.nn.Sequential: write .onnx instead", step.Number, err)
+			return nil, err
 		}
-		stages = append(stages, s)
+		for _, l := range layers {
+			s, err := newStage(l)
+			if err != nil {
+				return nil, fmt.Errorf("layer %d %w, so the network is no torch.nn.Sequential: write .onnx instead", step.Number, err)
+			}
+			stages = append(stages, s)
+		}
 	}
 	return stages, nil
 }
