@@ -22,6 +22,13 @@ type CertifyOptions struct {
 	Within *float64
 	// Threads is the most to use, and 0 means all.
 	Threads int
+	// Shards, if it is set, divides the search into that many parts, and does only the one numbered
+	// Shard, from 0. Give each result's [Certificate.Part] to [Merge].
+	Shard, Shards int
+	// Checkpoint names a file that is resumed from if it exists, and written every CheckpointEvery
+	// (by default 30 s) and at the end.
+	Checkpoint      string
+	CheckpointEvery time.Duration
 	// Progress is called now and then, one call at a time.
 	Progress func(Certificate)
 }
@@ -33,12 +40,23 @@ type Certificate struct {
 	Proved, Attained float64
 	At               []float64
 	Output           int
-	// Box is what the final certificate covers: the given box, without its missing numbers.
-	Box plica.Box
+
+	// These say what was asked. Model is the model's hash, and Box the given box without its missing numbers.
+	Model   string
+	Schema  plica.Schema
+	Box     plica.Box
+	Formula string
+	Within  *float64
+
 	// Complete says that the gap is closed, as far as rounding allows, or that Within is decided.
 	Complete bool
+	// Interrupted says that the context ended first, so that more time would help.
+	Interrupted bool
 	// Cells counts the parts of the box that were bounded.
-	Cells    int64
+	Cells int64
+	// Part is a shard's record, for [Merge]. The rest of a shard's certificate holds only for its own
+	// part of the box.
+	Part     []byte
 	Warnings []string
 	// Notes say which names paired by place, or under another spelling.
 	Notes []string
@@ -70,40 +88,40 @@ func Certify(ctx context.Context, model *plica.Model, f *Formula, box plica.Box,
 	if err != nil {
 		return nil, err
 	}
-	if options.Gap == 0 && options.GapShare == 0 {
-		options.GapShare = 1e-3
+	q := &question{
+		Model: model.Hash(), Schema: model.Schema(), Box: p.Box, Formula: f.String(), Outputs: p.Outputs,
+		Gap: options.Gap, GapShare: options.GapShare, Notes: notes,
 	}
-	decided := func(b distance.Bound) bool {
-		if options.Within != nil {
-			return b.Proved <= *options.Within || b.Attained > *options.Within
-		}
-		return b.Proved-b.Attained <= max(options.Gap, options.GapShare*b.Attained, b.Noise)
+	if q.Gap == 0 && q.GapShare == 0 {
+		q.GapShare = 1e-3
 	}
-	report := func(b distance.Bound) Certificate {
-		return Certificate{Proved: b.Proved, Attained: b.Attained, At: asRow(model, b.At), Output: p.Outputs[b.Output], Complete: decided(b), Cells: int64(b.Cells)}
+	if options.Within != nil {
+		q.Decides, q.Within = true, *options.Within
+	}
+	if warning != "" {
+		q.Warnings = []string{warning}
 	}
 	goal := distance.Goal{
-		Enough:  func(b distance.Bound) bool { return decided(b) || b.Proved-b.Attained <= b.Noise },
+		Enough:  func(b distance.Bound) bool { return q.isAnswered(b) || b.Proved-b.Attained <= b.Noise },
 		Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 	}
 	if options.Progress != nil {
-		goal.Progress = func(b distance.Bound) { options.Progress(report(b)) }
+		goal.Progress = func(b distance.Bound) { options.Progress(*q.certificate(distance.Outcome{Bound: b})) }
 	}
-	b, err := distance.Distance(ctx, p, goal)
+	recording, err := q.recording(f, options)
 	if err != nil {
 		return nil, err
 	}
-	c := report(b)
-	c.Box, c.Notes = p.Box, notes
-	if warning != "" {
-		c.Warnings = []string{warning}
+	outcome, err := distance.Recorded(ctx, p, goal, recording)
+	if err != nil {
+		return nil, err
 	}
-	return &c, nil
+	return q.certificate(outcome), nil
 }
 
 // asRow spells a missing level as a model's row does.
-func asRow(model *plica.Model, point []float64) []float64 {
-	row, inputs := slices.Clone(point), model.Schema().Inputs
+func asRow(inputs []plica.Input, point []float64) []float64 {
+	row := slices.Clone(point)
 	for i, v := range row {
 		if inputs[i].Levels != nil && v == plica.MissingLevel {
 			row[i] = math.NaN()

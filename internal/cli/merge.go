@@ -15,12 +15,13 @@ import (
 func (a *app) mergedReporter(command string) func(whole *search.Record) error {
 	return map[string]func(*search.Record) error{
 		// A line for each search.Job.Command.
-		"regions":   a.reportMergedRegions,
-		"range":     a.reportMergedProof,
-		"lipschitz": a.reportMergedProof,
-		"monotone":  a.reportMergedProof,
-		"diff":      a.reportMergedProof,
-		"verify":    a.reportMergedProof,
+		"regions":        a.reportMergedRegions,
+		"range":          a.reportMergedProof,
+		"lipschitz":      a.reportMergedProof,
+		"monotone":       a.reportMergedProof,
+		"diff":           a.reportMergedProof,
+		"diff --formula": a.reportMergedFormula,
+		"verify":         a.reportMergedProof,
 	}[command]
 }
 

@@ -1,6 +1,7 @@
 package distance
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/plica-nn/plica/internal/approximate/formula"
@@ -9,13 +10,34 @@ import (
 )
 
 // cell is a part of the box, with a bound on the objective there and the way to split it.
+// Its exported fields go into checkpoints.
 type cell struct {
-	sides []interval.Interval
-	rest  *remnant
-	bound float64
-	depth int
-	axis  int // −1 if it is too small to split
-	at    float64
+	Sides    []interval.Interval
+	Bound    float64
+	Depth    int
+	Examined bool // Until then its bound is its parent's.
+	Axis     int  // −1 if it is too small to split
+	At       float64
+
+	rest *remnant
+}
+
+// isBefore takes the larger of two cells with equal bounds first, so that no branch is starved.
+func (c *cell) isBefore(other *cell) bool {
+	return c.Bound > other.Bound || c.Bound == other.Bound && c.Depth < other.Depth
+}
+
+// appendParts appends new cells that cover the cell and are yet to be examined.
+// The cell itself stays as it is, since a checkpoint may be reading it.
+func (c *cell) appendParts(parts []*cell) []*cell {
+	if !c.Examined {
+		again := *c
+		return append(parts, &again)
+	}
+	for _, sides := range halves(c.Sides, c.Axis, c.At) {
+		parts = append(parts, &cell{Sides: sides, Bound: c.Bound, Depth: c.Depth + 1, rest: c.rest})
+	}
+	return parts
 }
 
 // lead is where the objective may be greatest in a cell.
@@ -24,10 +46,13 @@ type lead struct {
 	hoped, least float64 // estimates of its value there, without and with the model's error
 }
 
+// dismiss says that there is no such point.
+func (l *lead) dismiss() { l.hoped, l.least = math.Inf(-1), math.Inf(-1) }
+
 // examiner is one thread's means to bound the objective: the greatest of sign·(model − formula),
 // over the outputs and the signs.
 type examiner struct {
-	*search
+	*maximizer
 	work                  *taylor.Work
 	layers                scratch
 	inputs, slots, errors []taylor.Model
@@ -61,12 +86,14 @@ func (e *examiner) enclose(sides []interval.Interval, rest *remnant) ([]taylor.M
 
 // examine lowers a cell's bound, settles how to split it, and finds its lead.
 func (e *examiner) examine(c *cell, l *lead) {
-	if c.rest != nil {
-		c.rest = e.net.line.narrow(c.rest, c.sides[0])
+	c.Examined = true
+	if e.whole != nil { // A root has no remnant yet, and a checkpoint keeps none.
+		c.rest = e.net.line.narrow(cmp.Or(c.rest, e.whole), c.Sides[0])
 	}
-	candidates, trouble := e.enclose(c.sides, c.rest)
+	candidates, trouble := e.enclose(c.Sides, c.rest)
 	if trouble == formula.Undefined { // It is a sliver by which the box was rounded outward.
-		c.bound, l.hoped, l.least = math.Inf(-1), math.Inf(-1), math.Inf(-1)
+		c.Bound = math.Inf(-1)
+		l.dismiss()
 		return
 	}
 	worst := candidates[0]
@@ -75,32 +102,35 @@ func (e *examiner) examine(c *cell, l *lead) {
 			worst = m
 		}
 	}
-	c.bound = min(c.bound, worst.Range.Hi)
+	c.Bound = min(c.Bound, worst.Range.Hi)
 
 	l.hoped = e.work.Peak(worst, e.peak)
-	l.least, l.point = l.hoped-worst.Err, l.point[:0]
-	for _, side := range c.sides {
+	l.least = l.hoped - worst.Err
+	l.point = l.point[:0]
+	for _, side := range c.Sides {
 		l.point = append(l.point, side.Mid())
 	}
 	for v, i := range e.frame.free {
-		centre, radius := c.sides[i].MidRad()
-		x := min(max(centre+radius*e.peak[v], c.sides[i].Lo), c.sides[i].Hi)
+		centre, radius := c.Sides[i].MidRad()
+		x := min(max(centre+radius*e.peak[v], c.Sides[i].Lo), c.Sides[i].Hi)
 		l.point[i] = min(max(x, e.Box[i].Min), e.Box[i].Max)
 	}
 
 	e.work.BlameCoupling(worst)
-	if c.axis = e.axis(c); c.rest != nil {
-		c.at = e.net.line.cut(c.rest, c.sides[0])
-	} else if c.axis >= 0 {
-		c.at = c.sides[c.axis].Mid()
+	c.Axis = e.axis(c)
+	if c.rest != nil {
+		c.At = e.net.line.cut(c.rest, c.Sides[0])
+	} else if c.Axis >= 0 {
+		c.At = c.Sides[c.Axis].Mid()
 	}
 }
 
 // axis returns the side that is most to blame. Blame is only a guess, so the widest gets a turn too.
 func (e *examiner) axis(c *cell) int {
-	canSplit := func(i int) bool { side := c.sides[i]; return side.Lo < side.Mid() && side.Mid() < side.Hi }
-	axis, most := e.frame.widest(c.sides, canSplit), 0.0
-	if c.depth%4 == 3 {
+	canSplit := func(i int) bool { side := c.Sides[i]; return side.Lo < side.Mid() && side.Mid() < side.Hi }
+	axis, most := e.frame.widest(c.Sides, canSplit), 0.0
+	const widestEvery = 4
+	if c.Depth%widestEvery == widestEvery-1 {
 		return axis
 	}
 	for v, i := range e.frame.free {
@@ -110,6 +140,11 @@ func (e *examiner) axis(c *cell) int {
 	}
 	return axis
 }
+
+// noisePerErr says when a gap is lost in rounding. At a point, a Taylor model's Err is rounding alone. The
+// witness loses it once and the smallest cell's bound once more, and the rest is room for cells on which
+// the rounding is larger. It decides only when a search ends, and never enters a bound.
+const noisePerErr = 16
 
 // witness raises the bound's attained value if a point of the box proves a greater one.
 func (e *examiner) witness(b *Bound, point []float64, rest *remnant) {
@@ -130,7 +165,7 @@ func (e *examiner) witness(b *Bound, point []float64, rest *remnant) {
 			b.Attained, b.At, b.Output = least, append([]float64{}, point...), k/len(e.signs)
 		}
 		if m.Range.IsBounded() {
-			b.Noise = max(b.Noise, 16*m.Err)
+			b.Noise = max(b.Noise, noisePerErr*m.Err)
 		}
 	}
 }

@@ -4,14 +4,17 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/approximate/formula"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 func must[T any](value T, err error) T {
@@ -151,5 +154,78 @@ func TestCheckDomain(t *testing.T) {
 		if !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s gave %q, want %q", text, got, want)
 		}
+	}
+}
+
+// wavy is a problem of some thousand cells, on the fast path for one hidden layer or off it.
+func wavy(inputs int) Problem {
+	net := must(plica.NewRandom([]int{inputs, 12, 1}, must(plica.ParseActivation("relu")), 5))
+	box := plica.Box{{Min: -1, Max: 1}, {Min: 0, Max: 2}}[:inputs]
+	text := []string{"sin(300*x)+cos(300*x)", "sin(9*x*y)^2+cos(9*x*y)^2"}[inputs-1]
+	model := must(plica.NewModel(net, plica.Schema{Outputs: []plica.Output{{Scale: 1e-5}}})) // So every peak matters.
+	return Problem{Model: model, Formula: program(text, []string{"x", "y"}[:inputs]...), Box: box}
+}
+
+func TestResumesWhereverItIsStopped(t *testing.T) {
+	const gap = 1e-7
+	for inputs := 1; inputs <= 2; inputs++ {
+		p := wavy(inputs)
+		want := must(Distance(t.Context(), p, within(gap)))
+		recording := Recording{Options: search.Options{Checkpoint: filepath.Join(t.TempDir(), "saved")}}
+		got, runs := Outcome{Interrupted: true}, 0
+		for ; got.Interrupted; runs++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			goal, from := within(gap), got.Cells
+			goal.Progress = func(b Bound) {
+				if b.Cells > from+want.Cells/8 {
+					cancel()
+					time.Sleep(time.Millisecond) // The engine hears of it on another goroutine.
+				}
+			}
+			got = must(Recorded(ctx, p, goal, recording))
+			cancel()
+			if got.Proved < want.Attained || got.Attained > want.Proved {
+				t.Fatalf("run %d gives %+v, which misses %+v", runs, got.Bound, want)
+			}
+		}
+		if runs < 3 || got.Proved-got.Attained > gap || got.Cells > 2*want.Cells {
+			t.Errorf("%d runs give %+v, and one gives %+v", runs, got.Bound, want)
+		}
+	}
+}
+
+func TestShardsMergeToTheWhole(t *testing.T) {
+	const gap, shards = 1e-7, 2
+	for inputs := 1; inputs <= 2; inputs++ {
+		p := wavy(inputs)
+		want := must(Distance(t.Context(), p, within(gap)))
+		var parts [][]byte
+		for index := range shards {
+			goal := within(gap)
+			goal.Threads = 1 + index
+			shard := must(Recorded(t.Context(), p, goal, Recording{Options: search.Options{Shard: search.Shard{Index: index, Count: shards}}}))
+			if shard.Cells == 0 {
+				t.Errorf("with %d inputs, shard %d has none of the %d cells", inputs, index, want.Cells)
+			}
+			parts = append(parts, shard.Part)
+		}
+		got := must(Merge(must(search.JoinBytes(Command, parts))))
+		if got.Interrupted || got.Proved < want.Attained || got.Attained > want.Proved || got.Proved-got.Attained > gap {
+			t.Errorf("the shards give %+v, and one run %+v", got.Bound, want)
+		}
+	}
+}
+
+func TestAStoppedSearchLeavesItsOtherRoots(t *testing.T) {
+	const text = `{"inputs": [{"name": "x"}, {"name": "c", "levels": ["a", "b", "c"]}], "layers": [{"A": [[1, 0, 0, 5]], "b": [0]}]}`
+	p := Problem{Model: must(plica.ReadJSON(strings.NewReader(text))), Formula: program("x", "x", "c"), Box: plica.Box{{Max: 1}, {}}}
+	recording := Recording{Options: search.Options{Checkpoint: filepath.Join(t.TempDir(), "saved")}}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := must(Recorded(ctx, p, within(1e-9), recording)); got.Cells != 1 || got.Proved < 5 || !got.Interrupted {
+		t.Errorf("stopped, it gives %+v", got)
+	}
+	if got := must(Recorded(t.Context(), p, within(1e-9), recording)); math.Abs(got.Proved-5) > 1e-9 || got.At[1] != 2 {
+		t.Errorf("resumed, it gives %+v", got)
 	}
 }

@@ -50,7 +50,11 @@ func newEngine[N, S, R any](job Job[N, S, R], options Options) *engine[N, S, R] 
 		}
 	}
 	for range options.Threads {
-		e.threads = append(e.threads, new(thread[N, S, R]))
+		t := new(thread[N, S, R])
+		if job.Before != nil {
+			t.step.lender = loan[N, S, R]{e, t}
+		}
+		e.threads = append(e.threads, t)
 	}
 	return e
 }

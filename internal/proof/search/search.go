@@ -77,6 +77,8 @@ type Step[N, S, R any] struct {
 	// State is where a visitor accumulates. Between visits the engine may merge it and zero it.
 	State S
 
+	lender  lender[N] // nil unless the search is best first
+	share   float64   // of the nodes that are being visited
 	pushed  []task[N]
 	results []R
 	stopped bool
@@ -124,6 +126,7 @@ func (s *Step[N, S, R]) Pause() bool { return s.pause.Load() }
 func (s *Step[N, S, R]) visit(visitor Visitor[N, S, R], t task[N]) (settled float64, err error) {
 	clear(s.pushed)
 	s.pushed = s.pushed[:0]
+	s.share = t.Share
 	err = visitor(s, t.Node)
 	left := 0.0
 	for i := range s.pushed {
@@ -132,9 +135,9 @@ func (s *Step[N, S, R]) visit(visitor Visitor[N, S, R], t task[N]) (settled floa
 			child.Share = 1 / float64(len(s.pushed))
 		}
 		left += child.Share
-		child.Share *= t.Share
+		child.Share *= s.share
 	}
-	return t.Share * max(0, 1-left), err
+	return s.share * max(0, 1-left), err
 }
 
 // Run searches until no node is left, a visitor stops it, or ctx ends. The end of ctx is no error:

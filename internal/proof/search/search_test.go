@@ -274,3 +274,30 @@ func FuzzParseRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestBatchesCoverEveryNodeOnce(t *testing.T) {
+	const n = 5000
+	for _, threads := range []int{1, 3} {
+		job := sumJob(n, nil)
+		one := job.NewVisitor()
+		var taken atomic.Int64
+		job.NewVisitor = func() Visitor[span, sum, int] {
+			return func(step *sumStep, s span) error {
+				for range min(7, step.Waiting()) {
+					if next, ok := step.TakeIf(func(s span) bool { return s.From%5 != 0 }); ok {
+						taken.Add(1)
+						_ = one(step, next)
+					}
+				}
+				return one(step, s)
+			}
+		}
+		job.Before, job.Dive = func(a, b span) bool { return a.To-a.From > b.To-b.From }, 1
+		job.Progress = func(o Outcome[span, sum]) { checkCover(t, o, n) }
+		o := mustRun(t.Context(), t, job, Options{Threads: threads, Every: 50 * time.Microsecond})
+		checkCover(t, o, n)
+		if len(o.Open) > 0 || taken.Load() < n/2 {
+			t.Errorf("%d threads: %d nodes are open, and %d were taken", threads, len(o.Open), taken.Load())
+		}
+	}
+}

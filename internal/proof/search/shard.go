@@ -68,6 +68,9 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 			if _, err := step.visit(visitor, s.task); err != nil {
 				return nil, err
 			}
+			if err := ctx.Err(); err != nil {
+				return nil, err // The visit may have been cut short, and the other shards' were not.
+			}
 			if len(step.results) > 0 {
 				next, step.results = append(next, slot[N, R]{done: true, results: step.results}), nil
 			}
