@@ -137,6 +137,10 @@ func (r *refiner) visit(step *search.Step[part, state, struct{}], p part) error 
 	}
 	if halves == nil {
 		step.State.settle(p.Bounds)
+		if step.Waiting() > 0 { // This was the worst of them, so cutting the others would gain little.
+			r.parts = r.budget
+			step.State.Parts = r.parts
+		}
 		return nil
 	}
 	r.parts++
