@@ -18,10 +18,12 @@ type Predictor struct {
 	// Gradient asks for derivatives too. Set it before the header or any row is taken.
 	Gradient bool
 
+	model     *plica.Model
 	schema    plica.Schema
+	margins   []plica.Margin
 	evaluator *plica.Evaluator[float64]
 
-	in, out             []float64
+	in, out, ends       []float64
 	jacobians, gradient []float64
 	overflow            string // the place of the first row with an output that is not finite
 }
@@ -32,6 +34,7 @@ type Prediction struct {
 	// Class is a classifier's choice. It is "" if the outputs are not numbers.
 	Class string
 	// Outputs last until the next row. A classifier's log-probabilities are turned into probabilities.
+	// After [Predictor.AddIntervals], each output's low and high end follow the outputs.
 	Outputs []float64
 	// Gradient, if it was asked for, has the derivative of the first of Outputs by each input that is a
 	// number, then those of the second, and so on, as [plica.Model.Jacobian] defines them. It lasts as long.
@@ -44,12 +47,19 @@ func NewPredictor(model *plica.Model, threads int) (*Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Predictor{Matcher: NewMatcher(model), schema: model.Schema(), evaluator: evaluator}, nil
+	return &Predictor{Matcher: NewMatcher(model), model: model, schema: model.Schema(), evaluator: evaluator}, nil
 }
 
-// Header names the kept columns, then a classifier's class, each output, and then each derivative, such as
-// d(power)/d(rpm). A name that is taken gets _predicted, so that a kept target can
-// stand beside its prediction.
+// AddIntervals gives each output an interval that holds the truth for the given share of new rows, by
+// [plica.Model.Margins] of the predictor's model.
+func (p *Predictor) AddIntervals(coverage float64) (err error) {
+	p.margins, err = p.model.Margins(coverage)
+	return err
+}
+
+// Header names the kept columns, then a classifier's class, each output, the ends of its interval,
+// and then each derivative, such as d(power)/d(rpm). A name that is taken gets _predicted, so that a
+// kept target can stand beside its prediction.
 func (p *Predictor) Header(kept []Text) (names []string) {
 	taken := map[string]bool{}
 	for _, column := range kept {
@@ -76,6 +86,10 @@ func (p *Predictor) Header(kept []Text) (names []string) {
 			}
 		}
 	}
+	for _, out := range p.schema.Outputs[:len(p.margins)] {
+		add(out.Name + "_low")
+		add(out.Name + "_high")
+	}
 	for _, name := range derivatives {
 		add(name)
 	}
@@ -100,7 +114,7 @@ func (p *Predictor) Rows(ctx context.Context, t *Table) iter.Seq2[Prediction, er
 			for row := from; row < to; row++ {
 				answer := p.answer(t, row, p.out[(row-from)*width:][:width])
 				if p.Gradient {
-					answer.Gradient = p.gradientOf(answer.Outputs, p.jacobians[(row-from)*width*len(p.schema.Inputs):])
+					answer.Gradient = p.gradientOf(answer.Outputs[:width], p.jacobians[(row-from)*width*len(p.schema.Inputs):])
 				}
 				if !yield(answer, nil) {
 					return
@@ -156,6 +170,14 @@ func (p *Predictor) answer(t *Table, row int, outputs []float64) Prediction {
 				outputs[i] = math.Exp(v)
 			}
 		}
+	}
+	if p.margins != nil {
+		p.ends = append(p.ends[:0], outputs...)
+		for i, margin := range p.margins {
+			low, high := margin.Around(outputs[i])
+			p.ends = append(p.ends, low, high)
+		}
+		answer.Outputs = p.ends
 	}
 	overflows := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 	if p.overflow == "" && slices.ContainsFunc(outputs, overflows) {

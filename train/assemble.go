@@ -1,6 +1,7 @@
 package train
 
 import (
+	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
@@ -9,109 +10,112 @@ import (
 	"github.com/plica-nn/plica/internal/op"
 )
 
-// places says where an input stands among a model's network inputs, and among the trainer's features.
-type places struct{ model, feature int }
-
-// places also returns the number of features. The trainer has the numbers first, and gives each
-// category one more level.
-func (p *plan) places() (all []places, features int) {
-	model, number := 0, 0
-	for _, in := range p.schema.Inputs {
-		if in.Levels == nil {
-			features++
-		}
-	}
-	for _, in := range p.schema.Inputs {
-		if in.Levels == nil {
-			all, number = append(all, places{model, number}), number+1
-		} else {
-			all, features = append(all, places{model, features}), features+len(in.Levels)+1
-		}
-		model += in.Width()
-	}
-	return all, features
-}
-
-// inheritedLayers returns the layers of the model to continue from, reading the trainer's features.
-func (p *plan) inheritedLayers() ([]layer.Layer, error) {
-	var layers []layer.Layer
-	for _, l := range p.From.Network().Layers() {
-		layers = append(layers, layer.Layer(l))
-	}
-	all, features := p.places()
-	var featureOf []int
-	for i, in := range p.schema.Inputs {
-		for level := range in.Width() {
-			featureOf = append(featureOf, all[i].feature+level)
-		}
-	}
-	first := layers[0]
-	var entries []layer.Entry
-	for unit := range first.B() {
-		for j, v := range first.A().Row(unit) {
-			entries = append(entries, layer.Entry{Row: unit, Col: featureOf[j], Value: v})
-		}
-	}
-	var err error
-	layers[0], err = layer.FromEntries(features, entries, first.B(), first.Funcs()...)
-	return layers, err
-}
-
-// assemble makes one model of trained networks that read the same ramps: their mean.
-func (p *plan) assemble(ramps []learn.Ramp, members ...[]layer.Layer) (*plica.Model, error) {
-	front, hingeOf, err := p.hingeLayer(ramps)
-	if err != nil {
-		return nil, err
-	}
+// assemble makes one model of trained networks: their mean, with its outputs multiplied by sharpness.
+func (p *plan) assemble(sharpness float64, members ...learn.Net) (*plica.Model, error) {
+	front := p.newFront(members)
 	nets := make([]*plica.Network, len(members))
-	for m, layers := range members {
-		first, err := p.foldFirst(layers[0], ramps, hingeOf, len(front.B()))
+	for m, member := range members {
+		layers := slices.Clone(member.Layers)
+		var err error
+		layers[0], err = front.fold(m)
 		if err != nil {
 			return nil, err
 		}
-		if nets[m], err = networkOf(append([]layer.Layer{first}, layers[1:]...)); err != nil {
+		nets[m], err = networkOf(layers)
+		if err != nil {
 			return nil, err
 		}
 	}
-	net := nets[0]
-	if len(nets) > 1 {
-		if net, err = meanOf(nets); err != nil {
-			return nil, err
-		}
+	layers, err := meanOf(nets)
+	if err != nil {
+		return nil, err
 	}
-	var layers []layer.Layer
-	if len(ramps) > 0 {
-		layers = append(layers, front)
+	layers, err = p.endLayers(layers, sharpness)
+	if err != nil {
+		return nil, err
 	}
-	for _, l := range net.Layers() {
-		layers = append(layers, layer.Layer(l))
+	layers, err = front.before(layers)
+	if err != nil {
+		return nil, err
 	}
 	for k := 0; k < len(layers) && p.Optimizer.takesBatches(); k++ {
 		if layers[k], err = inSingle(layers[k]); err != nil {
 			return nil, err
 		}
 	}
-	if net, err = networkOf(layers); err != nil {
+	net, err := networkOf(layers)
+	if err != nil {
 		return nil, err
 	}
 	return plica.NewModel(net, p.schema)
 }
 
 // meanOf takes the mean inside the last layer, if that is affine.
-func meanOf(nets []*plica.Network) (*plica.Network, error) {
+func meanOf(nets []*plica.Network) ([]layer.Layer, error) {
+	if len(nets) == 1 {
+		return layersOf(nets[0]), nil
+	}
 	mean, _, err := plica.Mean(nets...)
 	if err != nil {
 		return nil, err
 	}
-	layers := mean.Layers()
+	layers := layersOf(mean)
 	last := len(layers) - 1
-	if !layer.Layer(layers[last-1]).All(op.Identity) {
-		return mean, nil
+	if !layers[last-1].All(op.Identity) {
+		return layers, nil
 	}
-	front, _ := plica.NewNetwork(layers[:last]...) // Parts of a network are networks.
-	back, _ := plica.NewNetwork(layers[last])
+	front, _ := networkOf(layers[:last]) // Parts of a network are networks.
+	back, _ := networkOf(layers[last:])
 	mean, _, err = plica.Concatenate(front, back)
-	return mean, err
+	if err != nil {
+		return nil, err
+	}
+	return layersOf(mean), nil
+}
+
+// endLayers sharpens the outputs, and takes those on a log scale back to their own. The default
+// model first holds such a logarithm near what it has seen, since exp would blow any stray value up.
+func (p *plan) endLayers(layers []layer.Layer, sharpness float64) ([]layer.Layer, error) {
+	if sharpness == 1 && p.logs == nil {
+		return layers, nil
+	}
+	last := layers[len(layers)-1]
+	factors := slices.Repeat([]float64{sharpness}, p.outputs())
+	held, ends := last.Funcs(), last.Funcs()
+	var identity []layer.Entry
+	for i, scale := range p.logs {
+		identity = append(identity, layer.Entry{Row: i, Col: i, Value: 1})
+		if scale.Spread > 0 {
+			factors[i], held[i], ends[i] = scale.Spread, scale.limits, op.Exp.Func()
+		}
+	}
+	funcs := ends
+	if p.holdsLogs {
+		funcs = held
+	}
+	var entries []layer.Entry
+	b := slices.Clone(last.B())
+	for unit, factor := range factors {
+		b[unit] *= factor
+		for j, v := range last.A().Row(unit) {
+			entries = append(entries, layer.Entry{Row: unit, Col: j, Value: factor * v})
+		}
+	}
+	scaled, err := layer.FromEntries(last.A().Cols(), entries, b, funcs...)
+	layers[len(layers)-1] = scaled
+	if err != nil || !p.holdsLogs {
+		return layers, err
+	}
+	end, err := layer.FromEntries(len(b), identity, make([]float64, len(b)), ends...)
+	return append(layers, end), err
+}
+
+func layersOf(net *plica.Network) []layer.Layer {
+	var layers []layer.Layer
+	for _, l := range net.Layers() {
+		layers = append(layers, layer.Layer(l))
+	}
+	return layers
 }
 
 func networkOf(layers []layer.Layer) (*plica.Network, error) {
@@ -127,7 +131,7 @@ func inSingle(l layer.Layer) (layer.Layer, error) {
 	round := func(values []float64) []float64 {
 		values = slices.Clone(values)
 		for i, v := range values {
-			values[i] = float64(float32(v))
+			values[i] = single(v)
 		}
 		return values
 	}
@@ -137,77 +141,16 @@ func inSingle(l layer.Layer) (layer.Layer, error) {
 	var entries []layer.Entry
 	for unit := range l.B() {
 		for j, v := range l.A().Row(unit) {
-			entries = append(entries, layer.Entry{Row: unit, Col: j, Value: float64(float32(v))})
+			entries = append(entries, layer.Entry{Row: unit, Col: j, Value: single(v)})
 		}
 	}
 	return layer.FromEntries(l.A().Cols(), entries, round(l.B()), l.Funcs()...)
 }
 
-// hingeLayer passes the inputs on, and adds a ReLU hinge at each knot. Ramp i is a difference of
-// the units hingeOf[i] and hingeOf[i]+1.
-func (p *plan) hingeLayer(ramps []learn.Ramp) (l layer.Layer, hingeOf []int, err error) {
-	var entries []layer.Entry
-	var biases []float64
-	var funcs []op.Func
-	unit := func(input int, bias float64, f op.Func) {
-		entries = append(entries, layer.Entry{Row: len(biases), Col: input, Value: 1})
-		biases, funcs = append(biases, bias), append(funcs, f)
+// single leaves a number that float32 cannot hold as it is.
+func single(v float64) float64 {
+	if math.Abs(v) > math.MaxFloat32 {
+		return v
 	}
-	for j := range p.width() {
-		unit(j, 0, op.Func{})
-	}
-	all, _ := p.places()
-	for i, r := range ramps {
-		input := all[slices.IndexFunc(all, func(at places) bool { return at.feature == r.Number })].model
-		if i == 0 || ramps[i-1].Number != r.Number {
-			unit(input, -r.From, op.ReLU.Func())
-		}
-		hingeOf = append(hingeOf, len(biases)-1)
-		unit(input, -r.To, op.ReLU.Func())
-	}
-	l, err = layer.FromEntries(p.width(), entries, biases, funcs...)
-	return l, hingeOf, err
-}
-
-// foldFirst rewrites a layer that reads the trainer's features as one that reads the hinge layer.
-func (p *plan) foldFirst(l layer.Layer, ramps []learn.Ramp, hingeOf []int, inputs int) (layer.Layer, error) {
-	all, features := p.places()
-	values, b := l.A().Values(), slices.Clone(l.B())
-	a := make([]float64, len(b)*inputs)
-	for unit := range b {
-		from, to, category := values[unit*l.A().Cols():], a[unit*inputs:], 0
-		for i, in := range p.schema.Inputs {
-			weights := from[all[i].feature:]
-			if in.Levels == nil {
-				to[all[i].model] = weights[0]
-				continue
-			}
-			missing := p.effectOfMissing(category, weights[:len(in.Levels)+1])
-			for level := range in.Levels {
-				to[all[i].model+level] = weights[level] - missing
-			}
-			b[unit], category = b[unit]+missing, category+1
-		}
-		for i, r := range ramps {
-			weight := from[features+i]
-			to[hingeOf[i]] += weight * r.Slope()
-			to[hingeOf[i]+1] -= weight * r.Slope()
-			b[unit] += weight * r.Low
-		}
-	}
-	return layer.FromDense(inputs, a, b, l.Funcs()...)
-}
-
-// effectOfMissing is what a unit should get from a category that is missing or unknown: what it
-// learned for that, or else its mean over the levels.
-func (p *plan) effectOfMissing(category int, weights []float64) float64 {
-	last := len(weights) - 1
-	if p.shares == nil || p.shares[category][last] > 0 {
-		return weights[last]
-	}
-	mean := 0.0
-	for level, share := range p.shares[category] {
-		mean += share * weights[level]
-	}
-	return mean
+	return float64(float32(v))
 }

@@ -1,8 +1,8 @@
 package train
 
 import (
+	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -12,44 +12,33 @@ import (
 	"github.com/plica-nn/plica/table"
 )
 
-// encode returns the table's rows, followed by those of any validation table, and which of the
-// latter are usable. A category has one level more than its column, for missing cells.
-func encode[T kernel.Float](p *plan) (data *learn.Data[T], validation []int32, err error) {
-	data = &learn.Data[T]{Targets: len(p.targets)}
-	for _, in := range p.schema.Inputs {
-		if in.Levels == nil {
-			data.Numbers++
-		} else {
-			data.Levels = append(data.Levels, len(in.Levels)+1)
-		}
+// encode returns the table's rows, followed by those of any validation table.
+func encode[T kernel.Float](ctx context.Context, p *plan) (*learn.Data[T], error) {
+	data := &learn.Data[T]{Targets: len(p.targets), Numbers: p.allNumbers()}
+	for _, c := range p.categories {
+		data.Levels = append(data.Levels, c.levels+1)
 	}
 	total := p.table.Len()
 	if p.Validation != nil {
 		total += p.Validation.Len()
 	}
 	data.Values = make([]T, total*data.Width())
-	if err := encodeTable(p, data, 0, p.table, p.rows); err != nil {
-		return nil, nil, err
+	if err := encodeTable(ctx, p, data, 0, p.table, p.rows); err != nil {
+		return nil, err
 	}
-	byClass, err := classWeights(p, data)
-	if err != nil {
-		return nil, nil, err
-	}
-	weigh(data, 0, p.table, p.rows, p.Weight, byClass)
+	weigh(data, 0, p.rows, rowWeights(p.table, p.Weight), p.classWeights)
 	if p.Validation == nil {
-		return data, nil, nil
+		return data, nil
 	}
-	if validation, err = p.validationRows(); err == nil {
-		err = encodeTable(p, data, p.table.Len(), p.Validation, validation)
-	}
+	rows, err := p.validationRows()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	weigh(data, p.table.Len(), p.Validation, validation, p.validationWeight(), byClass)
-	for i := range validation {
-		validation[i] += int32(p.table.Len())
+	if err := encodeTable(ctx, p, data, p.table.Len(), p.Validation, rows); err != nil {
+		return nil, err
 	}
-	return data, validation, nil
+	weigh(data, p.table.Len(), rows, rowWeights(p.Validation, p.validationWeight()), p.classWeights)
+	return data, nil
 }
 
 // validationWeight is the weights' column if the validation table has it too.
@@ -80,7 +69,7 @@ func (p *plan) givenTargets() []string {
 }
 
 // encodeTable writes the given rows of t into data, where t's first row is the given one.
-func encodeTable[T kernel.Float](p *plan, data *learn.Data[T], first int, t *table.Table, rows []int32) error {
+func encodeTable[T kernel.Float](ctx context.Context, p *plan, data *learn.Data[T], first int, t *table.Table, rows []int32) error {
 	blank, err := p.blankModel()
 	if err != nil {
 		return err
@@ -89,41 +78,55 @@ func encodeTable[T kernel.Float](p *plan, data *learn.Data[T], first int, t *tab
 	if err != nil {
 		return err
 	}
-	matcher, inputs := table.NewMatcher(blank), p.schema.Inputs
+	matcher, columns := table.NewMatcher(blank), p.graph.Columns
 	err = eachBlock(matcher, t, rows, func(some []int32, x []float64) error {
 		for r, row := range some {
 			targets, _, levels, numbers := data.Row(first + int(row))
-			for i, v := range x[r*len(inputs):][:len(inputs)] {
-				in := &inputs[i]
-				if in.Levels != nil {
-					levels[0], levels = T(levelIndex(v, len(in.Levels))), levels[1:]
-					continue
-				}
-				if math.IsNaN(v) {
-					v = in.Fill
-				}
-				numbers[0], numbers = T((v-in.Offset)*in.Scale), numbers[1:]
-			}
+			encodeInputs(&p.features, levels, numbers, x[r*len(columns):][:len(columns)])
 			for i, truth := range truths {
-				v := truth.at(row)
-				switch {
-				case p.Task != Classify:
-					if math.IsNaN(v) {
-						v = inputs[i].Fill
-					}
-					v = (v - p.schema.Outputs[i].Offset) / p.schema.Outputs[i].Scale
-				case v < 0:
+				switch v := truth.at(row); {
+				case p.Task == Classify && v < 0:
 					return truth.unknownClass(t, row, p.schema.Classes)
+				case p.Task == Classify:
+					targets[i] = T(v)
+				case math.IsNaN(v): // an autoencoder's
+					targets[i] = T(p.encodeTarget(i, columns[i].Fill))
+				default:
+					targets[i] = T(p.encodeTarget(i, v))
 				}
-				targets[i] = T(v)
 			}
 		}
-		return nil
+		return ctx.Err()
 	})
 	if _, unseen, _ := matcher.Counts(); err == nil && unseen > 0 {
 		p.warn("%d rows of %s have a level that the model lacks, and count as missing there", unseen, nameOf(t))
 	}
 	return err
+}
+
+// encodeInputs takes a row as a model reads it to the trainer's levels and numbers.
+func encodeInputs[T kernel.Float](f *features, levels, numbers []T, row []float64) {
+	for i, c := range f.categories {
+		if v := row[c.column]; f.graph.Columns[c.column].Flagged {
+			levels[i] = T(count(!math.IsNaN(v)))
+		} else {
+			levels[i] = T(levelIndex(v, c.levels))
+		}
+	}
+	ranks := numbers[len(f.numbers):]
+	for i := range f.numbers {
+		n := &f.numbers[i]
+		v := row[n.column]
+		if math.IsNaN(v) {
+			v = f.graph.Columns[n.column].Fill
+		}
+		v = f.graph.EncodeNumber(n.column, v)
+		numbers[i] = T(min(max(v, -n.limit), n.limit))
+		if n.knots != nil {
+			ranks[0] = T((n.rank(v) - n.centre) / n.spread)
+			ranks = ranks[1:]
+		}
+	}
 }
 
 func nameOf(t *table.Table) string {
@@ -133,9 +136,9 @@ func nameOf(t *table.Table) string {
 	return t.Name()
 }
 
-// blankModel has the plan's inputs, by which a table's columns are matched, and computes nothing.
+// blankModel has the plan's inputs and outputs, by which a table is matched and scaled, and computes nothing.
 func (p *plan) blankModel() (*plica.Model, error) {
-	l, err := plica.NewSparseLayer(p.width(), nil, []float64{0})
+	l, err := plica.NewSparseLayer(p.width(), nil, make([]float64, max(1, len(p.schema.Outputs))))
 	if err != nil {
 		return nil, errorf(p.table, "the columns make too many inputs: %w", err)
 	}
@@ -143,7 +146,7 @@ func (p *plan) blankModel() (*plica.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plica.NewModel(net, plica.Schema{Inputs: p.schema.Inputs})
+	return plica.NewModel(net, plica.Schema{Inputs: p.schema.Inputs, Outputs: p.schema.Outputs})
 }
 
 // width is the number of the network's inputs.
@@ -155,10 +158,12 @@ func (p *plan) width() int {
 	return n
 }
 
+const blockRows = 512
+
 // eachBlock hands over the given rows a few at a time, as a model reads them.
 func eachBlock(matcher *table.Matcher, t *table.Table, rows []int32, visit func(some []int32, x []float64) error) error {
 	var x []float64
-	for some := range slices.Chunk(rows, 512) {
+	for some := range slices.Chunk(rows, blockRows) {
 		x = x[:0]
 		for from, to := 0, 0; from < len(some); from = to {
 			for to = from + 1; to < len(some) && some[to] == some[to-1]+1; {
@@ -212,65 +217,4 @@ func (t truth) at(row int32) float64 {
 func (t truth) unknownClass(in *table.Table, row int32, classes []string) error {
 	return fmt.Errorf("%s, column %q: the class %q is not one of the model's: %s",
 		in.Place(int(row)), t.Name, t.Levels[int(t.Values[row])], listOf(classes))
-}
-
-// classWeights returns nil for a regression.
-func classWeights[T kernel.Float](p *plan, data *learn.Data[T]) ([]float64, error) {
-	if p.Task != Classify {
-		return nil, nil
-	}
-	weights := slices.Repeat([]float64{1}, len(p.schema.Classes))
-	if p.Balance {
-		weigh(data, 0, p.table, p.rows, p.Weight, nil)
-		totals := make([]float64, len(weights))
-		for _, row := range p.rows {
-			class, weight, _, _ := data.Row(int(row))
-			totals[int(class[0])] += float64(*weight)
-		}
-		for class, total := range totals {
-			if total > 0 {
-				weights[class] = 1 / total
-			}
-		}
-	}
-	named := table.Column{Levels: slices.Sorted(maps.Keys(p.ClassWeights))}
-	for i, class := range named.Recode(p.schema.Classes) {
-		name := named.Levels[i]
-		if class < 0 {
-			return nil, fmt.Errorf("--class-weight names %q, which is not one of the classes: %s", name, listOf(p.schema.Classes))
-		}
-		if weight := p.ClassWeights[name]; !(weight > 0) || math.IsInf(weight, 0) {
-			return nil, fmt.Errorf("the weight of the class %q must be a positive number, not %v", name, weight)
-		}
-		weights[class] *= p.ClassWeights[name]
-	}
-	return weights, nil
-}
-
-// weigh sets the rows' weights, with a mean of 1.
-func weigh[T kernel.Float](data *learn.Data[T], first int, t *table.Table, rows []int32, column string, byClass []float64) {
-	var byRow []float64
-	if column != "" {
-		c, _ := t.Column(column) // usableRows has found it.
-		byRow = c.Values
-	}
-	raw := func(row int32) float64 {
-		weight := 1.0
-		if byRow != nil {
-			weight = byRow[row]
-		}
-		if byClass != nil {
-			class, _, _, _ := data.Row(first + int(row))
-			weight *= byClass[int(class[0])]
-		}
-		return weight
-	}
-	mean := 0.0
-	for i, row := range rows {
-		mean += (raw(row) - mean) / float64(i+1)
-	}
-	for _, row := range rows {
-		_, weight, _, _ := data.Row(first + int(row))
-		*weight = T(raw(row) / mean)
-	}
 }

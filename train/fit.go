@@ -3,25 +3,20 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/cpu/kernel"
-	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/learn"
-	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
 )
 
 // Fit trains a model on a table. If ctx ends once training has begun, Fit returns the best model
 // so far with [Result.Stop] set to [Interrupted], and no error.
 func Fit(ctx context.Context, t *table.Table, options Options) (*Result, error) {
-	p, err := newPlan(t, &options)
+	p, err := newPlan(ctx, t, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -34,257 +29,204 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Result, error) 
 // fitter carries out a plan in one precision.
 type fitter[T kernel.Float] struct {
 	*plan
-	data       *learn.Data[T]
-	ramps      []learn.Ramp
-	layerFuncs []op.Func
+	data      *learn.Data[T]
+	sharpness float64 // what calibration multiplies the logits by
 }
 
-// prepare returns the folds, of which there may be none.
-func (f *fitter[T]) prepare() (folds []fold, err error) {
-	f.ramps = f.quantileRamps()
-	_, features := f.places()
-	if f.layerFuncs, err = f.funcs(); err == nil {
-		err = f.checkSize(features + len(f.ramps))
+// prepare encodes the table, and places knots by the targets of the given rows alone.
+func (f *fitter[T]) prepare(ctx context.Context, neverHeld []int32) (err error) {
+	if err := f.layOutFeatures(ctx, neverHeld); err != nil {
+		return err
 	}
-	if err != nil {
-		return nil, err
+	if err := f.checkSize(); err != nil {
+		return err
 	}
-	var validation []int32
-	if f.data, validation, err = encode[T](f.plan); err != nil {
-		return nil, err
-	}
-	if validation != nil {
-		return []fold{{f.rows, validation}}, nil
-	}
-	return f.folds(len(f.settings()) > 1)
+	f.sharpness = 1
+	f.data, err = encode[T](ctx, f.plan)
+	return err
 }
 
+// fit first trains on the folds, which is the trial, and then on all rows.
 func (f *fitter[T]) fit(ctx context.Context) (*Result, error) {
-	folds, err := f.prepare()
+	folds, err := f.folds()
 	if err != nil {
 		return nil, err
 	}
-	scores := len(folds) > 0 && (f.Holdout == nil || *f.Holdout > 0 || f.Validation != nil)
-	refits := !scores || f.Validation == nil && !f.NoRefit
-	chosen, last := f.settings()[0], fold{learn: f.rows}
-	if !refits {
-		last = folds[0]
+	if err := f.prepare(ctx, f.neverHeld(folds)); err != nil {
+		return nil, err
 	}
+	refits := len(folds) == 0 || f.Validation == nil && !f.keepsScored()
 	var trial []*member[T]
-	if len(folds) > 0 && (refits || len(f.settings()) > 1) {
-		if trial, err = f.try(ctx, folds); err != nil {
-			return nil, err
-		}
-		if chosen = trial[0].setting; f.Patience > 0 {
-			chosen.stopAt = max(1, int(trial[0].epoch))
-		}
+	switch {
+	case len(folds) == 0:
+	case f.chooses():
+		trial, f.sharpness, err = f.choose(ctx, folds)
+	case refits:
+		trial = f.newMembers(f.statedSetting(), folds, max(len(folds), min(f.members(), 2)))
+		err = f.trainAll(ctx, true, trial)
+	default:
+		trial = f.newMembers(f.statedSetting(), folds, f.members())
+		err = f.trainAll(ctx, false, trial)
 	}
-	final := f.newMembers(chosen, last, f.members(), 0)
-	for i := 0; i < len(final) && trial != nil && ctx.Err() == nil && f.inHalves(trial[0].setting); i++ {
-		final[i].parent = trial[i]
-	}
-	if err := f.trainAll(ctx, false, final); err != nil {
-		return nil, err
-	}
-	judged := final
-	if scores && refits {
-		judged = trial
-	}
-	r, err := f.resultOf(ctx, final, trial)
 	if err != nil {
 		return nil, err
 	}
-	if r.Curve = judged[0].curve; scores && r.Stop != Interrupted {
-		if r.HeldOut, err = f.scoreHeldOut(context.WithoutCancel(ctx), judged, len(folds)); err == nil && !f.Linear && (f.Task != Autoencode || f.From == nil) {
-			r.Baseline, err = f.baseline(ctx, folds)
-		}
+	saved := trial
+	if refits && ctx.Err() == nil {
+		saved, err = f.refit(ctx, trial)
 	}
-	if err != nil && !errors.Is(err, ctx.Err()) {
+	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	if ctx.Err() != nil {
+		return f.partialResult(ctx, saved, trial)
+	}
+	return f.wholeResult(ctx, saved, trial, folds)
 }
 
-func (f *fitter[T]) newMembers(s setting, rows fold, count, stream int) []*member[T] {
+// keepsScored is whether the model that is saved has not learned from the held-out rows.
+func (p *plan) keepsScored() bool { return p.NoRefit && p.scores() }
+
+func (p *plan) scores() bool { return p.Holdout == nil || *p.Holdout > 0 || p.Validation != nil }
+
+// newMembers deals the folds out in turn.
+func (f *fitter[T]) newMembers(s setting, folds []fold, count int) []*member[T] {
 	members := make([]*member[T], count)
 	for i := range members {
-		members[i] = &member[T]{fitter: f, setting: s, fold: rows, stream: uint64(stream)<<32 + uint64(i+1), traced: f.Curve && i == 0}
+		members[i] = f.newMember(s, folds[i%len(folds)], uint64(i+1))
+		members[i].traced = f.Curve && i == 0
 	}
 	return members
 }
 
-// inHalves is whether each final network takes the first half of its steps in the trial, which
-// makes the trial of a long setting nearly free.
-func (p *plan) inHalves(s setting) bool {
-	return s.ramps && p.usesRecipe() && len(p.settings()) > 1 && p.Validation == nil && !p.NoRefit
-}
-
-// try trains each setting on the folds, and returns the networks of the best, fold by fold.
-func (f *fitter[T]) try(ctx context.Context, folds []fold) ([]*member[T], error) {
-	var rungs [][]*member[T]
-	rung := func(s setting) (members []*member[T]) {
-		count := min(f.members(), max(1, 2/len(folds)))
-		if f.inHalves(s) {
-			count, s.length = (f.members()+len(folds)-1)/len(folds), s.length/2
-		}
-		for k, fold := range folds {
-			members = append(members, f.newMembers(s, fold, count, k+1)...)
-		}
-		rungs = append(rungs, members)
-		return members
+// refit trains the best of the trial's networks on all rows. Each goes on from where it was if the trial
+// chose its length, and otherwise starts again from the same weights. Where that turns out worse on all
+// rows, the network that was scored is kept.
+func (f *fitter[T]) refit(ctx context.Context, trial []*member[T]) ([]*member[T], error) {
+	const clearlyWorse = 1.1
+	parents, all := slices.Clone(trial), fold{learn: f.rows}
+	if len(parents) > f.members() {
+		slices.SortStableFunc(parents, func(a, b *member[T]) int { return cmp.Compare(a.tableLoss, b.tableLoss) })
+		parents = parents[:f.members()]
 	}
-	heldLoss := func(members []*member[T]) (mean float64) {
-		for _, m := range members {
-			mean += m.heldLoss / float64(len(members))
-		}
-		return mean
+	s := f.statedSetting()
+	if f.Patience > 0 && len(parents) > 0 {
+		s.stopAt = max(1, int(parents[0].epoch))
 	}
-	for _, s := range f.settings() {
-		rung(s)
-	}
-	err := f.trainAll(ctx, true, slices.Concat(rungs...))
-	if err != nil || ctx.Err() != nil {
-		return rungs[0], err
-	}
-	best := rungs[0]
-	for _, members := range rungs[1:] {
-		if heldLoss(members) < heldLoss(best) && allowance(len(f.rows))*heldLoss(members) < heldLoss(rungs[0]) {
-			best = members
+	final := f.newMembers(s, []fold{all}, f.members())
+	for i, parent := range parents {
+		final[i].stream = parent.stream
+		if parent.sequel.params != nil {
+			s = parent.setting
+			s.steps = parent.sequel.steps
+			final[i] = f.newMember(s, all, parent.stream+mostMembers<<8)
+			final[i].resumes, final[i].traced = parent.sequel, f.Curve && i == 0
 		}
 	}
-	if len(rungs) > 1 && f.Loss == Squared && heldLoss(best) < nearlyExact {
-		exact := rung(exactRung)
-		if err = f.trainAll(ctx, true, exact); ctx.Err() == nil && heldLoss(exact) < heldLoss(best) {
-			best = exact
+	if err := f.trainAll(ctx, false, final); err != nil {
+		return nil, err
+	}
+	for i, parent := range parents {
+		switch m := final[i]; {
+		case m.net.Layers == nil || !f.Linear && m.tableLoss > clearlyWorse*parent.tableLoss:
+			final[i] = parent
+		case m.stopAt > 0:
+			m.stop = parent.stop
 		}
 	}
-	return best, err
-}
-
-// stage sums the progress of networks that train side by side.
-type stage struct {
-	mu          sync.Mutex
-	trial       bool
-	done, total float64
-}
-
-func (s *stage) report(to func(Progress), steps float64, p Progress) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.done += steps
-	p.Trial, p.Done = s.trial, min(1, s.done/s.total)
-	to(p)
+	return final, nil
 }
 
 func (f *fitter[T]) trainAll(ctx context.Context, trial bool, members []*member[T]) error {
 	s := &stage{trial: trial}
 	for _, m := range members {
-		m.stage, s.total = s, s.total+float64(m.lastEpoch()*f.batches(len(m.learn)))
+		s.expect(&m.progress, float64(m.lastStep()))
 	}
+	return f.sideBySide(ctx, members, func(ctx context.Context, m *member[T]) error { return m.train(ctx) })
+}
+
+func (f *fitter[T]) sideBySide(ctx context.Context, members []*member[T], work func(context.Context, *member[T]) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(f.Threads)
 	for _, m := range members {
+		m.threads = max(1, f.Threads/len(members))
 		group.Go(func() error {
 			if groupCtx.Err() != nil {
 				return nil
 			}
-			return m.train(groupCtx, max(1, f.Threads/len(members)))
+			return work(groupCtx, m)
 		})
 	}
 	return group.Wait()
 }
 
-func (f *fitter[T]) modelOf(members []*member[T]) (*plica.Model, error) {
-	var trained [][]layer.Layer
-	for _, m := range members {
-		trained = append(trained, m.layers)
+// partialResult leaves out the networks that had not got as far as the others.
+func (f *fitter[T]) partialResult(ctx context.Context, members, trial []*member[T]) (*Result, error) {
+	const behind = 1.25
+	members = slices.DeleteFunc(slices.Clone(members), func(m *member[T]) bool { return m.net.Layers == nil })
+	if len(members) == 0 {
+		return nil, ctx.Err()
 	}
-	return f.assemble(members[0].rampsInUse(), trained...)
+	slices.SortStableFunc(members, func(a, b *member[T]) int { return cmp.Compare(a.tableLoss, b.tableLoss) })
+	kept := 1
+	for kept < min(len(members), f.members()) && members[kept].tableLoss <= behind*members[0].tableLoss {
+		kept++
+	}
+	const mostScored = 1000
+	r, err := f.describe(ctx, members[:kept], mostScored)
+	if err != nil {
+		return nil, err
+	}
+	r.Stop, r.Curve = Interrupted, curveOf(trial, members)
+	return r, f.record(r)
 }
 
-func (f *fitter[T]) scoreHeldOut(ctx context.Context, members []*member[T], folds int) (*Score, error) {
-	var s scorer
-	for some := range slices.Chunk(members, len(members)/folds) {
-		model, err := f.modelOf(some)
-		if err != nil {
-			return nil, err
-		}
-		t, rows := f.table, slices.Clone(some[0].held)
-		for i := 0; f.Validation != nil && i < len(rows); i++ {
-			t, rows[i] = f.Validation, rows[i]-int32(f.table.Len())
-		}
-		if err := s.add(ctx, model, t, rows, f.targets, f.Threads); err != nil {
-			return nil, err
-		}
+func curveOf[T kernel.Float](trial, saved []*member[T]) []Point {
+	if len(trial) > 0 {
+		return trial[0].curve
 	}
-	return s.finish(), nil
+	return saved[0].curve
 }
 
-// resultOf takes the final networks or, if they were interrupted, whatever is best so far.
-func (f *fitter[T]) resultOf(ctx context.Context, final, trial []*member[T]) (*Result, error) {
-	candidates := [][]*member[T]{final}
-	interrupted := slices.ContainsFunc(final, func(m *member[T]) bool { return m.stop == "" || m.stop == Interrupted })
-	if interrupted {
-		candidates = nil
-		for _, members := range [][]*member[T]{final, trial} {
-			for _, keep := range [][]Stop{{Finished, Converged, Early}, {Finished, Converged, Early, Interrupted}} {
-				some := slices.DeleteFunc(slices.Clone(members), func(m *member[T]) bool { return m.layers == nil || !slices.Contains(keep, m.stop) })
-				if len(some) > 0 && !f.Optimizer.isClassic() || len(some) == 1 {
-					candidates = append(candidates, some)
-				}
-			}
-		}
-	}
-	var best *Result
-	for _, members := range candidates {
-		r, err := f.describe(context.WithoutCancel(ctx), members)
-		if err != nil {
-			return nil, err
-		}
-		if best == nil || r.Training.badness() < best.Training.badness() {
-			best = r
-		}
-	}
-	var err error
-	switch {
-	case best == nil:
-		return nil, cmp.Or(ctx.Err(), context.Canceled)
-	case interrupted:
-		best.Stop = Interrupted
-	case f.Optimizer == Perceptron:
-		best.Separation, err = f.separation(ctx, final[0])
-	case final[0].stopAt > 0:
-		best.Stop = trial[0].stop
-	}
-	return best, err
-}
-
-func (f *fitter[T]) describe(ctx context.Context, members []*member[T]) (*Result, error) {
+func (f *fitter[T]) wholeResult(ctx context.Context, saved, trial []*member[T], folds []fold) (*Result, error) {
 	const mostScored = 5000
+	r, err := f.describe(ctx, saved, mostScored)
+	if err != nil {
+		return nil, err
+	}
+	if f.Optimizer == Perceptron {
+		r.Separation, err = f.separation(ctx, saved[0])
+	}
+	if !f.scores() {
+		trial = nil
+	}
+	r.Curve = curveOf(trial, saved)
+	if err == nil && len(trial) > 0 {
+		err = f.scoreTrial(ctx, r, trial, folds)
+	}
+	if err != nil && ctx.Err() == nil { // The model is whole, even if there was no time for every score.
+		return nil, err
+	}
+	return r, f.record(r)
+}
+
+// describe scores a model on some of the rows that it learned from, and on fewer if it is huge.
+func (f *fitter[T]) describe(ctx context.Context, members []*member[T], mostScored int) (*Result, error) {
+	const weightsInARow = 1_000_000
 	model, err := f.modelOf(members)
 	if err != nil {
 		return nil, err
 	}
+	m := slices.MaxFunc(members, func(a, b *member[T]) int { return len(a.learn) - len(b.learn) })
+	mostScored = max(16, mostScored/(1+model.Network().Weights()/weightsInARow))
 	var s scorer
-	m := members[0]
-	if err := s.add(ctx, model, f.table, someOf(m.learn, mostScored), f.targets, f.Threads); err != nil {
+	err = s.add(context.WithoutCancel(ctx), model, f.table, someOf(m.learn, mostScored), f.targets, f.Threads)
+	if err != nil {
 		return nil, err
-	}
-	epochs := m.epoch
-	if m.parent != nil {
-		epochs += m.parent.epoch
 	}
 	return &Result{
 		Model: model, Task: f.Task, Rows: len(m.learn), Columns: f.columns, Warnings: f.warnings, Training: s.finish(),
-		Optimizer: f.Optimizer, Ensemble: len(members), Epochs: int(math.Ceil(epochs)), Rate: f.rate(), Decay: m.decay, Noise: m.noise, Stop: m.stop,
+		Optimizer: f.Optimizer, Ensemble: len(members), Epochs: int(math.Ceil(m.resumes.epoch + m.epoch)),
+		Rate: f.rate(), Decay: m.decay, Noise: m.noise, Dropout: m.dropout, Stop: m.stop,
 	}, nil
-}
-
-// badness orders the scores of models for one table.
-func (s *Score) badness() float64 {
-	sum := s.LogLoss
-	for _, out := range s.Outputs {
-		sum += math.Log(out.RMSE)
-	}
-	return sum
 }

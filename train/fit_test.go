@@ -94,7 +94,7 @@ func TestRecipeBeatsTheBaselineAndScoresHonestly(t *testing.T) {
 	atMost(t, "the error on fresh rows", fresh, 0.33)
 	atMost(t, "its distance from the held-out error", math.Abs(r.HeldOut.Outputs[0].RMSE-fresh), 0.04)
 	atMost(t, "the linear model's R²", r.Baseline.Outputs[0].R2, 0.05)
-	if r.Rows != 2000 || r.HeldOut.Rows != 400 || r.Ensemble != 4 {
+	if r.Rows != 2000 || r.HeldOut.Rows != 1600 || r.Ensemble != 4 {
 		t.Errorf("%d networks from %d rows, with %d held out", r.Ensemble, r.Rows, r.HeldOut.Rows)
 	}
 }
@@ -331,7 +331,7 @@ func TestDivergence(t *testing.T) {
 	} {
 		o.Targets = []string{"y"}
 		data := synthetic(1, 100, 2, 0, func(x []float64) float64 { return math.Copysign(1, x[0]) })
-		if _, err := Fit(t.Context(), data, o); !errors.Is(err, ErrDiverged) || !strings.Contains(err.Error(), "--rate") {
+		if _, err := Fit(t.Context(), data, o); !errors.Is(err, ErrDiverged) || !strings.Contains(err.Error(), "Options.Rate") {
 			t.Errorf("%s: got %v", o.Optimizer, err)
 		}
 	}
@@ -366,7 +366,7 @@ func TestErrors(t *testing.T) {
 	const text = "x,w,kind,y\n1,1,p,2\n2,-1,q,3\n3,1,p,5\n5,1,q,7\n"
 	y, kind := []string{"y"}, []string{"kind"}
 	for want, o := range map[string]Options{
-		"--target":                        {},
+		"Options.Targets":                 {},
 		`"z"`:                             {Targets: []string{"z"}},
 		"named twice":                     {Targets: y, Ignore: y},
 		"no column is left":               {Targets: y, Ignore: []string{"x", "w", "kind"}},
@@ -374,8 +374,8 @@ func TestErrors(t *testing.T) {
 		`"kind" must be numbers`:          {Targets: kind, Task: Regress},
 		"one target":                      {Targets: []string{"kind", "y"}},
 		"too few rows":                    {Targets: y, Holdout: new(0.9)},
-		"--holdout must be":               {Targets: y, Holdout: new(math.NaN())},
-		"a width in --hidden":             {Targets: y, Hidden: []int{0}},
+		"Options.Holdout must be":         {Targets: y, Holdout: new(math.NaN())},
+		"a width in Options.Hidden":       {Targets: y, Hidden: []int{0}},
 		"more than the limit":             {Targets: y, Hidden: []int{60_000, 60_000}},
 		"at most 4000 parameters":         {Targets: y, Hidden: []int{100, 100}, Optimizer: LevenbergMarquardt},
 		"not one of adamw":                {Targets: y, Optimizer: "newton"},

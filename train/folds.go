@@ -1,57 +1,164 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 )
 
 // fold is rows to learn from, and rows to be judged on.
-type fold struct{ learn, held []int32 }
+type fold struct {
+	learn, held []int32
+	kind        Split
+}
 
 const (
 	fewestToHoldOut = 20
 	usualShare      = 5      // One row in so many is held out,
-	mostHeld        = 20_000 // but no more than these.
-	enoughToChoose  = 350    // A small table takes turns, until so many rows have been held out.
+	mostHeld        = 20_000 // and no more than these are judged.
+	enoughToChoose  = 1000   // A small table takes turns, until about so many rows have been held out.
+	mostTurns       = 4
 )
 
-// folds returns none if nothing is to be held out. Each class has its share in each fold.
-func (f *fitter[T]) folds(choosing bool) ([]fold, error) {
-	n, count := len(f.rows), 1
-	size := min(n/usualShare, mostHeld)
+// folds returns none if nothing is to be held out. Those of the plan's split come first, and
+// beside later rows or whole groups there is one of shuffled rows.
+func (p *plan) folds() ([]fold, error) {
+	n, choosing := len(p.rows), p.chooses()
+	size := n / usualShare
 	switch {
-	case f.Holdout != nil && *f.Holdout > 0:
-		if size = int(math.Round(*f.Holdout * float64(n))); size < 1 || n-size < 2 {
-			return nil, errorf(f.table, "too few rows: --holdout %v of %d leaves %d to learn from and %d to score on", *f.Holdout, n, n-size, size)
+	case p.Validation != nil:
+		held, err := p.validationRows()
+		for i := range held {
+			held[i] += int32(p.table.Len())
 		}
-	case n < fewestToHoldOut && f.Patience > 0:
-		return nil, errorf(f.table, "too few rows: --patience needs %d, or a --holdout or --validation, and there are %d", fewestToHoldOut, n)
-	case n < fewestToHoldOut || f.Holdout != nil && !choosing:
+		return []fold{{p.rows, held, Validation}}, err
+	case p.Holdout != nil && *p.Holdout > 0:
+		size = int(math.Round(*p.Holdout * float64(n)))
+		if size < 1 || n-size < 2 {
+			return nil, errorf(p.table, "too few rows: Options.Holdout=%v of %d leaves %d to learn from and %d to score on",
+				*p.Holdout, n, n-size, size)
+		}
+	case n < fewestToHoldOut && p.Patience > 0:
+		return nil, errorf(p.table, "too few rows: Options.Patience needs %d, or Options.Holdout or Options.Validation, "+
+			"and there are %d", fewestToHoldOut, n)
+	case n < fewestToHoldOut || p.Holdout != nil && !choosing:
 		return nil, nil
-	case choosing && !f.NoRefit:
-		count = min(usualShare, (enoughToChoose+size-1)/size)
 	}
-	order := slices.Clone(f.rows)
-	shuffle(rand.New(rand.NewPCG(f.Seed, 0)), order)
-	if f.Task == Classify {
-		class := func(row int32) int { targets, _, _, _ := f.data.Row(int(row)); return int(targets[0]) }
-		slices.SortStableFunc(order, func(a, b int32) int { return class(a) - class(b) })
+	turns := 1
+	if !p.NoRefit && size == n/usualShare && (choosing || p.split.kind == WholeGroups) {
+		turns = mostTurns
 	}
-	folds := make([]fold, count)
-	for k := range folds {
-		isHeld := make([]bool, f.table.Len())
-		for i := range size {
-			isHeld[order[i*n/size+k]] = true
-		}
-		folds[k] = fold{make([]int32, 0, n-size), make([]int32, 0, size)}
-		for _, row := range f.rows {
-			if isHeld[row] {
-				folds[k].held = append(folds[k].held, row)
-			} else {
-				folds[k].learn = append(folds[k].learn, row)
-			}
-		}
+	var folds []fold
+	switch p.split.kind {
+	case LaterRows:
+		folds = []fold{p.laterFold(size)}
+	case WholeGroups:
+		folds = p.groupFolds(size, turns)
+	default:
+		return p.shuffledFolds(size, turns), nil
+	}
+	if len(folds[0].learn) < 2 {
+		return nil, errorf(p.table, "too few rows: holding out by %q leaves %d to learn from", p.split.by.Name, len(folds[0].learn))
+	}
+	if !p.NoRefit {
+		folds = append(folds, p.shuffledFolds(size, 1)...)
 	}
 	return folds, nil
+}
+
+// neverHeld returns the rows whose targets may place knots without flattering the score.
+func (p *plan) neverHeld(folds []fold) []int32 {
+	var held []int32
+	for _, f := range folds {
+		if f.kind != Validation {
+			held = append(held, f.held...)
+		}
+	}
+	return p.foldOf("", held).learn
+}
+
+// foldOf holds out the given rows.
+func (p *plan) foldOf(kind Split, held []int32) fold {
+	isHeld := make([]bool, p.table.Len())
+	for _, row := range held {
+		isHeld[row] = true
+	}
+	learn := slices.DeleteFunc(slices.Clone(p.rows), func(row int32) bool { return isHeld[row] })
+	return fold{learn, slices.Sorted(slices.Values(held)), kind}
+}
+
+// shuffledFolds gives each class its share in each fold.
+func (p *plan) shuffledFolds(size, turns int) []fold {
+	if p.Holdout == nil {
+		size = min(size, mostHeld)
+	}
+	for turns > 1 && size*turns/2 >= enoughToChoose {
+		turns /= 2
+	}
+	order := slices.Clone(p.rows)
+	shuffle(rand.New(rand.NewPCG(p.Seed, 0)), order)
+	if p.Task == Classify {
+		class, _ := p.table.Column(p.targets[0])
+		slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(class.Values[a], class.Values[b]) })
+	}
+	folds := make([]fold, turns)
+	for k := range folds {
+		held := make([]int32, size)
+		for i := range held {
+			held[i] = order[i*len(order)/size+k]
+		}
+		folds[k] = p.foldOf(ShuffledRows, held)
+	}
+	return folds
+}
+
+// laterFold keeps the rows of one time on one side.
+func (p *plan) laterFold(size int) fold {
+	order := p.split.inOrder(p.rows)
+	partsATime := func(at int) bool {
+		by := p.split.by
+		return by != nil && at > 0 && at < len(order) && cmp.Compare(by.Values[order[at-1]], by.Values[order[at]]) == 0
+	}
+	at := len(order) - size
+	for partsATime(at) {
+		at--
+	}
+	for at == 0 || partsATime(at) {
+		at++
+	}
+	return p.foldOf(LaterRows, order[at:])
+}
+
+// groupFolds deals the groups out at random, until each fold has about so many rows.
+func (p *plan) groupFolds(size, turns int) []fold {
+	groupOf, count, _ := sequence(p.rows).groups(p.split.by)
+	groups := make([][]int32, count)
+	for i, group := range groupOf {
+		groups[group] = append(groups[group], p.rows[i])
+	}
+	rand.New(rand.NewPCG(p.Seed, 0)).Shuffle(count, func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+	const enoughGroups = 100
+	var folds []fold
+	for used := 0; len(folds) < turns && used < min(count, enoughGroups); {
+		held, first := slices.Clone(groups[used]), used
+		for used++; used < count && used-first < count-1 && len(held)+len(groups[used])/2 <= size; used++ {
+			held = append(held, groups[used]...)
+		}
+		if f := p.foldOf(WholeGroups, held); len(folds) == 0 || len(f.learn) >= 2 {
+			folds = append(folds, f)
+		}
+	}
+	return folds
+}
+
+// say is how much the folds of a kind count when settings are chosen, of 1 in all.
+func (p *plan) say(kind Split) float64 {
+	switch {
+	case p.split.kind == LaterRows && p.split.by == nil && !p.NoRefit && (kind == LaterRows || kind == ShuffledRows):
+		return 0.5
+	case kind == p.split.kind:
+		return 1
+	}
+	return 0
 }

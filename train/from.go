@@ -3,11 +3,10 @@ package train
 // This file pairs a table's columns with a model that exists, to score it or to train it further.
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/match"
 	"github.com/plica-nn/plica/internal/option"
 )
@@ -54,20 +53,48 @@ func (p *plan) inheritInputs() error {
 	return nil
 }
 
+// inheritedLayers returns the layers of the model to go on from, reading the trainer's features.
+func (p *plan) inheritedLayers() ([]layer.Layer, error) {
+	layers, err := p.withoutLogEnds(layersOf(p.From.Network()))
+	if err != nil {
+		return nil, err
+	}
+	featureOf := make([]int, p.width())
+	for i, n := range p.numbers {
+		featureOf[n.input] = i
+	}
+	features := len(p.numbers)
+	for _, c := range p.categories {
+		for level := range c.levels {
+			featureOf[c.input+level] = features + level
+		}
+		features += c.width()
+	}
+	first := layers[0]
+	var entries []layer.Entry
+	for unit := range first.B() {
+		for j, v := range first.A().Row(unit) {
+			entries = append(entries, layer.Entry{Row: unit, Col: featureOf[j], Value: v})
+		}
+	}
+	layers[0], err = layer.FromEntries(features, entries, first.B(), first.Funcs()...)
+	return layers, err
+}
+
 func (p *plan) checkInherited() error {
 	s := &p.schema
 	if p.Task == Classify {
 		if s.Classes == nil {
-			return errors.New("the model in --from has no classes")
+			return option.Errorf("the model in Options.From has no classes")
 		}
 		s.Target = p.targets[0]
 		return nil
 	}
 	if s.Classes != nil || len(p.targets) != len(s.Outputs) {
-		return fmt.Errorf("the model in --from predicts %s, which does not suit a regression of %s", listOf(s.Targets()), listOf(p.targets))
+		return option.Errorf("the model in Options.From predicts %s, which does not suit a regression of %s", listOf(s.Targets()), listOf(p.targets))
 	}
 	if s.Link != plica.LinkNone && s.Link != plica.LinkSigmoid || (s.Link == plica.LinkSigmoid) != (p.Loss == CrossEntropy) {
-		return fmt.Errorf("the model in --from has the link %v, which does not suit the %s loss", s.Link, p.Loss)
+		return option.Errorf("the model in Options.From has the link %v, which does not suit the %s loss", s.Link, p.Loss)
 	}
 	targets, note, err := orderTargets(*s, p.targets)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/learn"
@@ -78,38 +77,4 @@ func solveNormal(gram, right mat.Matrix) (*mat.Dense, error) {
 		solution.Add(solution, &step)
 	}
 	return solution, nil
-}
-
-// baseline scores a linear model, or for classes a logistic one, on the folds. An autoencoder's has
-// a code of the same width, and so learns the principal components.
-func (f *fitter[T]) baseline(ctx context.Context, folds []fold) (*Score, error) {
-	const mostRows, mostForClosedForm = 20_000, 1000
-	options := Options{Task: f.Task, Linear: true, Loss: Squared, Optimizer: LeastSquares, Threads: f.Threads, Validation: f.Validation}
-	p := *f.plan
-	p.Options = &options
-	simple := &fitter[T]{plan: &p, data: f.data}
-	if hidden := f.hidden(); f.Task == Autoencode && len(hidden) > 0 {
-		options.Linear, options.Hidden = false, []int{slices.Min(hidden)}
-	}
-	if f.Loss == CrossEntropy || f.data.Features() > mostForClosedForm || !options.Linear {
-		if f.Loss == CrossEntropy {
-			options.Loss = CrossEntropy
-		}
-		if options.Optimizer = AdamW; !f.Optimizer.takesBatches() {
-			options.Optimizer, options.Epochs = LBFGS, 100
-		}
-	}
-	if f.Task == Classify {
-		p.schema.Link = plica.LinkSoftmax // A model that was continued may have had another.
-	}
-	simple.layerFuncs, _ = p.funcs()
-	var members []*member[T]
-	for _, fold := range folds {
-		fold.learn = someOf(fold.learn, mostRows)
-		members = append(members, simple.newMembers(setting{length: 0.5}, fold, 1, 0)...)
-	}
-	if err := simple.trainAll(ctx, false, members); err != nil || ctx.Err() != nil {
-		return nil, nil //nolint:nilerr // A baseline that diverges is no reason to lose the model.
-	}
-	return simple.scoreHeldOut(ctx, members, len(folds))
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/cpu/kernel"
-	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/option"
 )
 
 // member is one network's training, and then its outcome.
@@ -17,83 +17,75 @@ type member[T kernel.Float] struct {
 	*fitter[T]
 	setting
 	fold
-	stream uint64     // sets its random numbers apart from the other members'
-	traced bool       // whether it records its curve
-	parent *member[T] // the network that it starts from, if any
-	stage  *stage
-	done   float64 // the epochs that the stage knows of
+	stream    uint64 // sets its random numbers apart from the other members'
+	traced    bool   // whether it records its curve
+	threads   int
+	progress  progress
+	roundEnds []int  // in a trial that chooses the setting
+	resumes   sequel // what it goes on from, if anything
 
 	engine    *learn.Engine[T]
-	snapshot  func() ([]layer.Layer, error)
+	descent   *descent
+	rounds    []round
+	snapshot  func() (learn.Net, error)
 	limit     float64 // a loss above it means divergence
 	best      []T
 	bestLoss  float64
 	bestEpoch float64
 	err       error
 
-	layers   []layer.Layer // nil if it never started
-	heldLoss float64
-	epoch    float64
-	curve    []Point
-	stop     Stop
+	net       learn.Net // without layers if it never started
+	tableLoss float64   // on rows from all over the table, the same for every member
+	sequel    sequel
+	epoch     float64
+	curve     []Point
+	stop      Stop
 }
 
-func (m *member[T]) rampsInUse() []learn.Ramp {
-	if m.setting.ramps {
-		return m.fitter.ramps
+func (f *fitter[T]) newMember(s setting, rows fold, stream uint64) *member[T] {
+	if s.steps == 0 {
+		s.steps = f.epochs(len(rows.learn)) * f.batches(len(rows.learn))
 	}
-	return nil
+	return &member[T]{
+		fitter: f, setting: s, fold: rows, stream: stream,
+		stop: Finished, bestLoss: math.Inf(1), limit: math.MaxFloat64,
+	}
 }
 
-func (m *member[T]) lastEpoch() int {
+func (m *member[T]) lastStep() int {
 	if m.stopAt > 0 {
-		return m.stopAt
+		return m.stopAt * m.batches(len(m.learn))
 	}
-	return m.epochs(m.setting, len(m.learn))
+	return m.steps
 }
 
-func (m *member[T]) train(ctx context.Context, threads int) error {
-	m.stop, m.bestLoss, m.limit = Finished, math.Inf(1), math.MaxFloat64
+// train runs from start to end, outside a trial's rounds.
+func (m *member[T]) train(ctx context.Context) error {
 	switch {
 	case m.Optimizer == LeastSquares:
 		m.epoch = 1
-		m.layers, m.err = leastSquares(ctx, m.data, m.learn, m.decay)
+		m.net.Layers, m.err = leastSquares(ctx, m.data, m.learn, m.decay)
 	case m.Optimizer.isClassic():
 		m.trainNeuron(ctx)
 	default:
-		m.trainNetwork(ctx, threads)
+		m.trainNetwork(ctx)
 	}
-	if m.engine, m.snapshot, m.best = nil, nil, nil; ctx.Err() != nil {
+	m.finish()
+	if ctx.Err() != nil {
 		m.stop = Interrupted
 	}
 	return m.err
 }
 
-func (m *member[T]) trainNetwork(ctx context.Context, threads int) {
-	random := rand.New(rand.NewPCG(m.Seed, m.stream))
-	net := learn.Net{Ramps: m.rampsInUse(), LearnScales: m.usesRecipe() && m.Optimizer == AdamW, KeepZeros: m.From != nil}
-	switch {
-	case m.parent != nil:
-		net.Layers = m.parent.layers
-	case m.From != nil:
-		net.Layers, m.err = m.inheritedLayers()
-	default:
-		net.Layers, m.err = m.randomLayers(random, m.data.Features()+len(net.Ramps), m.hidden(), m.layerFuncs)
-	}
+func (m *member[T]) trainNetwork(ctx context.Context) {
+	m.start(ctx)
 	if m.err != nil {
 		return
 	}
-	m.engine = learn.New(m.data, net, m.loss(), threads)
-	m.snapshot = m.engine.Layers
-	start := m.engine.Loss(context.WithoutCancel(ctx), someOf(m.learn, 256))
-	if m.limit = 10 * max(1, start); m.From != nil || !m.Optimizer.takesBatches() {
-		m.remember(ctx, start)
-	}
-	switch m := any(m).(type) {
-	case *member[float32]:
-		followBatches(ctx, m, random)
-	case *member[float64]:
-		followGradient(ctx, m)
+	if wide, ok := any(m).(*member[float64]); ok {
+		followGradient(ctx, wide)
+	} else {
+		m.descend(ctx, m.steps)
 	}
 	if m.err != nil {
 		return
@@ -101,29 +93,62 @@ func (m *member[T]) trainNetwork(ctx context.Context, threads int) {
 	if m.best != nil && (m.watches() || ctx.Err() != nil) {
 		copy(m.engine.Params, m.best)
 		m.epoch = m.bestEpoch
-	} else if m.engine.Loss(ctx, someOf(m.learn, 256)) > m.limit {
+	}
+	m.conclude(ctx)
+}
+
+func (m *member[T]) start(ctx context.Context) {
+	random := rand.New(rand.NewPCG(m.Seed, m.stream))
+	net, err := m.newNet(m.setting, random)
+	if err != nil {
+		m.err = err
+		return
+	}
+	m.engine = learn.New(m.data, net, m.loss(), m.threads)
+	m.snapshot = m.engine.Net
+	if engine, ok := any(m.engine).(*learn.Engine[float32]); ok {
+		copy(engine.Params, m.resumes.params)
+		m.startDescent(engine, random)
+	}
+	first := m.engine.Loss(context.WithoutCancel(ctx), someOf(m.learn, 256))
+	m.limit = 10 * max(1, first)
+	if m.From != nil || m.resumes.params != nil || !m.Optimizer.takesBatches() {
+		m.remember(ctx, first)
+	}
+}
+
+// conclude takes the engine's network as the member's outcome.
+func (m *member[T]) conclude(ctx context.Context) {
+	const mostWork, fewestRows, mostRows = 1 << 30, 64, 4096
+	rows := min(max(mostWork/m.parameters(), fewestRows), mostRows)
+	m.tableLoss = m.engine.Loss(context.WithoutCancel(ctx), someOf(m.rows, rows))
+	if m.tableLoss > m.limit && ctx.Err() == nil {
 		if loss := m.engine.Loss(ctx, m.learn); loss > m.limit { // One outlier may have filled the sample's loss.
 			m.diverge(loss)
 			return
 		}
 	}
-	if m.layers, m.err = m.engine.Layers(); m.err != nil && ctx.Err() == nil {
+	m.net, m.err = m.snapshot()
+	if m.err != nil && ctx.Err() == nil {
 		m.diverge(math.NaN())
 	}
-	if len(m.held) > 0 {
-		m.heldLoss = m.engine.Loss(ctx, m.held)
-	}
+}
+
+// finish frees the memory of training.
+func (m *member[T]) finish() {
+	m.engine, m.descent, m.rounds, m.snapshot, m.best = nil, nil, nil, nil, nil
+	m.progress.end()
 }
 
 // watches is whether the member stops early.
 func (m *member[T]) watches() bool { return m.Patience > 0 && len(m.held) > 0 }
 
 func (m *member[T]) diverge(loss float64) {
-	advice := fmt.Sprintf("try a --rate below %.3g", m.rate())
+	advice := fmt.Sprintf("try Options.Rate below %.3g", m.rate())
 	if m.rate() == 0 {
-		advice = "try another --optimizer or --activation"
+		advice = "try another Options.Optimizer or Options.Activations"
 	}
-	m.err = fmt.Errorf("%w: by epoch %.4g the loss had grown to %.3g; %s", ErrDiverged, math.Ceil(m.epoch), loss, advice)
+	m.err = option.Errorf("%w: by epoch %.4g the loss had grown to %.3g; %s", ErrDiverged, math.Ceil(m.epoch), loss, advice)
 }
 
 // remember keeps the parameters if they are the best so far, and returns the held-out loss if it took it.
@@ -135,7 +160,7 @@ func (m *member[T]) remember(ctx context.Context, loss float64) (heldOut float64
 	} else if m.traced && len(m.held) > 0 {
 		heldOut = m.engine.Loss(ctx, someOf(m.held, 2000))
 	}
-	if loss < m.bestLoss {
+	if loss < m.bestLoss && m.roundEnds == nil {
 		m.best, m.bestLoss, m.bestEpoch = append(m.best[:0], m.engine.Params...), loss, m.epoch
 	}
 	return heldOut
@@ -143,11 +168,12 @@ func (m *member[T]) remember(ctx context.Context, loss float64) (heldOut float64
 
 // checkpoint takes note of the training loss after some epochs, and reports whether to go on.
 func (m *member[T]) checkpoint(ctx context.Context, epoch, loss float64) bool {
+	const hopeless = 1e6
 	if ctx.Err() != nil {
 		return false
 	}
-	const hopeless = 1e6
-	if m.epoch = epoch; !(loss/hopeless < m.limit) {
+	m.epoch = epoch
+	if !(loss/hopeless < m.limit) {
 		m.diverge(loss)
 		return false
 	}
@@ -158,14 +184,14 @@ func (m *member[T]) checkpoint(ctx context.Context, epoch, loss float64) bool {
 	if m.traced {
 		m.curve = thinned(append(m.curve, Point{epoch, loss, heldOut}))
 	}
+	steps := math.Round(epoch * float64(m.batches(len(m.learn))))
 	if m.Progress != nil {
-		m.stage.report(m.Progress, (epoch-m.done)*float64(m.batches(len(m.learn))), Progress{Epoch: epoch, Loss: loss, model: m.current, held: m.held})
-		m.done = epoch
+		m.progress.report(m.Progress, steps, Progress{Epoch: epoch, Loss: loss, model: m.current, held: m.held})
 	}
 	if m.watches() && epoch >= m.bestEpoch+float64(m.Patience) {
 		m.stop = Early
 	}
-	return m.stop == Finished && epoch < float64(m.lastEpoch()) && ctx.Err() == nil
+	return m.stop == Finished && steps < float64(m.lastStep()) && ctx.Err() == nil
 }
 
 // thinned drops every other point of a curve that has grown too long to draw.
@@ -181,9 +207,9 @@ func thinned(curve []Point) []Point {
 }
 
 func (m *member[T]) current() (*plica.Model, error) {
-	layers, err := m.snapshot()
+	net, err := m.snapshot()
 	if err != nil {
 		return nil, err
 	}
-	return m.assemble(m.rampsInUse(), layers)
+	return m.assemble(m.sharpness, net)
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/learn"
 	"github.com/plica-nn/plica/internal/num/lp"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/table"
@@ -18,7 +19,7 @@ import (
 func (m *member[T]) trainNeuron(ctx context.Context) {
 	w := make([]float64, m.data.Features()+1) // The last is the bias.
 	best := slices.Clone(w)
-	m.snapshot = func() ([]layer.Layer, error) { return thresholdNeuron(best) }
+	m.snapshot = func() (learn.Net, error) { return thresholdNeuron(best) }
 	var x []float64
 	each := func(visit func(sum, sign, weight float64)) {
 		for _, row := range m.learn {
@@ -56,19 +57,19 @@ func (m *member[T]) trainNeuron(ctx context.Context) {
 		goOn = m.checkpoint(ctx, m.epoch+1, loss)
 	}
 	if m.err == nil {
-		m.layers, m.err = m.snapshot()
+		m.net, m.err = m.snapshot()
 	}
 }
 
 // thresholdNeuron gives 1 for the class that the neuron chooses, and 0 for the other.
-func thresholdNeuron(w []float64) ([]layer.Layer, error) {
+func thresholdNeuron(w []float64) (learn.Net, error) {
 	w, inputs := slices.Clone(w), len(w)-1
 	neuron, err := layer.FromDense(inputs, w[:inputs:inputs], w[inputs:], op.Heaviside.Func())
 	if err != nil {
-		return nil, err
+		return learn.Net{}, err
 	}
 	classes, err := layer.FromDense(1, []float64{-1, 1}, []float64{1, 0})
-	return []layer.Layer{neuron, classes}, err
+	return learn.Net{Layers: []layer.Layer{neuron, classes}}, err
 }
 
 // separation decides, on the table's own numbers, whether the rows can be separated at all.

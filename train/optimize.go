@@ -1,11 +1,9 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,40 +12,6 @@ import (
 	"github.com/plica-nn/plica/internal/learn"
 	"github.com/plica-nn/plica/internal/num/leastsq"
 )
-
-// followBatches runs AdamW or SGD.
-func followBatches(ctx context.Context, m *member[float32], random *rand.Rand) {
-	stepper := learn.NewStepper(m.engine, learn.Method{Adam: m.Optimizer == AdamW, Momentum: *cmp.Or(m.Momentum, new(0.9)), Decay: m.decay, Noise: m.noise})
-	order, batches, rate := slices.Clone(m.learn), m.batches(len(m.learn)), m.rate()
-	steps := batches * m.epochs(m.setting, len(order))
-	// A checkpoint copies the weights, so they come seldom, but often enough for a curve.
-	between := min(batches, max(32, steps/200))
-	if m.watches() {
-		between = batches
-	}
-	sum, count := 0.0, 0
-	for step := 0; ctx.Err() == nil; step++ {
-		i := step % batches
-		if i == 0 {
-			shuffle(random, order)
-		}
-		batch := order[i*len(order)/batches : (i+1)*len(order)/batches]
-		sum, count = sum+stepper.Step(ctx, batch, rate*schedule(step, steps), random.Uint64()), count+1
-		if i == batches-1 || count == between && batches-i > between/2 {
-			if !m.checkpoint(ctx, float64(step+1)/float64(batches), sum/float64(count)) {
-				return
-			}
-			sum, count = 0, 0
-		}
-	}
-}
-
-func shuffle(random *rand.Rand, rows []int32) {
-	for i := len(rows) - 1; i > 0; i-- {
-		j := random.Uint32N(uint32(i + 1))
-		rows[i], rows[j] = rows[j], rows[i]
-	}
-}
 
 // objective is the loss of all of a member's rows, with its penalty on the weights.
 type objective struct {

@@ -2,19 +2,17 @@ package train
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
 )
 
 // Options says what to fit and how. Only Targets is needed: each zero field is chosen to suit the table.
-// Messages call an option by the plica command's flag for it.
 type Options struct {
 	Targets []string
 	Task    Task
@@ -40,6 +38,9 @@ type Options struct {
 	From *plica.Model
 	// Unscaled gives the network the table's numbers as they are, and not standardised.
 	Unscaled bool
+	// TargetScale says whether a regression's targets are learned as logarithms. By default those
+	// are that are positive and span decades.
+	TargetScale TargetScale
 
 	Loss Loss
 	// HuberDelta is where the Huber loss turns linear, in standard deviations of the target.
@@ -59,6 +60,11 @@ type Options struct {
 	Decay, Noise *float64
 	Seed         uint64
 
+	// Group names a column of runs, sites or people, and whole groups are then held out. Time names
+	// one of numbers or dates, and without a Group the latest rows are then held out. Neither is an
+	// input. By default Fit looks for such columns and for a log in the rows' order, unless Shuffle is set.
+	Group, Time string
+	Shuffle     bool
 	// Holdout is the share of the rows on which to score, or 0 for none. The model then learns again
 	// from all rows, unless NoRefit is set.
 	Holdout *float64
@@ -68,8 +74,8 @@ type Options struct {
 	// Patience stops training once the held-out loss has not fallen for so many epochs, and keeps the best.
 	Patience int
 
-	// Curve asks for [Result.Curve].
-	Curve bool
+	// Curve asks for [Result.Curve], and Importance for [Result.Importance].
+	Curve, Importance bool
 	// Threads is the most to use, and 0 means all.
 	Threads int
 	// Progress is called now and then, one call at a time. Training waits while it runs.
@@ -85,6 +91,15 @@ const (
 	Classify Task = "classify"
 	// Autoencode has no targets, and gives the numeric columns back through a narrow layer.
 	Autoencode Task = "autoencode"
+)
+
+// TargetScale is the scale on which a regression learns. It predicts in the target's own units on either.
+type TargetScale string
+
+// The scales.
+const (
+	LinearScale TargetScale = "linear"
+	LogScale    TargetScale = "log"
 )
 
 // Loss is what training lowers. The default is Squared, or CrossEntropy for classes.
@@ -127,11 +142,11 @@ const (
 	mostEpochs     = 1_000_000_000
 )
 
-func oneOf[T ~string](flag string, value T, choices ...T) error {
+func oneOf[T ~string](name string, value T, choices ...T) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return fmt.Errorf("%s %q is not one of %s", flag, value, listOf(choices))
+	return option.Errorf("%s %q is not one of %s", name, value, listOf(choices))
 }
 
 func listOf[T ~string](items []T) string {
@@ -149,19 +164,19 @@ func listOf[T ~string](items []T) string {
 	return text
 }
 
-func within[T int | float64](flag string, value *T, least, most T) error {
+func within[T int | float64](name string, value *T, least, most T) error {
 	if value == nil || least <= *value && *value <= most {
 		return nil
 	}
 	if float64(most) == math.MaxFloat64 {
-		return fmt.Errorf("%s must be a finite number from %v up, not %v", flag, least, *value)
+		return option.Errorf("%s must be a finite number from %v up, not %v", name, least, *value)
 	}
-	return fmt.Errorf("%s must be from %v to %v, not %v", flag, least, most, *value)
+	return option.Errorf("%s must be from %v to %v, not %v", name, least, most, *value)
 }
 
 func refuse(when bool, message string) error {
 	if when {
-		return errors.New(message)
+		return option.Errorf("%s", message)
 	}
 	return nil
 }
@@ -169,28 +184,30 @@ func refuse(when bool, message string) error {
 // check finds what is wrong whatever the table is.
 func (o *Options) check() error {
 	err := cmp.Or(
-		oneOf("--task", o.Task, Regress, Classify, Autoencode),
-		oneOf("--loss", o.Loss, Squared, Absolute, Huber, CrossEntropy),
-		oneOf("--optimizer", o.Optimizer, AdamW, SGD, GradientDescent, LBFGS, LevenbergMarquardt, LeastSquares, Hebb, Perceptron, Adaline),
-		within("--ensemble", &o.Ensemble, 0, mostMembers), within("--epochs", &o.Epochs, 0, mostEpochs),
-		within("--batch", &o.Batch, 0, math.MaxInt32), within("--patience", &o.Patience, 0, mostEpochs),
-		within("--threads", &o.Threads, 0, 4096), within("--holdout", o.Holdout, 0, 0.95), within("--momentum", o.Momentum, 0, 0.9999),
-		within("--rate", &o.Rate, 0, math.MaxFloat64), within("--decay", o.Decay, 0, math.MaxFloat64),
-		within("--noise", o.Noise, 0, math.MaxFloat64), within("--huber-delta", &o.HuberDelta, 0, math.MaxFloat64),
-		refuse(len(o.Targets) == 0 && o.Task != Autoencode && o.From == nil, "name the column to predict with --target"),
-		refuse(len(o.Targets) > 0 && o.Task == Autoencode, "an autoencoder has no --target: it gives its inputs back"),
-		refuse(o.Linear && len(o.Hidden) > 0, "--linear and --hidden exclude each other"),
-		refuse(o.Validation != nil && o.Holdout != nil && *o.Holdout > 0, "--validation and --holdout exclude each other"),
-		refuse(o.Patience > 0 && o.Validation == nil && o.Holdout != nil && *o.Holdout == 0, "--patience needs held-out rows or --validation"),
+		oneOf("Options.Task", o.Task, Regress, Classify, Autoencode),
+		oneOf("Options.TargetScale", o.TargetScale, LinearScale, LogScale),
+		refuse(o.Shuffle && (o.Group != "" || o.Time != ""), "Options.Shuffle excludes Options.Group and Options.Time"),
+		oneOf("Options.Loss", o.Loss, Squared, Absolute, Huber, CrossEntropy),
+		oneOf("Options.Optimizer", o.Optimizer, AdamW, SGD, GradientDescent, LBFGS, LevenbergMarquardt, LeastSquares, Hebb, Perceptron, Adaline),
+		within("Options.Ensemble", &o.Ensemble, 0, mostMembers), within("Options.Epochs", &o.Epochs, 0, mostEpochs),
+		within("Options.Batch", &o.Batch, 0, math.MaxInt32), within("Options.Patience", &o.Patience, 0, mostEpochs),
+		within("Options.Threads", &o.Threads, 0, 4096), within("Options.Holdout", o.Holdout, 0, 0.95), within("Options.Momentum", o.Momentum, 0, 0.9999),
+		within("Options.Rate", &o.Rate, 0, math.MaxFloat64), within("Options.Decay", o.Decay, 0, math.MaxFloat64),
+		within("Options.Noise", o.Noise, 0, math.MaxFloat64), within("Options.HuberDelta", &o.HuberDelta, 0, math.MaxFloat64),
+		refuse(len(o.Targets) == 0 && o.Task != Autoencode && o.From == nil, "name the column to predict with Options.Targets"),
+		refuse(len(o.Targets) > 0 && o.Task == Autoencode, "an autoencoder has no Options.Targets: it gives its inputs back"),
+		refuse(o.Linear && len(o.Hidden) > 0, "Options.Linear and Options.Hidden exclude each other"),
+		refuse(o.Validation != nil && o.Holdout != nil && *o.Holdout > 0, "Options.Validation and Options.Holdout exclude each other"),
+		refuse(o.Patience > 0 && o.Validation == nil && o.Holdout != nil && *o.Holdout == 0, "Options.Patience needs held-out rows or Options.Validation"),
 		refuse(o.From != nil && (len(o.Hidden) > 0 || o.Linear || len(o.Activations) > 0 || o.Ensemble > 1 || o.Unscaled || o.OutputActivation != plica.Identity),
-			"--from fixes the architecture and the scaling, so --hidden, --linear, --activation, --output-activation, --ensemble and --unscaled do not apply"),
+			"Options.From fixes the architecture and the scaling, so Options.Hidden, Options.Linear, Options.Activations, Options.OutputActivation, Options.Ensemble and Options.Unscaled do not apply"),
 	)
 	for _, width := range o.Hidden {
-		err = cmp.Or(err, within("a width in --hidden", &width, 1, 1<<16))
+		err = cmp.Or(err, within("a width in Options.Hidden", &width, 1, 1<<16))
 	}
 	for _, a := range append(slices.Clone(o.Activations), o.OutputActivation) {
 		err = cmp.Or(err, refuse(op.Func(a).Jumps(),
-			"heaviside has no slope to learn from; --optimizer perceptron trains one such neuron"))
+			"heaviside has no slope to learn from; Options.Optimizer=perceptron trains one such neuron"))
 	}
 	return err
 }
@@ -208,25 +225,27 @@ func (o *Options) settle(task Task) error {
 	case o.Optimizer != "":
 	case !o.Linear:
 		o.Optimizer = AdamW
-	case closedForm:
+	case closedForm && o.TargetScale != LogScale:
 		o.Optimizer = LeastSquares
 	default:
 		o.Optimizer = LBFGS
 	}
 	oneLayer := o.Optimizer == LeastSquares || o.Optimizer.isClassic()
 	o.Linear = o.Linear || oneLayer
-	name := "--optimizer " + string(o.Optimizer)
+	name := "Options.Optimizer=" + string(o.Optimizer)
 	return cmp.Or(
-		refuse(task == Classify && o.Loss != CrossEntropy, "classes are learned with --loss cross-entropy"),
-		refuse(o.Loss == CrossEntropy && o.OutputActivation != plica.Identity, "cross-entropy brings its own softmax or sigmoid, so --output-activation does not apply"),
-		refuse(task != Classify && (o.Balance || len(o.ClassWeights) > 0), "class weights need classes; add --task classify"),
+		refuse(task == Classify && o.Loss != CrossEntropy, "classes are learned with Options.Loss=cross-entropy"),
+		refuse(o.Loss == CrossEntropy && o.OutputActivation != plica.Identity, "cross-entropy brings its own softmax or sigmoid, so Options.OutputActivation does not apply"),
+		refuse(o.TargetScale == LogScale && (task != Regress || !closedForm || o.From != nil || o.Optimizer == LeastSquares),
+			"Options.TargetScale=log is for a new regression with the squared loss and no output activation, and not by least squares"),
+		refuse(task != Classify && (o.Balance || len(o.ClassWeights) > 0), "class weights need classes; add Options.Task=classify"),
 		refuse(oneLayer && (len(o.Hidden) > 0 || o.From != nil || o.Ensemble > 1 || o.Patience > 0),
-			name+" fits one layer from the start, so --hidden, --from, --ensemble and --patience do not apply"),
-		refuse(o.Linear && len(o.Activations) > 0, "a linear model has no hidden --activation; see --output-activation"),
+			name+" fits one layer from the start, so Options.Hidden, Options.From, Options.Ensemble and Options.Patience do not apply"),
+		refuse(o.Linear && len(o.Activations) > 0, "a linear model has no hidden Options.Activations; see Options.OutputActivation"),
 		refuse(o.Optimizer == LeastSquares && !closedForm, name+" is for regression with the squared loss and no output activation"),
 		refuse(o.Optimizer == LevenbergMarquardt && o.Loss != Squared, name+" is for regression with the squared loss; try lbfgs"),
 		refuse(o.Optimizer.isClassic() && task != Classify, name+" is for two classes"),
 		refuse(!o.Optimizer.takesBatches() && (o.Batch > 0 || o.Noise != nil || o.Momentum != nil),
-			name+" takes no batches, so --batch, --noise and --momentum do not apply"),
+			name+" takes no batches, so Options.Batch, Options.Noise and Options.Momentum do not apply"),
 	)
 }

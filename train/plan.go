@@ -2,12 +2,15 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
 )
 
@@ -18,20 +21,25 @@ type plan struct {
 	schema  plica.Schema
 	targets []string
 	rows    []int32
-	// shares has, for each category, the share of the rows at each level, and last that of missing cells.
-	shares   [][]float64
-	constant []bool // for each number
+	split   splitting
+	features
+
+	layerFuncs   []op.Func
+	logs         []logScale // nil, or one for each output
+	holdsLogs    bool       // whether a clip comes before each exp
+	classWeights []float64  // nil if they are alike
+
+	dataHash string
 	columns  []Column
 	warnings []string
 }
 
 const (
-	mostClasses      = 1000
-	mostLevels       = 10_000
-	mostLevelsUnless = 1000 // more are one-hot encoded only when asked for
+	mostClasses = 1000
+	mostLevels  = 10_000
 )
 
-func newPlan(t *table.Table, o *Options) (*plan, error) {
+func newPlan(ctx context.Context, t *table.Table, o *Options) (*plan, error) {
 	if t == nil {
 		return nil, errors.New("there is no table")
 	}
@@ -42,8 +50,12 @@ func newPlan(t *table.Table, o *Options) (*plan, error) {
 	for _, c := range t.Columns {
 		p.columns = append(p.columns, Column{Name: c.Name})
 	}
-	for _, step := range []func() error{p.assignRoles, p.chooseRows, p.describeInputs, p.describeOutputs} {
-		if err := step(); err != nil {
+	steps := []func() error{
+		p.assignRoles, p.chooseRows, p.chooseSplit, p.describeInputs, p.describeOutputs,
+		p.chooseLogScales, p.chooseActivations, p.weighClasses, p.hashData,
+	}
+	for _, step := range steps {
+		if err := cmp.Or(step(), ctx.Err()); err != nil {
 			return nil, err
 		}
 	}
@@ -57,9 +69,9 @@ func (p *plan) warn(format string, args ...any) {
 // errorf is for what is wrong with the table as a whole.
 func errorf(t *table.Table, format string, args ...any) error {
 	if t.Name() == "" {
-		return fmt.Errorf(format, args...)
+		return option.Errorf(format, args...)
 	}
-	return fmt.Errorf("%s: %w", t.Name(), fmt.Errorf(format, args...))
+	return fmt.Errorf("%s: %w", t.Name(), option.Errorf(format, args...))
 }
 
 func (p *plan) index(name string) (int, error) {
@@ -140,10 +152,7 @@ func usableRows(t *table.Table, targets []string, weight string) ([]int32, error
 	if t.Len() > math.MaxInt32/2 {
 		return nil, errorf(t, "%d rows are more than the limit of %d", t.Len(), math.MaxInt32/2)
 	}
-	rows := make([]int32, t.Len())
-	for i := range rows {
-		rows[i] = int32(i)
-	}
+	rows := allRows(t.Len())
 	for _, name := range targets {
 		c, err := t.Column(name)
 		if err != nil {
@@ -164,6 +173,14 @@ func usableRows(t *table.Table, targets []string, weight string) ([]int32, error
 		}
 	}
 	return slices.DeleteFunc(rows, func(row int32) bool { return c.Values[row] == 0 }), nil
+}
+
+func allRows(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
 }
 
 func numbersIn(t *table.Table, name, role string) (*table.Column, error) {

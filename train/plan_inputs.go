@@ -20,7 +20,7 @@ func (p *plan) describeInputs() error {
 		}
 		included[i] = true
 	}
-	sample := p.sample()
+	sample := p.sample(p.rows)
 	for i := range p.columns {
 		c, report := &p.table.Columns[i], &p.columns[i]
 		if report.Role != "" {
@@ -41,23 +41,36 @@ func (p *plan) describeInputs() error {
 			}
 			report.Role, report.Levels = RoleCategory, c.Levels
 			p.schema.Inputs = append(p.schema.Inputs, plica.Input{Name: c.Name, Levels: c.Levels, Missing: c.Missing})
-			p.shares = append(p.shares, levelShares(c, p.rows))
 			continue
 		}
 		in, err := p.describeNumber(c, sample)
 		if err != nil {
 			return err
 		}
-		in.Missing = c.Missing
-		if report.Role = RoleNumber; in.Min == in.Max {
+		in.Missing, in.Flagged = c.Missing, p.flags(report.Missing)
+		if report.Role = RoleNumber; in.Min == in.Max && !in.Flagged {
 			report.Note = "constant, so it has no effect"
 		}
-		p.schema.Inputs, p.constant = append(p.schema.Inputs, in), append(p.constant, in.Min == in.Max)
+		p.schema.Inputs = append(p.schema.Inputs, in)
 	}
 	if len(p.schema.Inputs) == 0 {
 		return errors.Join(errorf(p.table, "no column is left to learn from"), asErrors(p.warnings))
 	}
 	return nil
+}
+
+// flags is whether a number that is missing in so many rows gets an input that says when it is.
+func (p *plan) flags(missing int) bool {
+	const fewestRows = 5
+	return missing >= fewestRows && p.Task != Autoencode && !p.Optimizer.isClassic()
+}
+
+// keeping names the option that makes a column an input, whatever it looks like.
+func keeping(c *table.Column) string {
+	if c.Levels != nil {
+		return fmt.Sprintf("Options.Categorical=%q", c.Name)
+	}
+	return fmt.Sprintf("Options.Numeric=%q", c.Name)
 }
 
 func asErrors(lines []string) error {
@@ -69,11 +82,7 @@ func asErrors(lines []string) error {
 }
 
 func (p *plan) whyUnused(c *table.Column, missing int, included bool) string {
-	flag := "--numeric"
-	if c.Levels != nil {
-		flag = "--categorical"
-	}
-	switch remedy := fmt.Sprintf(" (%s %q keeps it)", flag, c.Name); {
+	switch remedy := fmt.Sprintf(" (%s keeps it)", keeping(c)); {
 	case missing == len(p.rows):
 		return "it is empty"
 	case p.Task == Autoencode && c.Levels != nil:
@@ -84,8 +93,8 @@ func (p *plan) whyUnused(c *table.Column, missing int, included bool) string {
 		return "it looks like an id" + remedy
 	case c.Hint == table.HintDate:
 		return "it holds dates, which help more as numbers such as the month" + remedy
-	case len(c.Levels) > mostLevelsUnless:
-		return fmt.Sprintf("it has %d levels", len(c.Levels)) + remedy
+	case len(c.Levels) > mostLevels:
+		return fmt.Sprintf("it has %d levels, more than the limit of %d", len(c.Levels), mostLevels)
 	}
 	return ""
 }

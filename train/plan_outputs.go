@@ -79,13 +79,13 @@ func (p *plan) checkTarget(c *table.Column, s summary) error {
 	case math.IsInf(s.deviation, 0) || math.IsNaN(s.deviation):
 		return errorf(p.table, "the numbers in %q are too far apart to scale", c.Name)
 	case p.Loss == CrossEntropy && (s.least < 0 || s.most > 1):
-		return errorf(p.table, "cross-entropy needs a target from 0 to 1, or --task classify; %q runs from %v to %v", c.Name, s.least, s.most)
+		return errorf(p.table, "cross-entropy needs a target from 0 to 1, or Options.Task=classify; %q runs from %v to %v", c.Name, s.least, s.most)
 	case p.Task == Autoencode:
 	case s.least == s.most:
 		p.warn("the target %q is %v in every row", c.Name, s.least)
 	case p.Loss != CrossEntropy && s.whole && s.most-s.least <= 2:
 		i, _ := p.index(c.Name)
-		p.columns[i].Note = "regressed as a number; --task classify would treat its values as classes"
+		p.columns[i].Note = "regressed as a number; Options.Task=classify would treat its values as classes"
 	}
 	return nil
 }

@@ -19,10 +19,17 @@ type Result struct {
 	// Warnings say what was left out or looks unintended.
 	Warnings []string
 
+	// Split says which rows were held out, and SplitBy names any column of times or groups that chose them.
+	Split   Split
+	SplitBy string
 	// HeldOut is the score on rows that were not learned from, and Baseline a linear model's on the
 	// same rows. Where the model then learned from all rows, HeldOut is the score of its trial
 	// networks. Both are nil if no rows were held out, and Baseline is nil beside a linear model.
 	HeldOut, Baseline *Score
+	// Shuffled is the score on rows drawn at random, where later rows or whole groups were held out.
+	Shuffled *Score
+	// Importance is measured on held-out rows, if [Options.Importance] asks for it.
+	Importance []Importance
 	// Training is the model's score on the rows that it learned from, or on 5,000 of them.
 	Training *Score
 	// Curve follows the first network behind HeldOut, or else the model's first.
@@ -31,10 +38,10 @@ type Result struct {
 	Separation *Separation
 
 	// How the model was trained, with each default filled in.
-	Optimizer          Optimizer
-	Ensemble, Epochs   int
-	Rate, Decay, Noise float64
-	Stop               Stop
+	Optimizer                   Optimizer
+	Ensemble, Epochs            int
+	Rate, Decay, Noise, Dropout float64
+	Stop                        Stop
 }
 
 // Stop is why training ended.
@@ -69,6 +76,8 @@ const (
 	RoleCategory Role = "category"
 	RoleTarget   Role = "target"
 	RoleWeight   Role = "weight"
+	RoleGroup    Role = "group"
+	RoleTime     Role = "time"
 	RoleUnused   Role = "unused"
 )
 

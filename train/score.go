@@ -19,10 +19,17 @@ type Score struct {
 	Outputs []OutputScore
 
 	// The rest is set for a classifier. Confusion counts the rows by true class and then by predicted class.
-	// LogLoss is NaN for threshold neurons, which give no probabilities.
+	// Threshold neurons give no probabilities, so they have NaN for LogLoss, AUC and Brier, and no Calibration.
 	Classes           []string
 	Accuracy, LogLoss float64
 	Confusion         [][]int
+	PerClass          []ClassScore
+	// AUC is the mean of the classes' own. It is NaN past 2²⁵ rows times classes.
+	AUC float64
+	// Brier is the mean squared error of the probability: of one of two classes, or summed over more.
+	Brier float64
+	// Calibration is about the second of two classes, and otherwise about the predicted class being right.
+	Calibration []Bin
 
 	// Warnings tell of rows that were left out, or that the model was not made for, and of names
 	// that paired by place or under another spelling.
@@ -33,7 +40,10 @@ type Score struct {
 type OutputScore struct {
 	Name                    string
 	RMSE, MAE, R2, MaxError float64
-	Truth, Predicted        []float64
+	// These are of |predicted/truth − 1|, and NaN unless every truth is above 0.
+	MedianRelative, MeanRelative, MaxRelative float64
+
+	Truth, Predicted []float64
 }
 
 // Evaluate scores a model, in float64, on the rows of a table that have the targets.
@@ -41,103 +51,152 @@ type OutputScore struct {
 // If a model without classes has several outputs
 // and one target is given, the target holds the index of the output that should be largest.
 func Evaluate(ctx context.Context, model *plica.Model, t *table.Table, targets ...string) (*Score, error) {
-	if err := t.Check(); err != nil {
-		return nil, err
-	}
-	if len(targets) == 0 {
-		targets = model.Schema().Targets()
-	}
-	targets, note, err := orderTargets(model.Schema(), targets)
+	targets, rows, warnings, err := scoredRows(model, t, targets)
 	if err != nil {
 		return nil, err
-	}
-	rows, err := usableRows(t, targets, "")
-	if err != nil {
-		return nil, err
-	}
-	if len(rows) == 0 {
-		return nil, errorf(t, "no row has a target to score on")
 	}
 	var s scorer
-	if note != "" {
-		s.Warnings = append(s.Warnings, note)
-	}
 	if err := s.add(ctx, model, t, rows, targets, 0); err != nil {
 		return nil, err
 	}
-	if left := t.Len() - len(rows); left > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%d of %d rows are left out, since they have no target", left, t.Len()))
-	}
+	s.Warnings = append(s.Warnings, warnings...)
 	return s.finish(), nil
 }
 
-// scorer collects predictions, which may come from a different model for each set of rows.
-type scorer struct{ Score }
+// scoredRows returns a target for each output, and the rows that have them all.
+func scoredRows(model *plica.Model, t *table.Table, given []string) (targets []string, rows []int32, warnings []string, err error) {
+	if err := t.Check(); err != nil {
+		return nil, nil, nil, err
+	}
+	if len(given) == 0 {
+		given = model.Schema().Targets()
+	}
+	targets, note, err := orderTargets(model.Schema(), given)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	rows, err = usableRows(t, targets, "")
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if len(rows) == 0 {
+		return nil, nil, nil, errorf(t, "no row has a target to score on")
+	}
+	if note != "" {
+		warnings = append(warnings, note)
+	}
+	if left := t.Len() - len(rows); left > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of %d rows are left out, since they have no target", left, t.Len()))
+	}
+	return targets, rows, warnings, nil
+}
 
-func (s *scorer) start(schema plica.Schema, targets []string) error {
-	if s.Classes = schema.Classes; s.Classes == nil && len(targets) == 1 && len(schema.Outputs) > 1 {
-		for i := range schema.Outputs {
-			s.Classes = append(s.Classes, strconv.Itoa(i))
-		}
-	}
-	if want := len(schema.Outputs); s.Classes == nil && len(targets) != want || s.Classes != nil && len(targets) != 1 {
-		return fmt.Errorf("the model predicts %s, which %d targets do not match", listOf(schema.Targets()), len(targets))
-	}
-	if len(s.Classes) > mostClasses {
-		return fmt.Errorf("the model has %d classes, more than the limit of %d", len(s.Classes), mostClasses)
-	}
-	for range s.Classes {
-		s.Confusion = append(s.Confusion, make([]int, len(s.Classes)))
-	}
-	for i := 0; s.Classes == nil && i < len(targets); i++ {
-		s.Outputs = append(s.Outputs, OutputScore{Name: targets[i]})
-	}
-	return nil
+// scorer collects predictions, which may come from a different model for each set of rows.
+type scorer struct {
+	Score
+	thresholds bool
+	forecasts  []forecast
+	logs       []float64 // of each row's probabilities,
+	truths     []int     // and its class
 }
 
 func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, rows []int32, targets []string, threads int) error {
-	schema := model.Schema()
+	j, err := newJudge(model, t, targets, threads)
+	if err != nil {
+		return err
+	}
 	if s.Rows == 0 {
-		if err := s.start(schema, targets); err != nil {
-			return err
-		}
+		*s = j.newScorer()
 	}
-	truths, err := truthsOf(t, targets, s.Classes)
-	if err != nil {
-		return err
-	}
-	logits := s.Classes != nil && (schema.Link == plica.LinkSoftmax || schema.Link == plica.LinkLogSoftmax)
-	if layers := model.Network().Layers(); schema.Link == plica.LinkNone && slices.ContainsFunc(layers, isThreshold) {
-		s.LogLoss = math.NaN()
-	}
-	if logits { // A probability could underflow.
-		model = model.Logits()
-	}
-	evaluator, err := plica.Compile[float64](model, threads)
-	if err != nil {
-		return err
-	}
-	matcher, outputs := table.NewMatcher(model), len(schema.Outputs)
-	var y []float64
-	err = eachBlock(matcher, t, rows, func(some []int32, x []float64) error {
-		y = slices.Grow(y[:0], len(some)*outputs)[:len(some)*outputs]
-		if err := evaluator.Predict(y, x); err != nil {
-			return err
-		}
-		for r, row := range some {
-			if s.Classes == nil {
-				s.addNumbers(truths, row, y[r*outputs:])
-			} else if class := int(truths[0].at(row)); class >= 0 {
-				s.addClass(class, y[r*outputs:][:outputs], logits, schema.Link == plica.LinkSigmoid)
-			} else {
-				return truths[0].unknownClass(t, row, s.Classes)
-			}
-		}
-		s.Rows += len(some)
-		return ctx.Err()
-	})
+	matcher := table.NewMatcher(model)
+	err = eachBlock(matcher, t, rows, func(some []int32, x []float64) error { return j.addBlock(ctx, s, some, x) })
 	s.Warnings = slices.Concat(s.Warnings, matcher.Notes(), matcher.Warnings())
 	return err
+}
+
+// judge compares one model's outputs with one table's targets.
+type judge struct {
+	table            *table.Table
+	targets, classes []string
+	truths           []truth
+	evaluator        *plica.Evaluator[float64]
+	outputs          int
+	y                []float64
+
+	logits, probabilities, thresholds bool // what a classifier's outputs are known to be
+}
+
+func newJudge(model *plica.Model, t *table.Table, targets []string, threads int) (*judge, error) {
+	schema := model.Schema()
+	classes, err := classesOf(schema, targets)
+	if err != nil {
+		return nil, err
+	}
+	j := &judge{table: t, targets: targets, classes: classes, outputs: len(schema.Outputs)}
+	j.truths, err = truthsOf(t, targets, classes)
+	if err != nil {
+		return nil, err
+	}
+	j.logits = classes != nil && (schema.Link == plica.LinkSoftmax || schema.Link == plica.LinkLogSoftmax)
+	j.probabilities = schema.Link == plica.LinkSigmoid
+	j.thresholds = schema.Link == plica.LinkNone && slices.ContainsFunc(model.Network().Layers(), isThreshold)
+	if j.logits { // A probability could underflow.
+		model = model.Logits()
+	}
+	j.evaluator, err = plica.Compile[float64](model, threads)
+	return j, err
+}
+
+// classesOf returns nil for a regression.
+func classesOf(schema plica.Schema, targets []string) ([]string, error) {
+	classes := schema.Classes
+	if classes == nil && len(targets) == 1 && len(schema.Outputs) > 1 {
+		for i := range schema.Outputs {
+			classes = append(classes, strconv.Itoa(i))
+		}
+	}
+	if classes == nil && len(targets) != len(schema.Outputs) || classes != nil && len(targets) != 1 {
+		return nil, fmt.Errorf("the model predicts %s, which %d targets do not match", listOf(schema.Targets()), len(targets))
+	}
+	if len(classes) > mostClasses {
+		return nil, fmt.Errorf("the model has %d classes, more than the limit of %d", len(classes), mostClasses)
+	}
+	return classes, nil
+}
+
+func (j *judge) newScorer() scorer {
+	s := scorer{Score: Score{Classes: j.classes}, thresholds: j.thresholds}
+	for range j.classes {
+		s.Confusion = append(s.Confusion, make([]int, len(j.classes)))
+	}
+	for i := 0; j.classes == nil && i < len(j.targets); i++ {
+		s.Outputs = append(s.Outputs, OutputScore{Name: j.targets[i]})
+	}
+	return s
+}
+
+// addBlock predicts from x, which has the inputs of the given rows.
+func (j *judge) addBlock(ctx context.Context, s *scorer, rows []int32, x []float64) error {
+	j.y = slices.Grow(j.y[:0], len(rows)*j.outputs)[:len(rows)*j.outputs]
+	if err := j.evaluator.Predict(j.y, x); err != nil {
+		return err
+	}
+	for r, row := range rows {
+		y := j.y[r*j.outputs:][:j.outputs]
+		if j.classes == nil {
+			s.addNumbers(j.truths, row, y)
+			continue
+		}
+		class := int(j.truths[0].at(row))
+		if class < 0 {
+			return j.truths[0].unknownClass(j.table, row, j.classes)
+		}
+		predicted := max(plica.Winner(y), 0)
+		toLogProbabilities(y, j.logits, j.probabilities)
+		s.addClass(class, predicted, y)
+	}
+	s.Rows += len(rows)
+	return ctx.Err()
 }
 
 func isThreshold(l plica.Layer) bool {
@@ -152,33 +211,29 @@ func (s *scorer) addNumbers(truths []truth, row int32, y []float64) {
 	}
 }
 
-// addClass takes outputs of neither known kind as probabilities if they look like them, and otherwise as logits.
-func (s *scorer) addClass(class int, y []float64, logits, probabilities bool) {
-	best, sum := max(plica.Winner(y), 0), 0.0
-	for _, v := range y {
-		sum += v
-	}
-	s.Confusion[class][best]++
-	if probabilities || !logits && slices.Min(y) >= 0 && math.Abs(sum-1) < 1e-6 {
-		s.LogLoss -= math.Log(y[class] / sum)
-		return
-	}
-	sum = 0
-	for _, v := range y {
-		sum += math.Exp(v - y[best])
-	}
-	s.LogLoss += math.Log(sum) + y[best] - y[class]
-}
-
 func (s *scorer) finish() *Score {
 	for i := range s.Outputs {
 		s.Outputs[i].finish()
+		s.Outputs[i].finishRelative()
 	}
-	for class, counts := range s.Confusion {
-		s.Accuracy += float64(counts[class])
+	if s.Classes != nil {
+		s.finishClasses()
 	}
-	s.Accuracy, s.LogLoss = s.Accuracy/float64(s.Rows), s.LogLoss/float64(s.Rows)
-	return &s.Score
+	return new(s.Score)
+}
+
+func (o *OutputScore) finishRelative() {
+	if len(o.Truth) == 0 || slices.Min(o.Truth) <= 0 {
+		o.MedianRelative, o.MeanRelative, o.MaxRelative = math.NaN(), math.NaN(), math.NaN()
+		return
+	}
+	errors := make([]float64, len(o.Truth))
+	for i, v := range o.Truth {
+		errors[i] = math.Abs(o.Predicted[i]-v) / v
+		o.MeanRelative += errors[i] / float64(len(errors))
+	}
+	o.MaxRelative = slices.Max(errors)
+	o.MedianRelative = median(errors)
 }
 
 func (o *OutputScore) finish() {

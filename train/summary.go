@@ -79,8 +79,8 @@ func (p *plan) describeNumber(c *table.Column, sample []int32) (plica.Input, err
 }
 
 // sample returns the rows that medians and quantiles come from: all of them, unless sorting would take long.
-func (p *plan) sample() []int32 {
-	return someOf(p.rows, max(1<<12, (1<<20)/len(p.columns)))
+func (p *plan) sample(rows []int32) []int32 {
+	return someOf(rows, max(1<<12, (1<<20)/len(p.table.Columns)))
 }
 
 // someOf returns at most n of the rows, in their order, chosen at random but always alike.

@@ -44,6 +44,7 @@ var fileFlags = []struct {
 	{"regions", "list", unlessDash(writes(overwrite.Regions))},
 	{"regions", "boundary", unlessDash(writes(overwrite.Boundary))},
 	{"", "plot", writesFigure},
+	{"", "calibration", writesFigure},
 	{"", "loss-curve", writesFigure},
 	{"", "compare", writesFigure},
 	{"", "checkpoint", writesCheckpoint},

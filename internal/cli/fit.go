@@ -27,7 +27,8 @@ type fitFlags struct {
 	activations, classWeights        []string
 	outputActivation                 string
 	momentum, decay, noise, holdout  float64
-	lossCurve, plot                  string
+	lossCurve                        string
+	plots                            scorePlots
 }
 
 func (a *app) fitCommand() *cobra.Command {
@@ -38,8 +39,9 @@ func (a *app) fitCommand() *cobra.Command {
 		Long: `Train a model on a table.
 
 A numeric target is regressed and a text target classified. With no other flags, fit holds some
-rows out to choose how strongly to regularise and to score itself beside a linear model. It then
-trains an ensemble on all rows and saves it as one network. Ctrl-C saves the best model so far.`,
+rows out to choose how strongly to regularise and to score itself beside a linear model: the latest
+rows of a log, whole runs or people where a column labels them, and otherwise rows at random. It
+then trains an ensemble on all rows and saves it as one network. Ctrl-C saves the best model so far.`,
 		Example: `  plica fit pump.csv --target power_w -o pump.json
   plica fit pump.csv --target power_w --hidden 16,16 --activation tanh -o small.onnx
   plica fit pump.csv --target power_w --linear -o line.json
@@ -69,6 +71,7 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.Ensemble, "ensemble", 0, "average `N` networks (default: 4, or 1 with --hidden)")
 	flags.StringVar(&f.from, "from", "", "go on training this `MODEL`")
 	flags.BoolVar(&f.Unscaled, "unscaled", false, "do not standardise inputs and targets")
+	flags.StringVar((*string)(&f.TargetScale), "target-scale", "", "linear or log (default: log for a positive target that spans decades)")
 
 	flags.StringVar((*string)(&f.Loss), "loss", "", "squared, absolute, huber or cross-entropy (default: by the task)")
 	flags.Float64Var(&f.HuberDelta, "huber-delta", 0, "where huber turns linear, in standard deviations of the target (default 0.25)")
@@ -81,12 +84,15 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.Float64Var(&f.noise, "noise", 0, "the noise on the inputs in training, in standard deviations (default: chosen for the table)")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the same seed gives the same model")
 
+	flags.StringVar(&f.Group, "group", "", "hold out whole groups of this `COLUMN` of runs, sites or people, which is no input")
+	flags.StringVar(&f.Time, "time", "", "hold out the latest rows by this `COLUMN` of numbers or dates, which is no input")
+	flags.BoolVar(&f.Shuffle, "shuffle", false, "hold out rows at random, even if they look like a log or like groups")
 	flags.Float64Var(&f.holdout, "holdout", 0, "the `FRACTION` of the rows to score on, or 0 for none (default: 0.2, and a small table takes several turns)")
 	flags.BoolVar(&f.NoRefit, "no-refit", false, "save the model that was scored, which has not seen the held-out rows")
 	flags.StringVar(&f.validation, "validation", "", "score on this `DATA` and hold out nothing")
 	flags.IntVar(&f.Patience, "patience", 0, "stop once the held-out loss has not fallen for `N` epochs")
 	flags.StringVar(&f.lossCurve, "loss-curve", "", "draw the loss against the epochs in this .svg, .png or .pdf `FILE`")
-	flags.StringVar(&f.plot, "plot", "", "draw the predictions against the truth in this .svg, .png or .pdf `FILE`")
+	f.plots.register(cmd)
 	flags.StringVar(&f.device, "device", "cpu", "where to train")
 	f.limits.register(cmd)
 	f.data.register(cmd)
@@ -194,7 +200,7 @@ func (f *fitFlags) readTables(cmd *cobra.Command, a *app, path string) (*table.T
 	// The other table gets this one's types, and may lack the columns that are of no use.
 	options, f.data.ignore = table.Options{Like: f.From}, nil
 	for _, c := range t.Columns {
-		if c.Levels != nil && c.Hint == table.HintNone {
+		if c.Levels != nil && c.Hint == table.HintNone && c.Name != f.Group {
 			options.Categorical = append(options.Categorical, c.Name)
 		}
 	}
@@ -218,6 +224,8 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 	if err != nil {
 		return err
 	}
+	const mostWeighed = 100 // Each column costs a pass over the held-out rows.
+	f.Importance = len(t.Columns) <= mostWeighed
 	bar := a.progress()
 	if f.Threads = f.limits.threads; bar != nil {
 		f.Progress = func(p train.Progress) {
@@ -252,10 +260,8 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 }
 
 func (f *fitFlags) draw(a *app, r *train.Result) error {
-	if f.plot != "" {
-		if err := scoreFigure(cmp.Or(r.HeldOut, r.Training)).Save(f.plot); err != nil {
-			return err
-		}
+	if err := f.plots.draw(a, cmp.Or(r.HeldOut, r.Training)); err != nil {
+		return err
 	}
 	if f.lossCurve == "" {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )
@@ -26,11 +26,16 @@ type fitResult struct {
 	Rate         float64         `json:"rate"`
 	Decay        float64         `json:"decay"`
 	Noise        float64         `json:"noise"`
+	Dropout      float64         `json:"dropout"`
 	Stop         train.Stop      `json:"stop"`
 	Complete     bool            `json:"complete"`
+	Split        train.Split     `json:"split,omitempty"`
+	SplitBy      string          `json:"split_by,omitempty"`
 	HeldOut      *scoreResult    `json:"held_out,omitempty"`
+	Shuffled     *scoreResult    `json:"shuffled,omitempty"`
 	Baseline     *scoreResult    `json:"baseline,omitempty"`
 	Training     *scoreResult    `json:"training"`
+	Importance   []importance    `json:"importance,omitempty"`
 	Separation   *separation     `json:"separation,omitempty"`
 	Formulas     []linearFormula `json:"formulas,omitempty"`
 }
@@ -56,11 +61,13 @@ func fitResultOf(r *train.Result, path string) fitResult {
 	out := fitResult{
 		File: path, Task: r.Task, Rows: r.Rows, Architecture: r.Model.Network().Architecture(),
 		Optimizer: r.Optimizer, Ensemble: r.Ensemble, Epochs: r.Epochs, Rate: r.Rate, Decay: r.Decay, Noise: r.Noise,
-		Stop: r.Stop, Complete: r.Stop != train.Interrupted,
+		Dropout: r.Dropout, Stop: r.Stop, Complete: r.Stop != train.Interrupted,
 		HeldOut: scoreResultOf(r.HeldOut), Baseline: scoreResultOf(r.Baseline), Training: scoreResultOf(r.Training),
+		Split: r.Split, SplitBy: r.SplitBy, Shuffled: scoreResultOf(r.Shuffled), Importance: importancesOf(r.Importance),
 		Formulas: linearFormulas(r.Model),
 	}
 	for _, c := range r.Columns {
+		c.Note = wording.WithFlags(c.Note)
 		out.Columns = append(out.Columns, fitColumn(c))
 	}
 	if s := r.Separation; s != nil {
@@ -78,11 +85,18 @@ func fitResultOf(r *train.Result, path string) fitResult {
 func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 	a.printColumns(r)
 	a.printf("\n")
-	scores := []namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}, {"training", r.Training}}
+	scores := []namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}}
+	if r.Shuffled != nil && differ(r.HeldOut, r.Shuffled) {
+		scores = append(scores, namedScore{"shuffled rows", r.Shuffled})
+	}
+	scores = append(scores, namedScore{"training", r.Training})
 	if r.Task == train.Autoencode {
 		a.printReconstruction(scores)
 	} else {
 		a.printScores(scores)
+	}
+	if r.HeldOut != nil {
+		a.printf("%s\n", splitSentence(r))
 	}
 	if r.Separation != nil {
 		a.printSeparation(r, t)
@@ -109,6 +123,32 @@ func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", path, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
 }
 
+// differ is whether two scores of one model lie more than a tenth apart.
+func differ(s, t *train.Score) bool {
+	apart := func(x, y float64) bool { return max(x, y) > 1.1*min(x, y) }
+	for i, out := range s.Outputs {
+		if apart(out.RMSE, t.Outputs[i].RMSE) {
+			return true
+		}
+	}
+	return apart(s.LogLoss, t.LogLoss) || apart(1-s.Accuracy, 1-t.Accuracy)
+}
+
+// splitSentence says what the held-out score is about.
+func splitSentence(r *train.Result) string {
+	switch {
+	case r.Split == train.Validation:
+		return "The held-out score is for the rows of --validation."
+	case r.Split == train.WholeGroups:
+		return fmt.Sprintf("The held-out score is for new groups: all rows of some values of %q were held out.", r.SplitBy)
+	case r.Split == train.LaterRows && r.SplitBy != "":
+		return fmt.Sprintf("The held-out score is for later rows: the latest by %q were held out.", r.SplitBy)
+	case r.Split == train.LaterRows:
+		return "The held-out score is for later rows: neighbours are alike, as in a log, so the last were held out."
+	}
+	return "The held-out score is for new rows like these: they were drawn at random."
+}
+
 // printReconstruction sums an autoencoder's scores up, since it has an output for each column.
 func (a *app) printReconstruction(scores []namedScore) {
 	rows := [][]string{{"", "rows", "mean R²", "least R²", "in"}}
@@ -127,50 +167,6 @@ func (a *app) printReconstruction(scores []namedScore) {
 		rows = append(rows, []string{s.name, strconv.Itoa(s.Rows), fmt.Sprintf("%.4f", mean), fmt.Sprintf("%.4f", worst.R2), worst.Name})
 	}
 	a.printTable(rows)
-}
-
-func (a *app) printColumns(r *train.Result) {
-	const mostShown = 40
-	inputs := map[string]plica.Input{}
-	for _, in := range r.Model.Schema().Inputs {
-		inputs[in.Name] = in
-	}
-	rows, hidden := [][]string{{"column", "use", ""}}, 0
-	for _, c := range r.Columns {
-		if c.Role == train.RoleNumber && len(rows) > mostShown/2 && len(r.Columns) > mostShown {
-			hidden++
-			continue
-		}
-		in := inputs[c.Name]
-		var details []string
-		if in.HasRange {
-			details = append(details, fmt.Sprintf("%.6g to %.6g", in.Min, in.Max))
-		}
-		if len(c.Levels) > 0 {
-			details = append(details, firstOf(c.Levels))
-		}
-		if c.Missing > 0 && c.Role == train.RoleNumber {
-			details = append(details, fmt.Sprintf("%d missing, filled with %.6g", c.Missing, in.Fill))
-		} else if c.Missing > 0 && c.Role == train.RoleCategory {
-			details = append(details, fmt.Sprintf("%d missing", c.Missing))
-		}
-		if c.Note != "" {
-			details = append(details, c.Note)
-		}
-		rows = append(rows, []string{c.Name, string(c.Role), strings.Join(details, "; ")})
-	}
-	if hidden > 0 {
-		rows = append(rows, []string{fmt.Sprintf("%d more", hidden), string(train.RoleNumber), "--json lists them"})
-	}
-	a.printTable(rows)
-}
-
-func firstOf(levels []string) string {
-	const mostShown = 8
-	if len(levels) <= mostShown {
-		return strings.Join(levels, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(levels[:mostShown-1], ", "), len(levels)-mostShown+1)
 }
 
 func (a *app) printSeparation(r *train.Result, t *table.Table) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,7 +21,7 @@ type predictFlags struct {
 	model            modelFlags
 	data             dataFlags
 	keep             []string
-	output           string
+	output, interval string
 	layer, threads   int
 	logits, verbatim bool
 	gradient         bool
@@ -54,6 +56,7 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	flags.SortFlags = false
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`: .csv, .tsv or .json, each also with .gz")
 	flags.StringArrayVar(&f.keep, "keep", nil, "copy this `COLUMN` to the front of the result; may be repeated")
+	flags.StringVar(&f.interval, "interval", "", "add NAME_low and NAME_high, which hold the truth for this `SHARE` of new rows, such as 90%")
 	flags.IntVar(&f.layer, "layer", 0, "write the activations of layer `K`, counted from 1, in place of the outputs")
 	flags.BoolVar(&f.logits, "logits", false, "write the scores before the sigmoid or softmax")
 	flags.BoolVar(&f.gradient, "gradient", false, "also write each output's derivative by each number, as d(OUTPUT)/d(INPUT)")
@@ -61,7 +64,7 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	flags.IntVar(&f.threads, "threads", 0, "use at most `N` threads (default: one for each core)")
 	f.model.register(cmd)
 	f.data.register(cmd)
-	cmd.MarkFlagsMutuallyExclusive("layer", "logits")
+	cmd.MarkFlagsMutuallyExclusive("layer", "logits", "interval")
 	return cmd
 }
 
@@ -94,6 +97,12 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 		return err
 	}
 	predictor.Gradient = f.gradient
+	if cmd.Flags().Changed("interval") {
+		if err := addIntervals(predictor, f.interval); err != nil {
+			return fmt.Errorf("--interval %s: %w", f.interval, err)
+		}
+	}
+	a.tellOfClassWeights(model)
 	source, err := f.data.source(cmd, dataPath, table.Options{Model: model, Keep: f.keep})
 	if err != nil {
 		return err
@@ -109,6 +118,19 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	}
 	p.summary.Output = f.output
 	return a.report(p.summary, func() { a.note("wrote %s (rows: %d)", f.output, p.summary.Count) })
+}
+
+// addIntervals takes a share as 90% or as 0.9.
+func addIntervals(predictor *table.Predictor, text string) error {
+	digits, isPercent := strings.CutSuffix(text, "%")
+	if isPercent {
+		digits = strings.TrimSpace(digits) + "e-2" // Dividing would miss 0.683 by a rounding.
+	}
+	share, err := strconv.ParseFloat(digits, 64)
+	if err != nil || !isPercent && share > 1 {
+		return errors.New("give a share such as 90% or 0.9")
+	}
+	return predictor.AddIntervals(share)
 }
 
 // prediction writes what a model makes of a stream of tables.

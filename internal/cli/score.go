@@ -1,95 +1,92 @@
 package cli
 
 import (
-	"fmt"
-	"math"
-	"slices"
-	"strconv"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/table"
 	"github.com/plica-nn/plica/train"
 )
 
-type scoreResult struct {
-	Rows      int           `json:"rows"`
-	Outputs   []outputScore `json:"outputs,omitempty"`
-	Accuracy  *number       `json:"accuracy,omitempty"`
-	LogLoss   *number       `json:"log_loss,omitempty"`
-	Classes   []string      `json:"classes,omitempty"`
-	Confusion [][]int       `json:"confusion,omitempty"`
-}
-
-type outputScore struct {
-	Name     string `json:"name"`
-	RMSE     number `json:"rmse"`
-	MAE      number `json:"mae"`
-	R2       number `json:"r2"`
-	MaxError number `json:"max_error"`
-}
-
-func scoreResultOf(s *train.Score) *scoreResult {
-	if s == nil {
-		return nil
-	}
-	r := &scoreResult{Rows: s.Rows, Classes: s.Classes, Confusion: s.Confusion}
-	if s.Classes != nil {
-		r.Accuracy, r.LogLoss = new(number(s.Accuracy)), new(number(s.LogLoss))
-	}
-	for _, out := range s.Outputs {
-		r.Outputs = append(r.Outputs, outputScore{out.Name, number(out.RMSE), number(out.MAE), number(out.R2), number(out.MaxError)})
-	}
-	return r
+type scoreFlags struct {
+	models     modelFlags
+	data       dataFlags
+	targets    []string
+	importance bool
+	plots      scorePlots
 }
 
 func (a *app) scoreCommand() *cobra.Command {
-	var (
-		models  modelFlags
-		data    dataFlags
-		targets []string
-		plot    string
-	)
+	var f scoreFlags
 	cmd := &cobra.Command{
 		Use:   "score MODEL DATA",
 		Short: "Compare a model's predictions with a table's targets",
 		Long: `Compare a model's predictions with a table's targets.
 
-A regression gets RMSE, MAE, R² and the largest error, and a classifier accuracy, log loss and
-the confusion matrix. For a model with several outputs and no class labels, one --target holds
-the index of the output that should be largest.`,
-		Example: `  plica score pump.json pump.csv
+A regression gets RMSE, MAE, R², the largest error and, for a positive target, relative errors.
+A classifier gets accuracy, log loss, AUC, the Brier score, the confusion matrix, each class's
+precision and recall, and a calibration table. For a model with several outputs and no class
+labels, one --target holds the index of the output that should be largest.`,
+		Example: `  plica score pump.json pump.csv --importance
   plica score digits.onnx test.csv --target label --plot confusion.svg`,
 		Args: arguments("MODEL", "DATA"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			model, err := models.load(args[0])
-			if err != nil {
-				return err
-			}
-			t, err := data.read(cmd, a, args[1], scoringColumns(model, targets))
-			if err != nil {
-				return err
-			}
-			s, err := train.Evaluate(cmd.Context(), model, t, targets...)
-			if err != nil {
-				return err
-			}
-			for _, warning := range s.Warnings {
-				a.warn("%s", warning)
-			}
-			if err := a.report(scoreResultOf(s), func() { a.printScore(s) }); err != nil || plot == "" {
-				return err
-			}
-			return scoreFigure(s).Save(plot)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.score(cmd, &f, args[0], args[1]) },
 	}
-	cmd.Flags().StringArrayVar(&targets, "target", nil, "the `COLUMN` with the truth; may be repeated (default: the model's name for it)")
-	cmd.Flags().StringVar(&plot, "plot", "", "draw the predictions against the truth in this .svg, .png or .pdf `FILE`")
-	models.register(cmd)
-	data.register(cmd)
+	cmd.Flags().StringArrayVar(&f.targets, "target", nil, "the `COLUMN` with the truth; may be repeated (default: the model's name for it)")
+	cmd.Flags().BoolVar(&f.importance, "importance", false, "also say how much the loss rises when each column is shuffled")
+	f.plots.register(cmd)
+	f.models.register(cmd)
+	f.data.register(cmd)
 	return cmd
+}
+
+func (a *app) score(cmd *cobra.Command, f *scoreFlags, modelPath, dataPath string) error {
+	model, err := f.models.load(modelPath)
+	if err != nil {
+		return err
+	}
+	t, err := f.data.read(cmd, a, dataPath, scoringColumns(model, f.targets))
+	if err != nil {
+		return err
+	}
+	s, err := train.Evaluate(cmd.Context(), model, t, f.targets...)
+	if err != nil {
+		return err
+	}
+	if f.plots.calibration != "" && s.Calibration == nil {
+		return errNoProbabilities
+	}
+	var columns []train.Importance
+	if f.importance {
+		columns, err = train.Importances(cmd.Context(), model, t, f.targets...)
+		if err != nil {
+			return err
+		}
+	}
+	for _, warning := range s.Warnings {
+		a.warn("%s", warning)
+	}
+	a.tellOfClassWeights(model)
+	result := scoreResultOf(s)
+	result.Importance = importancesOf(columns)
+	err = a.report(result, func() {
+		a.printScore(s)
+		if f.importance {
+			a.printImportances(columns)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return f.plots.draw(a, s)
+}
+
+func (a *app) tellOfClassWeights(model *plica.Model) {
+	if fit := model.Provenance(); fit != nil && fit.Settings["class_weights"] != "" {
+		a.warn("the model was fitted with class weights, which multiply the odds: %q", fit.Settings["class_weights"])
+	}
 }
 
 // scoringColumns asks for a model's inputs and targets.
@@ -104,70 +101,29 @@ func scoringColumns(model *plica.Model, targets []string) table.Options {
 	return table.Options{Model: model, Numeric: targets}
 }
 
-func (a *app) printScore(s *train.Score) {
-	a.printScores([]namedScore{{"", s}})
-	const mostClasses = 30
-	if s.Classes == nil || len(s.Classes) > mostClasses {
-		return
-	}
-	rows := [][]string{append([]string{"true \\ predicted"}, s.Classes...)}
-	for class, counts := range s.Confusion {
-		row := []string{s.Classes[class]}
-		for _, n := range counts {
-			row = append(row, strconv.Itoa(n))
-		}
-		rows = append(rows, row)
-	}
-	a.printf("\n")
-	a.printTable(rows)
+// scorePlots names the files in which to draw a score.
+type scorePlots struct{ truth, calibration string }
+
+var errNoProbabilities = errors.New("--calibration needs a classifier that gives probabilities")
+
+func (p *scorePlots) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&p.truth, "plot", "", "draw the predictions against the truth in this .svg, .png or .pdf `FILE`")
+	cmd.Flags().StringVar(&p.calibration, "calibration", "",
+		"draw a classifier's probabilities against how often they came true in this .svg, .png or .pdf `FILE`")
 }
 
-type namedScore struct {
-	name string
-	*train.Score
-}
-
-// printScores prints scores of one kind, and passes over those that are nil.
-func (a *app) printScores(scores []namedScore) {
-	const mostOutputs = 20
-	scores = slices.DeleteFunc(scores, func(s namedScore) bool { return s.Score == nil })
-	var rows [][]string
-	if scores[0].Classes != nil {
-		rows = append(rows, []string{"", "rows", "accuracy", "log loss"})
-		for _, s := range scores {
-			rows = append(rows, []string{s.name, strconv.Itoa(s.Rows), fmt.Sprintf("%.2f%%", 100*s.Accuracy), fourDigits(s.LogLoss)})
-		}
-		for i := 0; i < len(rows) && math.IsNaN(scores[0].LogLoss); i++ {
-			rows[i] = rows[i][:3]
+func (p *scorePlots) draw(a *app, s *train.Score) error {
+	if p.truth != "" {
+		if err := scoreFigure(s).Save(p.truth); err != nil {
+			return err
 		}
 	}
-	outputs := scores[0].Outputs
-	for i, out := range outputs[:min(len(outputs), mostOutputs)] {
-		rows = append(rows, []string{out.Name, "rows", "RMSE", "MAE", "R²", "largest error"})
-		for _, s := range scores {
-			o := s.Outputs[i]
-			rows = append(rows, []string{s.name, strconv.Itoa(s.Rows), fourDigits(o.RMSE), fourDigits(o.MAE), fmt.Sprintf("%.4f", o.R2), fourDigits(o.MaxError)})
-		}
+	switch {
+	case p.calibration == "":
+		return nil
+	case s.Calibration == nil: // after a fit, which is not to be lost for it
+		a.warn("there is no calibration plot: %v", errNoProbabilities)
+		return nil
 	}
-	if a.printTable(rows); len(outputs) > mostOutputs {
-		a.printf("--json has the other %d outputs.\n", len(outputs)-mostOutputs)
-	}
-}
-
-func fourDigits(v float64) string {
-	if size := math.Abs(v); size >= 1e3 && size < 1e9 {
-		return fmt.Sprintf("%.0f", v)
-	}
-	return fmt.Sprintf("%.4g", v)
-}
-
-func scoreFigure(s *train.Score) *figure.Figure {
-	if s.Classes != nil {
-		return figure.Confusion(s.Classes, s.Confusion)
-	}
-	var outcomes []figure.Outcome
-	for _, out := range s.Outputs {
-		outcomes = append(outcomes, figure.Outcome{Name: out.Name, Truth: out.Truth, Predicted: out.Predicted})
-	}
-	return figure.Predictions(outcomes...)
+	return calibrationFigure(s).Save(p.calibration)
 }

@@ -55,12 +55,17 @@ type Ramp struct {
 // Slope returns the ramp's slope between its ends.
 func (r Ramp) Slope() float64 { return (r.High - r.Low) / (r.To - r.From) }
 
-// Net is a network to train. Its first layer reads the data's features, and then the ramps.
+// Net is a network to train. Its first layer reads the numbers, then each category, and then the ramps.
 type Net struct {
 	Layers []layer.Layer
 	Ramps  []Ramp
+	// Embeddings is empty, or has an entry for each category: nil if it is one-hot, and otherwise
+	// the [EmbeddingWidth] features of each level in turn.
+	Embeddings [][]float64
 	// LearnScales gives each column a factor of its own, which lets a column fade out as a whole.
 	LearnScales bool
+	// Dropout is the share of the hidden ReLU units that each row of a batch goes without.
+	Dropout float64
 	// KeepZeros holds the absent weights of sparse layers at zero.
 	KeepZeros bool
 }

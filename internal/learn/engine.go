@@ -16,18 +16,21 @@ const (
 
 // Engine holds one network's parameters and the memory to train them. One goroutine uses it at a time.
 type Engine[T kernel.Float] struct {
-	// Params has every layer's weights, then the biases and the activations' parameters, then the
-	// columns' scales. In float64 it has no gaps.
+	// Params has every layer's weights, then the biases, the embeddings and the activations'
+	// parameters, then the columns' scales. In float64 it has no gaps.
 	Params []T
 
 	data           *Data[T]
 	ramps          []Ramp
 	loss           Loss
 	layers         []span[T]
-	biases, shapes int   // where those start in Params
+	embedded       []embedding
+	biases, tables int   // where those start in Params
+	shapes         int   // likewise
 	scales         int   // likewise, and len(Params) if there are none
 	columnOf       []int // of each feature
 	work, threads  int
+	dropout        dropout[T]
 
 	tiles   []*tile[T]
 	blocks  []block[T]
@@ -61,6 +64,7 @@ type block[T kernel.Float] struct {
 // New returns an engine that starts from the weights of net.
 func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine[T] {
 	e := &Engine[T]{data: data, ramps: net.Ramps, loss: loss, threads: threads, scratch: make([][]T, threads)}
+	e.dropout = newDropout[T](net.Dropout)
 	e.layOut(net)
 	for k, l := range net.Layers {
 		e.load(&e.layers[k], l, net.KeepZeros)
@@ -72,6 +76,7 @@ func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine
 			e.blocks = append(e.blocks, b)
 		}
 	}
+	e.loadEmbeddings(net)
 	// With the largest first, the threads finish together.
 	slices.SortStableFunc(e.blocks, func(a, b block[T]) int {
 		return b.units*e.layers[b.layer].inputs - a.units*e.layers[a.layer].inputs
@@ -97,6 +102,8 @@ func (e *Engine[T]) layOut(net Net) {
 	for k := range e.layers {
 		e.layers[k].bias, size = size, size+e.layers[k].units
 	}
+	e.tables = size
+	size = e.layOutCategories(net, size)
 	e.shapes = size
 	for k, l := range net.Layers {
 		for _, units := range l.Runs() {
@@ -111,12 +118,6 @@ func (e *Engine[T]) layOut(net Net) {
 		size += e.data.Numbers + len(e.data.Levels)
 	}
 	e.Params, e.small = kernel.Make[T](size), kernel.Make[T](size-e.biases)
-	for j := range e.data.Numbers {
-		e.columnOf = append(e.columnOf, j)
-	}
-	for c, levels := range e.data.Levels {
-		e.columnOf = append(e.columnOf, slices.Repeat([]int{e.data.Numbers + c}, levels)...)
-	}
 	for _, r := range e.ramps {
 		e.columnOf = append(e.columnOf, r.Number)
 	}
@@ -165,6 +166,12 @@ func (e *Engine[T]) Layers() ([]layer.Layer, error) {
 		}
 	}
 	return layers, nil
+}
+
+// Net returns the layers and the embeddings as they are now.
+func (e *Engine[T]) Net() (Net, error) {
+	layers, err := e.Layers()
+	return Net{Layers: layers, Ramps: e.ramps, Embeddings: e.embeddings()}, err
 }
 
 func (e *Engine[T]) learnsScales() bool { return e.scales < len(e.Params) }

@@ -7,7 +7,7 @@ import (
 )
 
 // Linearize calls add with residuals whose squares sum to the [Squared] loss of the rows, a few at
-// a time, and with the gradient of each by Params. The engine must not learn scales.
+// a time, and with the gradient of each by Params. The engine must have no scales or embeddings.
 func Linearize(ctx context.Context, e *Engine[float64], rows []int32, add func(jacobian, residuals []float64)) {
 	t, n, last := e.newTile(), len(e.Params), len(e.layers)-1
 	outputs := e.layers[last].units
@@ -18,7 +18,7 @@ func Linearize(ctx context.Context, e *Engine[float64], rows []int32, add func(j
 			return
 		}
 		e.gather(t, some, 0, 0)
-		e.forward(t)
+		e.forward(t, nil)
 		for i := range outputs {
 			clear(t.layers[last].delta)
 			for r, weight := range t.line(t.lines, e.data.Targets)[:t.rows] {

@@ -23,7 +23,7 @@ type problem struct {
 func newProblem(t *testing.T, seed uint64, rows int, kind LossKind, f op.Func, hidden ...int) problem {
 	random := rand.New(rand.NewPCG(seed, 1))
 	const outputs = 3
-	p := problem{data: &Data[float64]{Targets: outputs, Levels: []int{3, 2}, Numbers: 9}, loss: Loss{kind, 0.5}}
+	p := problem{data: &Data[float64]{Targets: outputs, Levels: []int{3, 2}, Numbers: 9}, loss: Loss{Kind: kind, Delta: 0.5}}
 	if kind == Softmax {
 		p.data.Targets = 1
 	}

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/op"
@@ -23,6 +24,27 @@ const (
 type Loss struct {
 	Kind  LossKind
 	Delta float64
+	// Logs is empty, or has an entry for each output.
+	Logs []Log
+}
+
+// Log describes an output that predicts a positive target on a log scale. The zero Log is any other.
+//
+// The target is stored as log(y)/Spread. The loss is a weighted sum of the gamma and
+// Poisson deviances: the first minds relative errors, the second large values, and both are least where
+// the prediction is the mean of y, which the squared error of the logarithm is not.
+type Log struct {
+	Spread, Gamma, Poisson float64
+}
+
+func (l Log) at(output, target float64) (loss, slope float64) {
+	const far = 3 // Beyond so many e-folds the loss goes on straight, so that one row cannot wreck a step.
+	r := l.Spread * (output - target)
+	near := min(max(r, -far), far)
+	ratio, size := math.Exp(near), l.Poisson*math.Exp(l.Spread*target)
+	slope = l.Gamma*(1-1/ratio) + size*(ratio-1)
+	loss = l.Gamma*(1/ratio+near-1) + size*(ratio-near-1) + slope*(r-near)
+	return 2 * loss / (l.Spread * l.Spread), 2 * slope / l.Spread
 }
 
 // A slope below this becomes zero, before it can turn denormal on its way back and slow everything down.
@@ -43,12 +65,13 @@ func (e *Engine[T]) compare(t *tile[T], share float64) {
 	sum := 0.0
 	for i := range outputs {
 		y, target, delta := t.line(last.post, i), t.line(t.lines, i), t.line(last.delta, i)
+		isSquared := e.loss.Kind == Squared && !e.loss.isLog(i)
 		for r, weight := range weights {
 			loss, slope := float64(y[r]-target[r]), 0.0
-			if e.loss.Kind == Squared {
+			if isSquared {
 				loss, slope = loss*loss, 2*loss
 			} else {
-				loss, slope = e.loss.at(float64(y[r]), float64(target[r]))
+				loss, slope = e.loss.at(i, float64(y[r]), float64(target[r]))
 			}
 			sum, delta[r] = sum+float64(weight)*loss, weight*T(share*slope)
 		}
@@ -56,9 +79,31 @@ func (e *Engine[T]) compare(t *tile[T], share float64) {
 	t.loss = share * sum
 }
 
-// at is for the losses that are too long to stand in the loop.
-func (l Loss) at(y, target float64) (loss, slope float64) {
+func (l *Loss) isLog(output int) bool { return output < len(l.Logs) && l.Logs[output].Spread > 0 }
+
+// Of returns the loss of one row, before its weight.
+func (l *Loss) Of(outputs []float64, targets []float32) float64 {
+	sum := 0.0
+	if l.Kind == Softmax {
+		top := slices.Max(outputs)
+		for _, y := range outputs {
+			sum += math.Exp(y - top)
+		}
+		return math.Log(sum) + top - outputs[int(targets[0])]
+	}
+	for i, y := range outputs {
+		loss, _ := l.at(i, y, float64(targets[i]))
+		sum += loss
+	}
+	return sum / float64(len(outputs))
+}
+
+func (l *Loss) at(output int, y, target float64) (loss, slope float64) {
 	switch r := y - target; {
+	case l.isLog(output):
+		return l.Logs[output].at(y, target)
+	case l.Kind == Squared:
+		return r * r, 2 * r
 	case l.Kind == Logistic:
 		if slope = op.Sigmoid.Func().Value(y) - target; math.Abs(slope) < negligible {
 			slope = 0

@@ -15,6 +15,9 @@ type pass[T kernel.Float] struct {
 	noise       T
 	seed        uint64
 
+	outputs []T // where the outputs go, if they are all that is wanted
+	done    int // the rows before these
+
 	learn bool
 	grad  []T                        // of the weights; nil if the batch fits in one pass and only step reads it
 	step  func(at int, gradient []T) // takes the finished gradient of Params[at:]
@@ -27,6 +30,16 @@ func (e *Engine[T]) passTiles() int { return max(4, e.threads) }
 func (e *Engine[T]) Loss(ctx context.Context, rows []int32) float64 {
 	e.pass = pass[T]{}
 	return e.run(ctx, rows)
+}
+
+// Outputs returns the network's outputs for the rows, one row after another, or nil if ctx ends.
+func (e *Engine[T]) Outputs(ctx context.Context, rows []int32) []T {
+	e.pass = pass[T]{outputs: make([]T, len(rows)*e.layers[len(e.layers)-1].units)}
+	e.run(ctx, rows)
+	if e.pass.done < len(rows) {
+		return nil
+	}
+	return e.pass.outputs
 }
 
 // Gradient is Loss, and also sets grad to the gradient by Params.
@@ -57,11 +70,15 @@ func (e *Engine[T]) run(ctx context.Context, rows []int32) (loss float64) {
 		}
 		e.loop.Run(threads, count, tileTask[T]{e})
 		for _, t := range e.tiles[:count] {
-			if loss += t.loss; p.learn {
+			loss += t.loss
+			if p.learn {
 				kernel.AddRowSums(e.small[e.shapes-e.biases:e.scales-e.biases], t.shapes, t.width, t.rows)
+				e.sumEmbeddings(t)
 			}
 		}
-		if p.seed += uint64(count); p.learn {
+		p.seed += uint64(count)
+		p.done += n
+		if p.learn {
 			e.loop.Run(threads, len(e.blocks), blockTask[T]{e})
 		}
 	}
@@ -76,7 +93,18 @@ type tileTask[T kernel.Float] struct{ *Engine[T] }
 func (e tileTask[T]) Do(item, _ int) {
 	t, p := e.tiles[item], &e.pass
 	e.gather(t, p.rows[item*tileRows:min((item+1)*tileRows, len(p.rows))], p.noise, p.seed+uint64(item))
-	e.forward(t)
+	if p.step == nil {
+		e.forward(t, nil)
+	} else {
+		t.random.Seed(p.seed, uint64(item))
+		e.forward(t, &t.random)
+	}
+	if p.outputs != nil {
+		outputs := e.layers[len(e.layers)-1].units
+		to := p.outputs[(p.done+item*tileRows)*outputs:]
+		kernel.Transpose(to, outputs, t.layers[len(t.layers)-1].post, t.width, outputs, t.rows)
+		return
+	}
 	if e.compare(t, p.share); p.learn {
 		e.backward(t)
 		e.turnInputs(t)

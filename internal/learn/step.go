@@ -61,7 +61,9 @@ func (s *Stepper) Step(ctx context.Context, batch []int32, rate float64, seed ui
 	}
 	rule := s.rule
 	rule.Keep = 1
-	s.apply(rule, s.biases, s.small[:s.scales-s.biases])
+	s.apply(rule, s.biases, s.small[:s.tables-s.biases])
+	s.apply(rule, s.shapes, s.small[s.shapes-s.biases:s.scales-s.biases])
+	s.stepEmbeddings(rule, rate)
 	if s.learnsScales() {
 		rule.Rate *= 2
 		s.apply(rule, s.scales, s.small[s.scales-s.biases:])

@@ -20,8 +20,10 @@ type tile[T kernel.Float] struct {
 	lines       []T // the rows of the data, turned, and after their numbers the other features
 	layers      []tileLayer[T]
 	shapes      []T // each row's part in the gradient of each learned activation
+	embedded    []T // the slopes by the embeddings' features
 	spare       []T // two lines
 	loss        float64
+	random      rand.PCG
 }
 
 type tileLayer[T kernel.Float] struct {
@@ -34,7 +36,7 @@ func (e *Engine[T]) newTile() *tile[T] {
 	lines := func(n int) []T { return kernel.Make[T](n * tileRows) }
 	t := &tile[T]{
 		gathered: lines(e.data.Width()), lines: lines(e.data.Width() - e.data.Numbers + e.layers[0].inputs),
-		shapes: lines(e.scales - e.shapes), spare: lines(2),
+		shapes: lines(e.scales - e.shapes), spare: lines(2), embedded: lines(len(e.embedded) * EmbeddingWidth),
 	}
 	for _, s := range e.layers {
 		l := tileLayer[T]{pre: lines(s.units), delta: lines(s.units), panels: lines(s.inputs + panelWidth)}
@@ -71,15 +73,7 @@ func (e *Engine[T]) gather(t *tile[T], rows []int32, noise T, seed uint64) {
 	if noise != 0 {
 		addNoise(x[:d.Numbers*t.width], noise, seed)
 	}
-	feature := d.Numbers
-	for c, levels := range d.Levels {
-		hot, scale := x[feature*t.width:][:levels*t.width], e.scale(d.Numbers+c)
-		clear(hot)
-		for r, level := range t.line(t.lines, d.Targets+1+c)[:t.rows] {
-			hot[int(level)*t.width+r] = scale
-		}
-		feature += levels
-	}
+	feature := e.gatherCategories(t, x, noise, seed)
 	for i, r := range e.ramps {
 		scale, slope := e.scale(r.Number), r.Slope()
 		kernel.Ramp(t.line(x, feature+i), t.line(x, r.Number), scale*T(slope), scale*T(r.Low-slope*r.From), scale*T(r.Low), scale*T(r.High))
@@ -128,13 +122,17 @@ func (e *Engine[T]) funcs(runs []run) []op.Func {
 	return funcs
 }
 
-func (e *Engine[T]) forward(t *tile[T]) {
+// forward drops units at random if it is given a source, as it is in a step.
+func (e *Engine[T]) forward(t *tile[T], random *rand.PCG) {
 	for k := range e.layers {
 		s, l := &e.layers[k], &t.layers[k]
 		(&kernel.Product[T]{M: s.units, N: t.width, K: s.inputs, A: e.Params[s.weights:], ARow: s.row, AStep: 1,
 			B: e.input(t, k), BRow: t.width, C: l.pre, CRow: t.width, Bias: e.Params[s.bias:], ReLU: s.relu}).Run()
 		for i := 0; i < len(s.runs) && !s.relu; i++ {
 			kernel.Activate(t.part(l.post, s.runs[i]), t.part(l.pre, s.runs[i]), e.function(s.runs[i]))
+		}
+		if random != nil && e.drops(k) {
+			e.dropout.apply(l.post[:s.units*t.width], random)
 		}
 	}
 }
@@ -152,6 +150,7 @@ func (e *Engine[T]) backward(t *tile[T]) {
 			kernel.MulSlope(t.part(l.delta, r), t.part(l.pre, r), e.function(r))
 		}
 		if k == 0 {
+			e.backToEmbeddings(t)
 			return
 		}
 		p := kernel.Product[T]{M: s.inputs, N: t.width, K: s.units, A: e.Params[s.weights:], ARow: 1, AStep: s.row,
@@ -160,6 +159,10 @@ func (e *Engine[T]) backward(t *tile[T]) {
 			p.Gate = t.layers[k-1].post
 		}
 		p.Run()
+		if e.pass.step != nil && e.drops(k-1) {
+			kept := p.C[:p.M*p.N]
+			stretch(kept, kept, e.dropout.factor)
+		}
 	}
 }
 

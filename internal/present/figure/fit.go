@@ -74,6 +74,20 @@ func Predictions(outcomes ...Outcome) *Figure {
 	return Grid(int(math.Ceil(math.Sqrt(float64(len(panels))))), panels...)
 }
 
+// Calibration draws how often an event occurred against the chance that it was given, for bins of rows.
+func Calibration(event string, predicted, observed []float64) *Figure {
+	p := NewPlot("", "chance of "+Label(event), "observed")
+	p.Add(GridLines())
+	if points := Points(predicted, observed); len(points) > 0 {
+		_, right, _, top := plotter.XYRange(points)
+		end := max(right, top)
+		perfect := Line(1, plotter.XYs{{}, {X: end, Y: end}})
+		perfect.Color, perfect.Width = Ink, ThinLine
+		p.Add(perfect, Line(0, points), Dots(0, points))
+	}
+	return Grid(1, p)
+}
+
 // Confusion draws a confusion matrix, in which counts[i][j] rows of class i were given class j.
 // A cell's shade is its share of its row.
 func Confusion(classes []string, counts [][]int) *Figure {

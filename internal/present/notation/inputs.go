@@ -44,9 +44,15 @@ func (x Inputs) Cut(text string) (input int, value string, err error) {
 }
 
 // ParseRow reads one row: values in order, or NAME=VALUE, separated by commas or given in several
-// texts. An input that is left out is missing.
+// texts. An input that is left out is missing, or has its fill if the model would tell the two apart.
 func ParseRow(inputs []plica.Input, texts []string) ([]float64, error) {
-	return ChangeRow(inputs, slices.Repeat([]float64{math.NaN()}, len(inputs)), texts)
+	row := slices.Repeat([]float64{math.NaN()}, len(inputs))
+	for i, in := range inputs {
+		if in.Flagged {
+			row[i] = in.Fill
+		}
+	}
+	return ChangeRow(inputs, row, texts)
 }
 
 // ChangeRow is [ParseRow] where an input that is left out keeps its value in another row.

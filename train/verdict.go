@@ -1,0 +1,114 @@
+package train
+
+import (
+	"math"
+
+	"github.com/plica-nn/plica/internal/learn"
+)
+
+// verdict is the held-out loss of the mean of some networks, once its probabilities are calibrated by
+// multiplying their logits by sharpness.
+type verdict struct{ loss, sharpness float64 }
+
+// outcome is what was predicted for one held-out row.
+type outcome struct {
+	outputs []float64
+	targets []float32
+	weight  float64
+}
+
+// judged returns the rows of a fold on which its rounds are judged.
+func (p *plan) judged(f fold) []int32 {
+	return someOf(f.held, min(max(100_000/p.outputs(), 500), 5000))
+}
+
+// judge pools the folds of each kind, and weighs the kinds by their say.
+func (f *fitter[T]) judge(members []*member[T], round int) verdict {
+	v := verdict{1, 1}
+	for _, kind := range []Split{ShuffledRows, LaterRows, WholeGroups, Validation} {
+		var outcomes []outcome
+		for _, together := range byFold(members, kind) {
+			outcomes = append(outcomes, f.outcomes(together, round)...)
+		}
+		if say := f.say(kind); say > 0 {
+			of := calibrate(f.loss(), outcomes)
+			v.loss *= math.Pow(of.loss, say)
+			v.sharpness *= math.Pow(of.sharpness, say)
+		}
+	}
+	if math.IsNaN(v.loss) {
+		v.loss = math.Inf(1)
+	}
+	return v
+}
+
+// byFold groups the members that hold out the same rows of a kind.
+func byFold[T float32 | float64](members []*member[T], kind Split) [][]*member[T] {
+	var groups [][]*member[T]
+	for _, m := range members {
+		if m.kind != kind {
+			continue
+		}
+		at := 0
+		for at < len(groups) && groups[at][0].held[0] != m.held[0] { // Folds of one kind share no row.
+			at++
+		}
+		if at == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[at] = append(groups[at], m)
+	}
+	return groups
+}
+
+func (f *fitter[T]) outcomes(members []*member[T], round int) []outcome {
+	rows, outputs := f.judged(members[0].fold), f.outputs()
+	mean := make([]float64, len(rows)*outputs)
+	for _, m := range members {
+		for i, y := range m.rounds[round].outputs {
+			mean[i] += float64(y) / float64(len(members))
+		}
+	}
+	outcomes := make([]outcome, len(rows))
+	for r, row := range rows {
+		targets, weight, _, _ := any(f.data).(*learn.Data[float32]).Row(int(row)) // Only AdamW has rounds.
+		outcomes[r] = outcome{mean[r*outputs:][:outputs], targets, float64(*weight)}
+	}
+	return outcomes
+}
+
+// calibrate is temperature scaling, with a prior that keeps a few rows from moving it far.
+func calibrate(loss learn.Loss, outcomes []outcome) verdict {
+	const leastSharpness, mostSharpness, prior, steps = 0.3, 1.3, 4, 7
+	scaled := make([]float64, len(outcomes[0].outputs))
+	lossAt := func(sharpness float64) float64 {
+		sum := prior * math.Pow(math.Log(sharpness), 2)
+		for _, o := range outcomes {
+			for i, y := range o.outputs {
+				scaled[i] = sharpness * y
+			}
+			sum += o.weight * loss.Of(scaled, o.targets)
+		}
+		return sum / float64(len(outcomes))
+	}
+	if loss.Kind != learn.Softmax && loss.Kind != learn.Logistic {
+		return verdict{lossAt(1), 1}
+	}
+	// A golden-section search: each step keeps one inner point, and mirrors it for the other.
+	lo, hi := leastSharpness, mostSharpness
+	at := lo + (hi-lo)/math.Phi
+	best := verdict{lossAt(at), at}
+	for range steps {
+		at = lo + hi - best.sharpness
+		other := verdict{lossAt(at), at}
+		if other.loss < best.loss {
+			best, other = other, best
+		}
+		if other.sharpness < best.sharpness {
+			lo = other.sharpness
+		} else {
+			hi = other.sharpness
+		}
+	}
+	return best
+}
