@@ -35,6 +35,8 @@ func (g *algebra) level(t term, label string) (term, error) {
 	switch {
 	case t.is(exprReplaced) && t.isPlain():
 		return g.replacedLevel(t.core.a, t.core.group.labels[0], t.core.group.labels[1], label)
+	case picksBin(t):
+		return term{}, errBins
 	case !isRawInput(t):
 		return term{}, errNotRaw
 	case math.IsNaN(t.core.fill):
@@ -63,7 +65,8 @@ func (g *algebra) ownLevel(c *column, label string) term {
 
 // replaced returns an input in which one value has been replaced by another.
 func (g *algebra) replaced(input term, from, to string) (term, error) {
-	if !isRawInput(input) && !(input.is(exprReplaced) && input.isPlain()) {
+	isReplaced := input.is(exprReplaced) && input.isPlain()
+	if !isRawInput(input) && !isReplaced {
 		return term{}, errNotRaw
 	}
 	return g.term(expr{kind: exprReplaced, a: input, group: &group{labels: []string{from, to}}}), nil

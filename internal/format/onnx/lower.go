@@ -117,6 +117,9 @@ func (l *lowering) survey(t term) error {
 			l.visited[e.group], operands = true, e.group.terms
 		}
 	case exprSoftmax, exprLogSoftmax, exprArgMax:
+		if picksBin(t) {
+			return nodeError{e.origin, errBins}
+		}
 		return nodeError{e.origin, errors.New("it is read only as the last step, and with all of its results")}
 	case exprWhole:
 		return nodeError{e.origin, errCutsToInteger}

@@ -363,6 +363,12 @@ func FuzzGraph(f *testing.F) {
 	for _, c := range computed {
 		f.Add(aroundGraph + c.graph)
 	}
+	for _, c := range denseLayers {
+		f.Add(aroundGraph + c.graph)
+	}
+	for _, c := range categories {
+		f.Add(firstColumn + c.graph)
+	}
 	f.Add(pipeline)
 	f.Fuzz(func(t *testing.T, text string) {
 		var file message

@@ -129,6 +129,8 @@ func (g *algebra) divide(a, b term) (term, error) {
 	switch {
 	case b.isConstant():
 		return a.over(b.post), nil
+	case a == b:
+		return term{}, errSelfQuotient
 	case onePlusExp(b):
 		return g.multiply(a, g.applyFunc(op.Sigmoid.Func(), b.core.a.times(-1)).over(b.scale))
 	case a.applies(op.Exp) && a.isPlain() && exponentsOf(b) != nil:

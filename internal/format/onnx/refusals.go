@@ -57,7 +57,10 @@ var (
 		"as a gated unit (GLU), attention or PolynomialFeatures does")
 	errNormalises = errors.New("it is part of a layer normalisation or the like, which is " + notRead)
 	errPower      = errors.New("it takes a power other than the square, as a PowerTransformer does")
-	errLogarithm  = errors.New("it takes a logarithm, as a PowerTransformer or a log transform does, " +
+	// skl2onnx makes a PowerTransformer's ones in this way, before it takes any power.
+	errSelfQuotient = errors.New("it divides a value by itself, as a PowerTransformer does, which is " + notRead)
+	errBins         = errors.New("it sorts a number into bins, as a KBinsDiscretizer does, which is " + notRead)
+	errLogarithm    = errors.New("it takes a logarithm, as a PowerTransformer or a log transform does, " +
 		"and that is no activation that plica has")
 )
 
@@ -65,6 +68,11 @@ var (
 func sumsSquares(t term) bool {
 	isOther := func(part term) bool { return !part.applies(op.Square) }
 	return t.is(exprDot) && !slices.ContainsFunc(t.core.group.terms, isOther)
+}
+
+// picksBin reports whether t is the place of the first threshold that a number is below.
+func picksBin(t term) bool {
+	return t.is(exprArgMax) && len(t.core.group.terms) > 0 && t.core.group.terms[0].applies(op.Heaviside)
 }
 
 // checkOperators names the first unknown operator that an output needs, and lists the others.
@@ -89,6 +97,8 @@ func (f *file) checkOperators(outputs []string) error {
 	switch {
 	case first == nil:
 		return nil
+	case f.graph.initializers["quantiles_neg_rev"] != nil: // skl2onnx's table for it
+		return nodeError{first, errors.New("the graph has a QuantileTransformer, which is " + notRead)}
 	case others == nil:
 		return nodeError{first, unknownOperator(first)}
 	}
