@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plica-nn/plica"
@@ -66,11 +67,11 @@ func (c *ticking) Err() error {
 }
 
 func TestRangeAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 7, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, byBoth(piecewise), 7, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.model(random, inputs, 1+random.IntN(2))
 		pieces := enumerate(t, box, model)
-		options := brief(prove.Options{Gap: pick(random, 1e-12, 1e-6, 0.5), Threads: 1 + random.IntN(3)})
+		options := f.options(prove.Options{Gap: pick(random, 1e-12, 1e-6, 0.5), Threads: 1 + random.IntN(3)})
 		r := must(prove.Range(t.Context(), model, box, options))
 		partial := must(prove.Range(endsAfter(t, random.IntN(2500)), model, box, options))
 		checkComplete(t, r.Report)
@@ -80,7 +81,7 @@ func TestRangeAgainstEnumeration(t *testing.T) {
 				checkBound(t, "range", got, want, options.Gap)
 				checkBound(t, "partial range", ends(partial.Outputs[k])[sign], want, math.Inf(1))
 				at := sign * nearest(exactlyAt(t, model, box, got.At)[k])
-				if !slices.Contains(f.activations, "heaviside") && f.name != "scales" && math.Abs(at-got.Attained) > 1e-10 {
+				if !slices.Contains(f.activations, "heaviside") && !strings.HasPrefix(f.name, "scales") && math.Abs(at-got.Attained) > 1e-10 {
 					t.Errorf("attained is %v, and the witness gives %v", got.Attained, at)
 				}
 			}
@@ -273,16 +274,16 @@ func exactDifference(t *testing.T, box plica.Box, model, other *plica.Model) (la
 }
 
 func TestDiffAgainstEnumeration(t *testing.T) {
-	forFamilies(t, piecewise, 3, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, byBoth(piecewise), 3, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.model(random, inputs, 1)
 		other := pick(random, f.model(random, inputs, 1), nudged(random, model))
 		want := exactDifference(t, box, model, other)
-		r := must(prove.Diff(t.Context(), model, other, box, &prove.Options{Gap: 1e-9}))
+		r := must(prove.Diff(t.Context(), model, other, box, f.options(prove.Options{Gap: 1e-9})))
 		checkComplete(t, r.Report)
 		checkBound(t, "the difference", r.Difference, want, 1e-9)
 		for _, limit := range []float64{nearest(want), math.Nextafter(nearest(want), 0), 2 * nearest(want)} {
-			checkVerdict(t, must(prove.DiffWithin(t.Context(), model, other, box, limit, nil)).Verdict, want.Cmp(rat(limit)) > 0)
+			checkVerdict(t, must(prove.DiffWithin(t.Context(), model, other, box, limit, f.options(prove.Options{}))).Verdict, want.Cmp(rat(limit)) > 0)
 		}
 	})
 }

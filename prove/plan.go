@@ -13,6 +13,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/relax"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
@@ -27,6 +28,8 @@ type plan struct {
 	start    state
 	// describe, if it is set, adds to a witness that refutes.
 	describe func(*witness)
+	// record, if it is set, gets each dual bound on a goal, or with goal −1 on a unit's range.
+	record func(problem, goal int, l relax.Lemma)
 }
 
 // target is the greatest value of one or more goals.
@@ -51,6 +54,7 @@ type problem struct {
 
 	rootOnce sync.Once
 	root     *bound.Cell
+	dual     *relaxation // nil in the strategy of cuts
 }
 
 // goal is a number that depends on the point. The problem's measure says which.
@@ -193,10 +197,15 @@ func (p *plan) job(roots []node) search.Job[node, state, none] {
 	if p.targets[0].decides {
 		waitingBytes = 24 << 20
 	}
+	dive := 0
+	if !p.targets[0].decides && p.usesDuals() { // Such a tree is too deep for a dive to reach its leaves.
+		dive = 1
+	}
 	return search.Job[node, state, none]{
+		Dive:    dive,
 		Command: p.command, Question: p.question, Roots: roots, Start: p.start, Merge: (*state).merge,
 		Before:  func(a, b node) bool { return a.Priority > b.Priority },
-		MaxOpen: waitingBytes, Weigh: func(n node) int { return n.parent.Bytes() + 16*len(n.Claims) + 200 },
+		MaxOpen: waitingBytes, Weigh: func(n node) int { return n.parent.Bytes() + n.kept.Bytes() + 16*len(n.Claims) + 200 },
 		Name: func(n node) string { return fmt.Sprint(n.Problem, n.Seed) },
 	}
 }
@@ -206,6 +215,7 @@ func (p *plan) prepare() {
 	if p.best == nil {
 		p.best = make([]search.Incumbent, len(p.targets))
 		p.start.grow(len(p.targets))
+		p.chooseStrategies()
 	}
 }
 
@@ -214,7 +224,12 @@ func (p *plan) openingVisits() int {
 	for _, problem := range p.problems {
 		weights = max(weights, problem.Graph().Weights)
 	}
-	return cmp.Or(p.opening, 2_000_000/(weights+1000))
+	visits := 2_000_000 / (weights + 1000)
+	if p.usesDuals() { // A cell costs far more, and a root has a use for all the threads.
+		const mostRoots = 32
+		visits = visits/64 + min(len(p.problems), mostRoots)
+	}
+	return cmp.Or(p.opening, visits)
 }
 
 // layout is a digest of what a saved cell's numbers refer to. A version of plica that numbers them

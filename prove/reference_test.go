@@ -13,6 +13,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/num/lp"
 	"github.com/plica-nn/plica/internal/op"
+	"github.com/plica-nn/plica/prove"
 )
 
 // forSeeds runs a seeded test. PLICA_TRIALS multiplies the number of seeds.
@@ -82,6 +83,26 @@ func forFamilies(t *testing.T, families []family, seeds int, test func(*testing.
 			forSeeds(t, seeds, func(t *testing.T, random *rand.Rand) { test(t, random, f) })
 		})
 	}
+}
+
+// byBoth returns each family, and then each again for the strategy of duals.
+func byBoth(families []family) []family {
+	both := slices.Clone(families)
+	for _, f := range families {
+		f.name += byDuals
+		both = append(both, f)
+	}
+	return both
+}
+
+const byDuals = "_by_duals"
+
+// options returns brief options for the family's strategy.
+func (f family) options(options prove.Options) *prove.Options {
+	if strings.HasSuffix(f.name, byDuals) {
+		options = prove.ByDuals(options)
+	}
+	return brief(options)
 }
 
 func (f family) network(random *rand.Rand, widths ...int) *plica.Network {

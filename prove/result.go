@@ -29,7 +29,8 @@ type Options struct {
 	// Progress, if it is set, is called a few times a second. It must be quick.
 	Progress func(Progress)
 
-	opening int // the visits of the opening, if a test shortens it
+	opening  int      // the visits of the opening, if a test shortens it
+	strategy strategy // if a test chooses it
 }
 
 // Progress is where a search stands.

@@ -46,7 +46,7 @@ func questions(t *testing.T) map[string]question {
 			return prove.Verify(ctx, wide, propertyOn(cube(5, -1, 1), 1, fmt.Sprintf("(>= Y_0 %v)", threshold)), o)
 		}
 	}
-	return map[string]question{
+	all := map[string]question{
 		"range": func(ctx context.Context, o *prove.Options) (prove.Result, error) {
 			return prove.Range(ctx, wide, cube(5, -1, 1), o)
 		},
@@ -62,6 +62,14 @@ func questions(t *testing.T) map[string]question {
 		"unsat": verify(top.Proved + 1e-9),
 		"sat":   verify(top.Attained - 1e-9),
 	}
+	for _, name := range []string{"range", "unsat", "sat"} {
+		ask := all[name]
+		all[name+byDuals] = func(ctx context.Context, o *prove.Options) (prove.Result, error) {
+			options := prove.ByDuals(*o)
+			return ask(ctx, &options)
+		}
+	}
+	return all
 }
 
 // checkAgrees checks that a result does not contradict a whole one, and is as good if it is complete.

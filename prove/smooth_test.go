@@ -49,10 +49,10 @@ func samples(random *rand.Rand, inputs []plica.Input, box plica.Box) [][]float64
 func noise(v float64) float64 { return 1e-12 * max(1, math.Abs(v)) }
 
 func TestSmoothRangeHoldsAtSamples(t *testing.T) {
-	forFamilies(t, smooth, 6, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, append(byBoth(smooth[:3]), smooth[3]), 6, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, true)
 		model := f.smoothModel(random, inputs)
-		r := must(prove.Range(t.Context(), model, box, &prove.Options{GapShare: 1e-4}))
+		r := must(prove.Range(t.Context(), model, box, f.options(prove.Options{GapShare: 1e-4})))
 		checkComplete(t, r.Report)
 		rows := samples(random, inputs, box)
 		for k, extent := range r.Outputs {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/branch"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
@@ -15,8 +16,10 @@ type node struct {
 	Claims   []claim
 	Priority float64
 	Seed     uint64 // a hash of the path
+	ByCuts   bool   // The strategy of duals has handed the cell over.
 
 	parent *bound.Cell
+	kept   *branch.Kept
 }
 
 // claim is a goal that may still matter on a cell, and its bound there.

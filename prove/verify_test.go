@@ -28,7 +28,7 @@ func TestVerifyAgainstEnumeration(t *testing.T) {
 		on     func(piece) form
 		strict bool
 	}
-	forFamilies(t, piecewise, 7, func(t *testing.T, random *rand.Rand, f family) {
+	forFamilies(t, byBoth(piecewise), 7, func(t *testing.T, random *rand.Rand, f family) {
 		inputs, box := f.inputs(random, false)
 		model := f.model(random, inputs, 2)
 		pieces, text := enumerate(t, box, model), "(or"
@@ -59,7 +59,7 @@ func TestVerifyAgainstEnumeration(t *testing.T) {
 				return !part.isEmpty(t)
 			})
 		}
-		r := must(prove.Verify(t.Context(), model, propertyOn(box, 2, text+")"), brief(prove.Options{})))
+		r := must(prove.Verify(t.Context(), model, propertyOn(box, 2, text+")"), f.options(prove.Options{Threads: 3})))
 		checkVerdict(t, r.Verdict, slices.ContainsFunc(pieces, meets))
 		if w := r.Counterexample; w != nil && !w.Rounded {
 			checkInBox(t, model, box, w.Row)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/branch"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
@@ -46,6 +47,8 @@ type worker struct {
 	aims    map[*goal]aim
 	hunting hunting
 
+	scratches map[*branch.Root]*dualScratch
+
 	// The last Jacobian that was enclosed at a point, which many goals may ask for.
 	enclosed    []interval.Interval
 	enclosedFor *problem
@@ -81,17 +84,17 @@ func (w *worker) closes(g *goal, bound float64) bool {
 type aim struct {
 	level float64
 	floor float64 // Points below this may be ruled out of a cell.
-	// These come before the goal's outer function: the floor, and what a new witness has to exceed.
-	innerFloor, wanted float64
+	// These come before the goal's outer function: the level, the floor, and what a new witness has to exceed.
+	innerLevel, innerFloor, wanted float64
 }
 
 func (w *worker) aim(g *goal) aim {
 	level := w.level(g)
 	if w.targets[g.target].decides {
 		if slices.Contains(g.strict, false) {
-			return aim{level, level, level, interval.NextDown(level)}
+			return aim{level, level, level, level, interval.NextDown(level)}
 		}
-		return aim{level, level, level, level}
+		return aim{level, level, level, level, level}
 	}
 	if known, found := w.aims[g]; found && known.level == level {
 		return known
@@ -106,6 +109,7 @@ func (w *worker) aim(g *goal) aim {
 		best += gap / 2
 	}
 	a.innerFloor, a.wanted = g.outer.Invert(a.floor), g.outer.Invert(best)
+	a.innerLevel = g.outer.Invert(level)
 	if len(g.outer) > 0 {
 		if w.aims == nil {
 			w.aims = map[*goal]aim{}
@@ -195,7 +199,12 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	if w.state.Cells++; !w.enter(n) {
+	w.state.Cells++
+	if w.problem.dual != nil && !n.ByCuts {
+		w.branchByDuals(step, n, claims)
+		return nil
+	}
+	if !w.enter(n) {
 		return nil
 	}
 	w.problem.measure.tighten(w, claims)
@@ -232,7 +241,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	if b.Centre() == nil {
 		return nil
 	}
-	child := node{Problem: n.Problem, Claims: claims, Priority: w.priority(claims), parent: b.Keep()}
+	child := node{Problem: n.Problem, Claims: claims, Priority: w.priority(claims), ByCuts: true, parent: b.Keep()}
 	for _, side := range sides {
 		child.Path, child.Seed = &bound.Path{Split: side, Before: n.Path}, hash(n.Seed, side)
 		step.Push(child)

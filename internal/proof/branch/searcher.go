@@ -1,0 +1,150 @@
+package branch
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/plica-nn/plica/internal/proof/bound"
+	"github.com/plica-nn/plica/internal/proof/relax"
+)
+
+// Searcher is one thread's scratch for the cells of one network: enter a cell, and then split it.
+type Searcher struct {
+	cell   *relax.Cell
+	rows   *relax.Rows
+	solver relax.Solver
+	ledger ledger
+
+	path   *bound.Path
+	kept   Kept
+	goals  []goal // The first leads: it is the furthest from enough, and the split is chosen for it.
+	lead   *goal
+	claims []Claim
+
+	candidates []relax.Candidate
+	clips      []relax.Clip
+	parts      []Part
+	trials     []trial
+	lanes      []*relax.Lane
+	spare      []*relax.Lane
+}
+
+// goal is an aim with its search on the entered cell.
+type goal struct {
+	Aim
+	lane *relax.Lane
+}
+
+// excess estimates how far a lane's bound is from enough.
+func excess(l *relax.Lane) float64 { return l.Estimate() - l.Enough }
+
+// NewSearcher returns scratch for the network that [Root.Network] returned. Record, if it is set,
+// gets each bound that narrows a unit's range.
+func NewSearcher(n *relax.Network, record func(relax.Lemma)) *Searcher {
+	s := &Searcher{cell: n.NewCell()}
+	s.rows = s.cell.NewRows(1)
+	s.rows.Record = record
+	return s
+}
+
+// Work counts about the multiplications that were done.
+func (s *Searcher) Work() int { return s.solver.Work + s.rows.Work() }
+
+var (
+	afresh     = relax.Schedule{Steps: 60, Rate: 0.3, Last: 0.03}
+	inherited  = relax.Schedule{Steps: 0, Rate: 0.1, Last: 0.03}
+	refreshing = relax.Schedule{Steps: 3, Rate: 0.2, Last: 0.1}
+	refreshed  = relax.Schedule{Steps: 16, Rate: 0.15, Last: 0.03}
+)
+
+// Enter starts on the cell at the end of a path, and returns a view of each aim's bound there.
+// If any is not enough, [Searcher.Split] goes on with those.
+func (s *Searcher) Enter(ctx context.Context, aims []Aim, path *bound.Path, kept *Kept) []Claim {
+	s.path, s.kept = path, Kept{net: s.cell.Network(), refresh: true}
+	if kept != nil && kept.net == s.kept.net {
+		s.kept = *kept
+	}
+	s.claims, s.goals = s.claims[:0], s.goals[:0]
+	if !s.cell.Enter(s.kept.ranges, path) || !s.search(ctx, aims) {
+		for _, aim := range aims {
+			s.claims = append(s.claims, Claim{aim.ID, math.Inf(-1)})
+		}
+		s.goals = s.goals[:0]
+		return s.claims
+	}
+	s.solver.Prove(s.cell, s.lanesOf(s.goals[1:]))
+	s.candidates = s.solver.Candidates(s.candidates[:0], s.rows, s.lead.lane)
+	for _, g := range s.goals {
+		g.note(s.cell, g.lane)
+		s.claims = append(s.claims, Claim{g.ID, g.lane.Bound})
+	}
+	return s.claims
+}
+
+// search finds multipliers for each aim, and reports whether the cell may hold a point.
+func (s *Searcher) search(ctx context.Context, aims []Aim) bool {
+	plan := inherited
+	for k, aim := range aims {
+		if k == len(s.spare) {
+			s.spare = append(s.spare, new(relax.Lane))
+		}
+		if at := slices.IndexFunc(s.kept.memos, func(m memo) bool { return m.id == aim.ID }); at >= 0 {
+			s.cell.Resume(s.spare[k], s.kept.memos[at].Memo)
+		} else {
+			s.spare[k], plan = s.cell.NewLane(aim.Goal), afresh
+		}
+		s.spare[k].Enough = aim.clearly(s.cell.Network())
+		s.goals = append(s.goals, goal{aim, s.spare[k]})
+	}
+	s.improve(ctx, plan)
+	return !s.needsRefresh() || s.refresh(ctx)
+}
+
+func (s *Searcher) lanesOf(goals []goal) []*relax.Lane {
+	s.lanes = s.lanes[:0]
+	for _, g := range goals {
+		s.lanes = append(s.lanes, g.lane)
+	}
+	return s.lanes
+}
+
+// improve searches on for each goal, and chooses the one that leads.
+func (s *Searcher) improve(ctx context.Context, plan relax.Schedule) {
+	s.solver.Improve(ctx, s.cell, s.lanesOf(s.goals), plan, true)
+	for k, g := range s.goals {
+		if excess(g.lane) > excess(s.goals[0].lane) {
+			s.goals[0], s.goals[k] = g, s.goals[0]
+		}
+	}
+	s.lead = &s.goals[0]
+}
+
+func (s *Searcher) needsRefresh() bool {
+	left := excess(s.lead.lane)
+	if s.path == s.kept.since || !(left > 0) {
+		return false
+	}
+	return s.kept.refresh || s.ledger.paysToRefresh(s.kept.owed, left, s.kept.perSplit)
+}
+
+// refresh narrows the units' ranges, and reports whether the cell may hold a point.
+func (s *Searcher) refresh(ctx context.Context) bool {
+	lane := s.lead.lane
+	before, work := lane.Estimate(), s.Work()
+	if !s.rows.Refresh(ctx, s.kept.since, refreshing) {
+		return false
+	}
+	s.improve(ctx, refreshed)
+	s.ledger.refreshWork.add(float64(s.Work()-work), 1)
+	// A search that stopped with enough may have had more to gain.
+	if gain := before - lane.Estimate(); excess(lane) > 0 || gain > s.ledger.refreshGain(s.kept.owed) {
+		s.ledger.noteRefresh(s.kept.owed, gain)
+	}
+	s.kept = Kept{net: s.kept.net, ranges: s.cell.Ranges(), since: s.path}
+	return true
+}
+
+// Lead returns the aim that is furthest from enough on the entered cell, and about where its bound is
+// attained. That is only a hint.
+func (s *Searcher) Lead() (id int, at relax.Point) { return s.lead.ID, s.cell.Point(s.lead.lane) }
