@@ -13,10 +13,27 @@ type Origin struct {
 	// PhysicalBox is set if the file has physical and scaled units and nobody chose between them, so
 	// that the model is in the physical ones. ScaledBox is the same box in the others, if they differ.
 	PhysicalBox, ScaledBox Box
+	// Inputs and Outputs are the tensors of an ONNX graph whose elements the model has, in order.
+	Inputs, Outputs []Port
+}
+
+// Port is a tensor that a file takes or puts out. Its Shape has 0 for a free axis, and is nil if unknown.
+type Port struct {
+	Name  string
+	Shape []int
+}
+
+func clonePorts(ports []Port) []Port {
+	ports = slices.Clone(ports)
+	for i := range ports {
+		ports[i].Shape = slices.Clone(ports[i].Shape)
+	}
+	return ports
 }
 
 func (o Origin) clone() Origin {
 	o.Notes = slices.Clone(o.Notes)
+	o.Inputs, o.Outputs = clonePorts(o.Inputs), clonePorts(o.Outputs)
 	o.PhysicalBox, o.ScaledBox = slices.Clone(o.PhysicalBox), slices.Clone(o.ScaledBox)
 	return o
 }

@@ -7,6 +7,7 @@
 //	.c            written        with its .h
 //	.go           written
 //
+// A file that is read may be gzipped, as in net.onnx.gz.
 // [Load] and [Save] work on files, and [Decode] and [Encode] on bytes.
 // What is no multilayer perceptron is refused, never approximated.
 package modelfile

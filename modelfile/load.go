@@ -57,7 +57,7 @@ func decodeNnet(data []byte, o LoadOptions) (*plica.Model, error) {
 
 // decoderFor takes a name with an unknown extension, such as /dev/stdin, to be plica's own format.
 func decoderFor(name string) (decoder, error) {
-	switch extension(name) {
+	switch Format(name) {
 	case ".onnx":
 		return decodeONNX, nil
 	case ".safetensors":
@@ -76,7 +76,7 @@ func decoderFor(name string) (decoder, error) {
 	return func(data []byte, _ LoadOptions) (*plica.Model, error) { return plica.ReadJSON(bytes.NewReader(data)) }, nil
 }
 
-// Load reads the model at path, which may have up to 2 GiB. The options may be nil.
+// Load reads the model at path, which may be gzipped and have up to 2 GiB unpacked. The options may be nil.
 // [plica.Model.Origin] says what the reader worked out or left out.
 func Load(path string, options *LoadOptions) (*plica.Model, error) {
 	if _, err := decoderFor(path); err != nil {
@@ -105,7 +105,10 @@ func Decode(name string, data []byte, options *LoadOptions) (model *plica.Model,
 	case err != nil:
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		err = errors.New("this is a Git LFS pointer, not the model: run git lfs pull")
-	default:
+	case extension(name) == ".gz":
+		data, err = unzip(data, maxFileSize)
+	}
+	if err == nil {
 		model, err = decode(data, *cmp.Or(options, &LoadOptions{}))
 	}
 	if err != nil {

@@ -16,6 +16,8 @@ type Options struct {
 	Slopes bool
 	// Rounding makes the proved ends of [Range] hold for the exported float32 C too.
 	Rounding bool
+	// AssumeReal lets [Verify] take the float types of VNN-LIB 2 for real numbers, as VNN-COMP does.
+	AssumeReal bool
 
 	// Threads is the most threads to use. The default is one for each core.
 	Threads int

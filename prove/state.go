@@ -47,6 +47,10 @@ type setup struct {
 
 	Rounding   []float64 // by output
 	Everywhere bool      // The trend needed no search.
+
+	// These are of VNN-LIB 2: each model's hash by its role, and the declared tensors.
+	Networks  map[string]string
+	Variables []variable
 }
 
 // found is what is known of a target.

@@ -15,14 +15,14 @@ import (
 	"github.com/plica-nn/plica/internal/proof/vnnlib"
 )
 
-// Property is a VNN-LIB property: conditions on a model's inputs X_0, X_1, … and its outputs
-// Y_0, Y_1, … that together describe what must not happen.
+// Property is a VNN-LIB property: conditions on inputs and outputs that together describe what must
+// not happen. In version 1 they are one model's X_0, X_1, … and Y_0, Y_1, ….
 type Property struct {
 	parsed *vnnlib.Property
 	hash   string
 }
 
-// ReadProperty reads VNN-LIB 1.0, with linear terms and nested conditions. An error names the line.
+// ReadProperty reads VNN-LIB 1 or 2, with linear terms and nested conditions. An error names the line.
 func ReadProperty(r io.Reader) (*Property, error) {
 	digest := sha256.New()
 	parsed, err := vnnlib.Read(io.TeeReader(r, digest))
@@ -43,29 +43,42 @@ type VerifyResult struct {
 	Float32 bool
 	// Empty says that no input meets the property's conditions, so that it holds for any model.
 	Empty bool
+
+	// After a property of VNN-LIB 2, Networks has each model's hash by its role, and Assignment has
+	// the counterexample by variable, in the order of the declarations.
+	Networks   map[string]string
+	Assignment []Tensor
 }
 
 // Verify proves that no input meets all the conditions of a property, or finds one that does.
 // The property must declare every input and output. For an imported model it is refused unless they
 // are the file's own, in units that are not in doubt: see [plica.Origin].
 func Verify(ctx context.Context, model *plica.Model, property *Property, options *Options) (*VerifyResult, error) {
+	if property == nil || property.parsed == nil {
+		return nil, errors.New("there is no property")
+	}
+	if roles := property.Roles(); roles != nil {
+		return VerifyNetworks(ctx, map[string]*plica.Model{roles[0].Name: model}, property, options)
+	}
 	p, err := newPlan(verifyCommand, model, nil, options)
 	if err != nil {
 		return nil, err
-	}
-	if property == nil || property.parsed == nil {
-		return nil, errors.New("there is no property")
 	}
 	parsed := property.parsed
 	if err := checkVariables(model, parsed); err != nil {
 		return nil, err
 	}
-	p.start.Setup.Other, p.question["property"] = property.hash, property.hash
 	p.seekCounterexample(model, parsed.Holds)
-	inputs, wired := wireNumbers(model)
-	c := conditions{wiring: wired, nodes: map[*vnnlib.Atom]int{}}
+	return p.verify(ctx, property, alone(model), func(spaces []*space) error { return checkUnits(model, spaces) })
+}
+
+// verify decides a property. The function may refuse it once its boxes are known.
+func (p *plan) verify(ctx context.Context, property *Property, models *cast, check func([]*space) error) (*VerifyResult, error) {
+	p.start.Setup.Other, p.question["property"] = property.hash, property.hash
+	inputs := make([]plica.Input, property.parsed.Inputs)
+	c := models.wire(len(inputs))
 	var spaces []*space
-	for _, group := range groupByInputs(parsed.Cases) {
+	for _, group := range groupByInputs(property.parsed.Cases) {
 		s, err := newPropertySpace(ctx, inputs, group.onInputs)
 		if ctx.Err() != nil && p.Shards == 0 { // The question is not yet whole, so there is nothing to save.
 			r := &VerifyResult{Report: p.start.Setup.Report, Property: property.hash}
@@ -82,7 +95,7 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 			spaces = append(spaces, s)
 		}
 	}
-	if err := checkUnits(model, spaces); err != nil {
+	if err := check(spaces); err != nil {
 		return nil, err
 	}
 	p.start.Setup.Empty = len(p.problems) == 0
@@ -93,20 +106,17 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 	return f.verifyResult(), nil
 }
 
-// wireNumbers starts a graph with a coordinate for each X_i, and returns those as inputs. An X_i is
-// a real number and so is never missing.
-func wireNumbers(model *plica.Model) ([]plica.Input, wiring) {
-	inputs := model.Schema().Inputs
-	b := bound.NewBuilder(len(inputs))
+// wireNumbers adds a model that reads a coordinate for each input. In a property that is a real
+// number, and so is never missing.
+func wireNumbers(b *bound.Builder, model *plica.Model, coordinates []int) wiring {
 	var features []int
-	for i := range inputs {
-		features = append(features, i)
-		if inputs[i].Flagged {
+	for i, in := range model.Schema().Inputs {
+		features = append(features, coordinates[i])
+		if in.Flagged {
 			features = append(features, b.Sum(0))
-			inputs[i].Flagged = false
 		}
 	}
-	return inputs, wire(b, model, features)
+	return wire(b, model, features)
 }
 
 // seekCounterexample sets the plan's one target. The function says whether floats refute the claim.
@@ -114,10 +124,19 @@ func (p *plan) seekCounterexample(model *plica.Model, refutes func(row, outputs 
 	p.targets = []target{{decides: true, opposite: -1}}
 	p.describe = func(w *witness) {
 		w.Outputs = predict(model, w.Row)
-		out := make([]float32, len(w.Outputs))
-		evaluator, err := plica.Compile[float32](model, 1)
-		w.Float32 = err == nil && evaluator.Predict(out, convert[float32](w.Row)) == nil && refutes(w.Row, convert[float64](out))
+		narrow := predictFloat32(model, w.Row)
+		w.Float32 = narrow != nil && refutes(w.Row, narrow)
 	}
+}
+
+// predictFloat32 is [predict] in float32.
+func predictFloat32(model *plica.Model, row []float64) []float64 {
+	outputs := make([]float32, len(model.Schema().Outputs))
+	evaluator, err := plica.Compile[float32](model, 1)
+	if err != nil || evaluator.Predict(outputs, convert[float32](row)) != nil {
+		return nil
+	}
+	return convert[float64](outputs)
 }
 
 func convert[To, From float32 | float64](values []From) []To {
@@ -156,8 +175,15 @@ func groupByInputs(cases [][]*vnnlib.Atom) (groups []*caseGroup) {
 
 // conditions gives each atom of a property a node that has its sign.
 type conditions struct {
-	wiring
-	nodes map[*vnnlib.Atom]int
+	*bound.Builder
+	outputs []wiredOutput
+	nodes   map[*vnnlib.Atom]int
+}
+
+// wiredOutput is an output of one of the models in a graph.
+type wiredOutput struct {
+	model *wiring
+	place int
 }
 
 func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
@@ -191,15 +217,16 @@ func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
 
 func (c conditions) node(a *vnnlib.Atom) (int, bool) {
 	// Every link keeps the order of the outputs, so a comparison of two needs none.
-	compares := len(a.Terms) == 2 && a.Terms[0].Output && a.Constant.Sign() == 0 &&
-		new(big.Rat).Add(a.Terms[0].Weight, a.Terms[1].Weight).Sign() == 0
+	compares := a.Compares() && a.Terms[0].Output && c.outputs[a.Terms[0].Index].model == c.outputs[a.Terms[1].Index].model
 	form, nodes := []*big.Rat{a.Constant}, []int(nil)
 	for _, t := range a.Terms {
 		node := t.Index
-		if compares {
-			node = c.scores[t.Index]
-		} else if t.Output {
-			node = c.output(t.Index)
+		if t.Output {
+			o := c.outputs[t.Index]
+			node = o.model.scores[o.place]
+			if !compares {
+				node = o.model.output(o.place)
+			}
 		}
 		form, nodes = append(form, t.Weight), append(nodes, node)
 	}
@@ -207,9 +234,10 @@ func (c conditions) node(a *vnnlib.Atom) (int, bool) {
 }
 
 func (f findings) verifyResult() *VerifyResult {
-	r := &VerifyResult{Report: f.Report, Property: f.Other, Verdict: f.verdict(), Empty: f.Empty}
+	r := &VerifyResult{Report: f.Report, Property: f.Other, Verdict: f.verdict(), Empty: f.Empty, Networks: f.Networks}
 	if w := f.targets[0].Best; w.Refutes {
 		r.Counterexample, r.Float32 = &Witness{w.Row, w.Outputs, w.Rounded}, w.Float32
+		r.Assignment = assignment(f.Variables, r.Counterexample)
 	}
 	return r
 }

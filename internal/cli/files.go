@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/format/overwrite"
@@ -29,6 +30,7 @@ var fileFlags = []struct {
 	{"", "validation", readsTable},
 	{"", "parameters", readsFile},
 	{"fit", "from", readsStartingModel},
+	{"verify", "network", readsNetwork},
 
 	{"fit", "output", writesModel},
 	{"new", "output", writesModel},
@@ -61,12 +63,13 @@ func (a *app) guardFiles(cmd *cobra.Command, args []string) error {
 		}
 	}
 	for _, f := range fileFlags {
-		path := flagText(cmd, f.flag)
-		if path == "" || f.command != "" && f.command != topCommand(cmd) {
+		if f.command != "" && f.command != topCommand(cmd) {
 			continue
 		}
-		if err := f.role(cmd, guard, path); err != nil {
-			return err
+		for _, path := range flagTexts(cmd, f.flag) {
+			if err := f.role(cmd, guard, path); err != nil {
+				return err
+			}
 		}
 	}
 	if info := fileBehind(a.stdout); info != nil {
@@ -88,6 +91,18 @@ func flagText(cmd *cobra.Command, name string) string {
 		return flag.Value.String()
 	}
 	return ""
+}
+
+// flagTexts returns each value of a flag that may be repeated.
+func flagTexts(cmd *cobra.Command, name string) []string {
+	text := flagText(cmd, name)
+	if text == "" {
+		return nil
+	}
+	if list, ok := cmd.Flags().Lookup(name).Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{text}
 }
 
 // topCommand returns "new" for "plica new spline".
@@ -114,6 +129,11 @@ func readsTable(cmd *cobra.Command, guard *overwrite.Guard, path string) error {
 	if info := fileBehind(cmd.InOrStdin()); path == "-" && info != nil {
 		return guard.ReadsFile("standard input", info)
 	}
+	return guard.Reads(path)
+}
+
+func readsNetwork(_ *cobra.Command, guard *overwrite.Guard, text string) error {
+	_, path, _ := strings.Cut(text, "=")
 	return guard.Reads(path)
 }
 

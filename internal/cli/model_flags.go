@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +16,7 @@ import (
 type modelFlags struct {
 	options modelfile.LoadOptions
 	cmd     *cobra.Command
+	others  []string // the models that flags name
 }
 
 func (f *modelFlags) register(cmd *cobra.Command) {
@@ -38,12 +38,20 @@ func (f *modelFlags) registerChoices(cmd *cobra.Command) {
 		"for a .nnet model: its `UNITS`, physical or scaled (default physical)")
 }
 
-func (f *modelFlags) load(path string) (*plica.Model, error) {
-	if hasExtension(path, ".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib") {
-		_, err := modelfile.Load(path, nil)
-		return nil, fmt.Errorf("%w; MODEL is the first argument", err)
+// checkNotData catches arguments that are the wrong way round.
+func checkNotData(path string) error {
+	if !hasExtension(path, ".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib") {
+		return nil
 	}
-	if err := f.checkFormats(append(slices.Clip(f.cmd.Flags().Args()), path)); err != nil {
+	_, err := modelfile.Load(path, nil)
+	return fmt.Errorf("%w; MODEL is the first argument", err)
+}
+
+func (f *modelFlags) load(path string) (*plica.Model, error) {
+	if err := checkNotData(path); err != nil {
+		return nil, err
+	}
+	if err := f.checkFormats(slices.Concat(f.cmd.Flags().Args(), f.others, []string{path})); err != nil {
 		return nil, err
 	}
 	model, err := loadModel(f.cmd, path, f.options)
@@ -78,7 +86,7 @@ func (f *modelFlags) checkFormats(paths []string) error {
 }
 
 func hasExtension(path string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+	return slices.Contains(extensions, modelfile.Format(path))
 }
 
 // loadModel tells the command's guard of each side file that the model reads.

@@ -101,7 +101,8 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Beyond one machine", a.mergeCommand())
 
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.versionCommand(), a.supportsCommand())
+	a.answerAsVerifier(root)
 	return root
 }
 

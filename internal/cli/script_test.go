@@ -32,6 +32,7 @@ func TestScripts(t *testing.T) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("SCRIPTS", filepath.Join(examples, "../scripts"))
 			env.Setenv("GODEBUG", os.Getenv("GODEBUG"))
 			return nil
 		},

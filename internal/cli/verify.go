@@ -2,7 +2,6 @@ package cli
 
 import (
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,25 +19,41 @@ type verifyFlags struct {
 	proofFlags
 	rows   radiusFlags
 	output string
+
+	networks   []string
+	assumeReal bool
 }
 
 func (a *app) verifyCommand() *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:   "verify MODEL PROPERTY.vnnlib | verify MODEL DATA --radius R",
+		Use:   "verify MODEL PROPERTY | verify PROPERTY --network NAME=FILE | verify MODEL DATA --radius R",
 		Short: "Verify a VNN-LIB property, or a classifier's answers near rows",
 		Long: `Verify a VNN-LIB property, which describes what must not happen. The first line is VNN-COMP's
 answer: unsat (it cannot happen), sat (a counterexample follows), timeout or unknown.
+--network is the standard command line of VNN-LIB 2, which spells the third answer timed-out.
 
 With --radius, check for each row of a table that a classifier's answer stays the same while each
 numeric input moves by up to the radius. --box then keeps the inputs from leaving a box.
 
 Exit status: 0 proved, 1 refuted, 3 undecided.`,
 		Example: `  plica verify acas.onnx prop_2.vnnlib --timeout 116s -o result.txt
+  plica verify close.vnnlib --network teacher=big.onnx --network student=small.onnx --timeout 60
   plica verify digits.onnx test.csv --radius 0.01 --box 0:1
   plica verify penguins.json penguins.csv --radius 1% --radius body_mass_g=50`,
-		Args: arguments("MODEL", "PROPERTY or DATA"),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(f.networks) > 0 {
+				return arguments("PROPERTY")(cmd, args)
+			}
+			if len(args) == 1 && hasExtension(args[0], ".vnnlib") {
+				return usageError(cmd, errors.New("give MODEL before the property, or --network NAME=FILE for each of its networks"))
+			}
+			return arguments("MODEL", "PROPERTY or DATA")(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(f.networks) > 0 {
+				return a.verifyProperty(cmd, &f, "", args[0])
+			}
 			if len(f.rows.radii) > 0 {
 				return a.verifyRows(cmd, &f, args[0], args[1])
 			}
@@ -48,7 +63,9 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 	f.register(cmd)
 	f.rows.register(cmd)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "also write VNN-COMP's result `FILE`, or with --radius a table of the rows' verdicts")
-	for _, pair := range [][]string{{"radius", "shard"}, {"radius", "checkpoint"}, {"output", "shard"}} {
+	cmd.Flags().StringArrayVar(&f.networks, "network", nil, "the model of a network that the property declares, as `NAME=FILE`; may be repeated")
+	cmd.Flags().BoolVar(&f.assumeReal, "assume-real", false, "take a property's float32 and other float types for real numbers, as VNN-COMP does")
+	for _, pair := range [][]string{{"radius", "network"}, {"radius", "assume-real"}, {"radius", "shard"}, {"radius", "checkpoint"}, {"output", "shard"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd
@@ -58,23 +75,29 @@ func (a *app) verifyProperty(cmd *cobra.Command, f *verifyFlags, modelPath, path
 	if len(f.boxes.sides) > 0 {
 		return errors.New("--box goes with --radius; a VNN-LIB property has its own bounds on the inputs")
 	}
-	model, err := f.load(modelPath)
-	if err != nil {
+	if err := checkNotData(modelPath); err != nil {
 		return err
 	}
 	property, err := readProperty(path)
 	if err != nil {
 		return err
 	}
-	r, err := runProof(a, cmd, &f.proofFlags, func(ctx context.Context, options *prove.Options) (*prove.VerifyResult, error) {
-		return prove.Verify(ctx, model, property, options)
-	})
+	search, err := f.loadNetworks(modelPath, property)
+	if err != nil {
+		return err
+	}
+	r, err := runProof(a, cmd, &f.proofFlags, search)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	status := a.reportProof(r, nil)
+	var status error
+	if modelPath == "" && r.Part == nil {
+		status = a.reportVerifyAs(r, "timed-out")
+	} else {
+		status = a.reportProof(r, nil)
+	}
 	if f.output != "" {
-		if err := atomicfile.Write(f.output, func(w io.Writer) error { _, err := io.WriteString(w, competitionText(r)); return err }); err != nil {
+		if err := atomicfile.Write(f.output, func(w io.Writer) error { _, err := io.WriteString(w, competitionText(r, "timeout")); return err }); err != nil {
 			return err
 		}
 	}
@@ -104,22 +127,22 @@ func readProperty(path string) (*prove.Property, error) {
 	return nil, fmt.Errorf("%s: %w", path, err)
 }
 
-func competitionAnswer(r *prove.VerifyResult) string {
+func competitionAnswer(r *prove.VerifyResult, timeout string) string {
 	switch {
 	case r.Verdict == prove.Proved:
 		return "unsat"
 	case r.Verdict == prove.Refuted:
 		return "sat"
 	case r.Interrupted:
-		return "timeout"
+		return timeout
 	}
 	return "unknown"
 }
 
-// competitionText is a result file of VNN-COMP.
-func competitionText(r *prove.VerifyResult) string {
-	if r.Counterexample == nil {
-		return competitionAnswer(r) + "\n"
+// competitionText is a result file of VNN-COMP, with the given word for a search that was stopped.
+func competitionText(r *prove.VerifyResult, timeout string) string {
+	if r.Counterexample == nil || r.Assignment != nil {
+		return competitionAnswer(r, timeout) + "\n" + assignmentText(r.Assignment)
 	}
 	var pairs []string
 	for i, x := range r.Counterexample.Row {
@@ -128,23 +151,26 @@ func competitionText(r *prove.VerifyResult) string {
 	for k, y := range r.Counterexample.Outputs {
 		pairs = append(pairs, fmt.Sprintf("(Y_%d %s)", k, numeral.Plain(y, -1)))
 	}
-	return fmt.Sprintf("%s\n(%s)\n", competitionAnswer(r), strings.Join(pairs, "\n "))
+	return fmt.Sprintf("%s\n(%s)\n", competitionAnswer(r, timeout), strings.Join(pairs, "\n "))
 }
 
-func (a *app) reportVerify(r *prove.VerifyResult) error {
+func (a *app) reportVerify(r *prove.VerifyResult) error { return a.reportVerifyAs(r, "timeout") }
+
+func (a *app) reportVerifyAs(r *prove.VerifyResult, timeout string) error {
 	result := struct {
-		Answer         string         `json:"answer"`
-		Verdict        string         `json:"verdict"`
-		Empty          bool           `json:"empty"`
-		Counterexample *witnessResult `json:"counterexample,omitempty"`
-		Float32        any            `json:"holds_in_float32,omitempty"`
-		Property       string         `json:"property"`
+		Answer         string            `json:"answer"`
+		Verdict        string            `json:"verdict"`
+		Empty          bool              `json:"empty"`
+		Counterexample *witnessResult    `json:"counterexample,omitempty"`
+		Float32        any               `json:"holds_in_float32,omitempty"`
+		Property       string            `json:"property"`
+		Networks       map[string]string `json:"networks,omitempty"`
 		proofScope
-	}{competitionAnswer(r), r.Verdict.String(), r.Empty, newWitnessResult(r.Schema, r.Counterexample), nil, r.Property, newProofScope(r.Report)}
+	}{competitionAnswer(r, timeout), r.Verdict.String(), r.Empty, newWitnessResult(r.Schema, r.Counterexample), nil, r.Property, r.Networks, newProofScope(r.Report)}
 	if r.Counterexample != nil {
 		result.Float32 = r.Float32
 	}
-	if err := a.report(result, func() { a.printf("%s", competitionText(r)) }); err != nil {
+	if err := a.report(result, func() { a.printf("%s", competitionText(r, timeout)) }); err != nil {
 		return err
 	}
 	if r.Empty {

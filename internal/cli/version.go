@@ -13,6 +13,13 @@ import (
 // version is set by the linker in a release. Otherwise the build knows its module's version.
 var version string
 
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version)
+	}
+	return version
+}
+
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
@@ -25,10 +32,7 @@ func (a *app) versionCommand() *cobra.Command {
 				Go       string `json:"go"`
 				Platform string `json:"platform"`
 				Kernels  string `json:"kernels"`
-			}{version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, kernel.Name()}
-			if info, ok := debug.ReadBuildInfo(); ok {
-				r.Version = cmp.Or(r.Version, info.Main.Version)
-			}
+			}{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, kernel.Name()}
 			return a.report(r, func() { a.printf("plica %s, %s, %s, %s kernels\n", r.Version, r.Go, r.Platform, r.Kernels) })
 		},
 	}

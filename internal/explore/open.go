@@ -38,7 +38,7 @@ type Start struct {
 
 // IsModelFile reports whether a file's name says that it is a model, and not a table.
 func IsModelFile(name string) bool {
-	return slices.Contains([]string{".json", ".onnx", ".nnet", ".safetensors"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".json", ".onnx", ".nnet", ".safetensors"}, modelfile.Format(name))
 }
 
 // opened is a model, a table or both.

@@ -44,6 +44,7 @@ func Read(data []byte, folder fs.FS, outputs ...string) (*plica.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.origin.Inputs, r.origin.Outputs = s.ports(outputs)
 	return model.WithOrigin(r.origin), nil
 }
 

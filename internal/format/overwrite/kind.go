@@ -51,7 +51,7 @@ var signatures = []struct {
 	{Table, regexp.MustCompile(`^\{\s*"columns":\s*\[`)},
 	{Regions, regexp.MustCompile(`^\{"pattern":"`)},
 	{Boundary, regexp.MustCompile(`^\{"from":\[`)},
-	{Verdict, regexp.MustCompile(`^((unsat|timeout|unknown)\s*$|sat\s*($|\())`)},
+	{Verdict, regexp.MustCompile(`^((unsat|timeout|unknown|error)\s*$|sat\s*($|\(|\n\w+ \w+ \[))`)},
 	{Search, regexp.MustCompile(`(?s)^\{.*"plica_search":`)},
 }
 

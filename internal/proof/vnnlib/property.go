@@ -10,6 +10,9 @@ const (
 	MaxBytes     = 256 << 20
 	maxNesting   = 200
 	maxIndex     = 1 << 20
+	maxNetworks  = 64
+	maxTensors   = 4096
+	maxAxes      = 32
 	maxCases     = 100_000
 	maxCaseAtoms = 20_000_000 // in all cases together
 	maxBits      = 8192       // of a numerator or a denominator
@@ -19,9 +22,14 @@ const (
 type Property struct {
 	Inputs, Outputs int // one more than the highest index that is declared
 	Cases           [][]*Atom
+
+	// Networks are those of version 2. Inputs that every case holds equal are then one variable, and
+	// Coordinates has the variable of each element of the input tensors.
+	Networks    []*Network
+	Coordinates []int
 }
 
-// Variable is X_Index or Y_Index.
+// Variable is an input or an output. In version 1 it is X_Index or Y_Index.
 type Variable struct {
 	Output bool
 	Index  int

@@ -21,7 +21,7 @@ func Read(r io.Reader) (*Property, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("a property has at most %d MB", MaxBytes>>20)
 	}
-	p := reader{Property: Property{Cases: always()}, declared: map[string]Variable{}}
+	p := reader{Property: Property{Cases: always()}, declared: map[string]Variable{}, tensors: map[string]*Tensor{}}
 	for s := (scanner{string(text), 1}); s.more(); {
 		e, err := s.expression(0)
 		if err == nil {
@@ -34,12 +34,16 @@ func Read(r io.Reader) (*Property, error) {
 	if !p.asserted {
 		return nil, errors.New("there is no (assert …), so this is not a VNN-LIB property")
 	}
+	if p.Networks != nil {
+		p.joinInputs()
+	}
 	return &p.Property, nil
 }
 
 type reader struct {
 	Property
-	declared map[string]Variable
+	declared map[string]Variable // in version 1
+	tensors  map[string]*Tensor  // in version 2
 	asserted bool
 	atoms    int
 }
@@ -52,6 +56,9 @@ func (r *reader) command(e expression) error {
 		}
 		if len(args) != 2 || args[1].word != "Real" {
 			return e.errorf("expected a declaration such as (declare-const X_0 Real)")
+		}
+		if r.Networks != nil {
+			return e.errorf("%s is of VNN-LIB 1, and cannot be mixed with version 2's declare-network", name)
 		}
 		return r.declare(args[0])
 	case "assert":
@@ -66,10 +73,12 @@ func (r *reader) command(e expression) error {
 		return err
 	case "set-logic", "set-info", "set-option", "check-sat", "get-model", "get-value", "exit":
 		return nil
-	case "vnnlib-version", "declare-network":
-		return e.errorf("%s is of VNN-LIB 2, and plica reads version 1, which declares X_0, X_1, … and Y_0, Y_1, …", name)
+	case "vnnlib-version":
+		return checkVersion(e, args)
+	case "declare-network":
+		return r.declareNetwork(e, args)
 	}
-	return e.errorf("expected (declare-const …) or (assert …), not %v", e)
+	return e.errorf("expected (declare-network …), (declare-const …) or (assert …), not %v", e)
 }
 
 var variableName = regexp.MustCompile(`^([XY])_(0|[1-9][0-9]*)$`)
@@ -117,15 +126,16 @@ func (r *reader) condition(e expression, negated bool) ([][]*Atom, error) {
 			}
 			parts = append(parts, part)
 		}
-	case slices.Contains([]string{"<=", ">=", "<", ">", "="}, name):
+	case slices.Contains([]string{"<=", ">=", "<", ">", "=", "==", "!="}, name):
+		all = (name != "!=") != negated
 		var err error
-		if parts, err = r.comparisons(e, negated); err != nil {
+		if parts, err = r.comparisons(e, !all); err != nil {
 			return nil, err
 		}
 	case name == "not" || name == "=>":
 		return nil, e.errorf("%s cannot take %d conditions", name, len(args))
 	default:
-		return nil, e.errorf("%v is not a condition that plica reads: use and, or, not, =>, <=, >=, <, > or =", e)
+		return nil, e.errorf("%v is not a condition that plica reads: use and, or, not, =>, <=, >=, <, >, == or !=", e)
 	}
 	return join(e, parts, all)
 }
@@ -133,7 +143,7 @@ func (r *reader) condition(e expression, negated bool) ([][]*Atom, error) {
 // comparisons returns the inequalities of which a chain such as (<= a b c) is the conjunction.
 func (r *reader) comparisons(e expression, negated bool) (parts [][][]*Atom, err error) {
 	name, args := e.head()
-	if len(args) < 2 {
+	if len(args) < 2 || name == "!=" && len(args) > 2 {
 		return nil, e.errorf("%s compares two terms, not %d", name, len(args))
 	}
 	sides := make([]linear, len(args))

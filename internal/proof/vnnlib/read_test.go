@@ -93,7 +93,7 @@ var malformed = map[string]string{
 	"(declare-const speed Real)":        "neither an input",
 	"(declare-const X_2 Int)":           "expected a declaration",
 	"(declare-const X_9999999 Real)":    "is above",
-	"(vnnlib-version <2.0>)":            "VNN-LIB 2",
+	"(declare-network f)":               "cannot be mixed",
 	strings.Repeat("(", 300):            "nest more than 200",
 
 	strings.Repeat("(assert (or (<= X_0 1) (<= X_1 1)))", 20):    "more than 100000 cases",
@@ -113,6 +113,10 @@ func FuzzRead(f *testing.F) {
 		f.Add(declarations + text)
 	}
 	f.Add(declarations + "(assert (or (and (<= 0 X_0 1) (not (= Y_0 (- X_1)))) (=> (> (* 2 Y_0) (/ 1 3)) false)))")
+	for text := range malformedTwo {
+		f.Add(twoNetworks + text)
+	}
+	f.Add(twoNetworks + "(assert (and (== A[0,1] B[0]) (< B[0] A[0,1]) (!= Y[0] (+ H Z[0,0]))))")
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := Read(strings.NewReader(text))
 		if err != nil {

@@ -69,6 +69,22 @@ func (s *scanner) skipTo(stop func(rune) bool) (skipped string) {
 	return skipped
 }
 
+// word reads one, with the brackets that follow it, which may hold spaces.
+func (s *scanner) word() (expression, error) {
+	e, start := expression{line: s.line}, s.rest
+	e.word = s.skipTo(func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("();[", r) })
+	if !strings.HasPrefix(strings.TrimLeftFunc(s.rest, unicode.IsSpace), "[") {
+		return e, nil
+	}
+	s.line += strings.Count(s.skipTo(func(r rune) bool { return strings.ContainsRune("]();", r) }), "\n")
+	if !strings.HasPrefix(s.rest, "]") {
+		return e, e.errorf(`this "[" is never closed`)
+	}
+	s.rest = s.rest[1:]
+	e.word = start[:len(start)-len(s.rest)]
+	return e, nil
+}
+
 // expression reads one, after more has found its start.
 func (s *scanner) expression(depth int) (expression, error) {
 	e := expression{line: s.line}
@@ -87,8 +103,7 @@ func (s *scanner) expression(depth int) (expression, error) {
 		return e, nil
 	case "(":
 	default:
-		e.word = s.skipTo(func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("();", r) })
-		return e, nil
+		return s.word()
 	}
 	if depth == maxNesting {
 		return e, e.errorf("the parentheses nest more than %d deep", maxNesting)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"unicode"
 )
 
 // linear is constant + Σ terms. Its numbers are never changed in place.
@@ -64,6 +65,10 @@ var numeral = regexp.MustCompile(`^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?
 func (r *reader) word(e expression) (linear, error) {
 	if v, found := r.declared[e.word]; found {
 		return linear{zero, []Term{{v, one}}}, nil
+	}
+	if r.Networks != nil && unicode.IsLetter(rune(e.word[0])) {
+		v, err := r.element(e)
+		return linear{zero, []Term{{v, one}}}, err
 	}
 	if variableName.MatchString(e.word) {
 		return linear{}, e.errorf("%v is not declared", e)
