@@ -68,7 +68,7 @@ func Verify(ctx context.Context, model *plica.Model, property *Property, options
 	if err := checkVariables(model, parsed); err != nil {
 		return nil, err
 	}
-	p.seekCounterexample(model, parsed.Holds)
+	p.seekCounterexample(model, parsed.HoldsNear)
 	return p.verify(ctx, property, alone(model), func(spaces []*space) error { return checkUnits(model, spaces) })
 }
 

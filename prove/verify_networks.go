@@ -114,7 +114,7 @@ func VerifyNetworks(ctx context.Context, models map[string]*plica.Model, propert
 	p.describe = func(w *witness) {
 		w.Outputs = c.predict(w.Row, predict)
 		narrow := c.predict(w.Row, predictFloat32)
-		w.Float32 = narrow != nil && parsed.Holds(w.Row, narrow)
+		w.Float32 = narrow != nil && parsed.HoldsNear(w.Row, narrow)
 		w.Row = gather(w.Row, parsed.Coordinates)
 	}
 	return p.verify(ctx, property, c, func([]*space) error { return nil })

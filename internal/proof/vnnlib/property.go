@@ -2,7 +2,6 @@ package vnnlib
 
 import (
 	"math/big"
-	"slices"
 )
 
 // Limits, each far above the properties of VNN-COMP.
@@ -55,14 +54,7 @@ func (a *Atom) OnInputs() bool { return !a.Terms[len(a.Terms)-1].Output }
 
 // Holds reports whether finite inputs and outputs meet the property, in exact arithmetic.
 func (p *Property) Holds(inputs, outputs []float64) bool {
-	known := map[*Atom]bool{}
-	fails := func(a *Atom) bool {
-		if _, found := known[a]; !found {
-			known[a] = a.holds(inputs, outputs)
-		}
-		return !known[a]
-	}
-	return slices.ContainsFunc(p.Cases, func(atoms []*Atom) bool { return !slices.ContainsFunc(atoms, fails) })
+	return p.anyCase(func(a *Atom) bool { return !a.holds(inputs, outputs) })
 }
 
 func (a *Atom) holds(inputs, outputs []float64) bool {
