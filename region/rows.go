@@ -69,7 +69,10 @@ type network struct {
 	outputs, slopes, carried []float64 // scratch of load
 	live                     []int32   // the inputs of a wide stage that are not zero
 	scratch                  []float64 // one row
-	exactRows                int       // counts the slow path
+	summed                   []uint8   // the sides that the running rows stand for, once there are any
+
+	// These count work: exact rows, gates that were looked at or passed over, and changes to running rows.
+	exactRows, sifted, summands int
 }
 
 func newNetwork(d *Domain) network {
@@ -101,6 +104,10 @@ func (n *network) load(k int) {
 	}
 	if k == n.loaded+1 && len(n.stages[k-1].gates) == 0 {
 		n.loaded = k
+	}
+	if n.keepsRunning(k) {
+		n.update(k)
+		return
 	}
 	s, f := &n.stages[k], &n.frames[k]
 	if f.hasExact {
@@ -232,16 +239,24 @@ func (n *network) exactRow(k, unit int) *form {
 // exactInput returns input j of stage k, or nil if its piece is zero.
 func (n *network) exactInput(k, j int) *form {
 	in := &n.frames[k].exactIn[j]
-	switch p := &n.stages[k-1].pieces[j][n.frames[k-1].piece[j]]; {
-	case *in != nil || p.Slope == 0 && p.Intercept == 0:
-	case p.Slope == 0:
-		*in = combine(len(n.scratch), p.Intercept)
-	case p.Slope == 1 && p.Intercept == 0:
-		*in = n.exactRow(k-1, j)
-	default:
-		*in = combine(len(n.scratch), p.Intercept, term{p.Slope, n.exactRow(k-1, j)})
+	if *in == nil {
+		*in = n.exactOutput(k-1, j)
 	}
 	return *in
+}
+
+// exactOutput returns a unit's output, or nil if its piece is zero.
+func (n *network) exactOutput(k, unit int) *form {
+	switch p := &n.stages[k].pieces[unit][n.frames[k].piece[unit]]; {
+	case p.Slope == 0 && p.Intercept == 0:
+		return nil
+	case p.Slope == 0:
+		return combine(len(n.scratch), p.Intercept)
+	case p.Slope == 1 && p.Intercept == 0:
+		return n.exactRow(k, unit)
+	default:
+		return combine(len(n.scratch), p.Intercept, term{p.Slope, n.exactRow(k, unit)})
+	}
 }
 
 // test is a gate's row on the current cell: its unit's pre-activation, less the joint.

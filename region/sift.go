@@ -6,41 +6,105 @@ import (
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
 
-func (s *skeleton) sift(k, from int) int {
-	w, cell := s.w, s.cell
+func (s *skeleton) sift(k int, left gatesLeft) gatesLeft {
+	if left.near != nil {
+		return s.siftNear(k, left.near)
+	}
+	w := s.w
 	f, gates := &w.frames[k], w.stages[k].gates
 	values, radius := s.evaluate(f)
-	units, batch, spread := len(f.size), 0, s.spread(radius)
-	for i := from; i < len(gates); i++ {
+	spread := s.spread(radius)
+	w.sifted += len(gates)
+	batch := 0
+	var near []int32
+	for i := left.from; i < len(gates); i++ {
 		if spread < smallCell {
-			if i = passFarGates(f, gates, i, values, spread); i == len(gates) {
+			i = passFarGates(f, gates, i, values, spread)
+			if i == len(gates) {
 				break
 			}
 		}
 		g := &gates[i]
-		margin, balance := (f.size[g.unit]+math.Abs(g.at))*(radius+4*roundoff)+slack*f.err[g.unit], 0
-		for at := int(g.unit); at < len(values); at += units {
+		margin := (f.size[g.unit]+math.Abs(g.at))*(radius+pointRounding) + slack*f.err[g.unit]
+		balance := 0 // the vertices that are surely above the gate, less those surely below
+		for at := int(g.unit); at < len(values); at += len(f.size) {
 			v := values[at] - g.at
 			balance += oneIf(v > margin) - oneIf(v < -margin)
 		}
 		if g.at != 0 && !w.bounded {
 			balance = 0 // The joint would have to be scaled by each point's first coordinate.
 		}
-		if balance*balance == len(cell)*len(cell) {
+		switch {
+		case balance*balance == len(s.cell)*len(s.cell):
 			f.side[i] = uint8(oneIf(balance > 0))
-			continue
-		}
-		t, seen, mask := w.gather(k, i), signs(0), signsOf(1, batch)|signsOf(-1, batch)
-		for v := range cell {
-			sign := s.signsAt(cell[v].point, &t) << batch
-			cell[v].signs, seen = cell[v].signs&^mask|sign, seen|sign
-		}
-		if batch += oneIf(w.decide(&t, seen.positive() != 0, seen.negative() != 0)); batch == batchSize {
-			return i + 1
+		case batch == batchSize:
+			near = append(near, int32(i))
+		case s.admit(k, i, batch):
+			batch++
+			if batch == batchSize && len(gates)-i <= manyGates {
+				return gatesLeft{from: i + 1}
+			}
 		}
 	}
-	return len(gates)
+	return leftAmong(near, gates)
 }
+
+// Where more than manyGates are left after a batch, each cell hands on a list of those that may cross it.
+// Otherwise every region would look at them all, which on a line is the square of the units.
+const manyGates = 256
+
+// siftNear is sift for a list of gates. Each cell that a batch makes looks at all that is left of the
+// list, so a long list gets a small batch.
+func (s *skeleton) siftNear(k int, listed []int32) gatesLeft {
+	w := s.w
+	w.sifted += len(listed)
+	const smallBatch = 3
+	batch, most := 0, batchSize
+	if len(listed) > 2*batchSize {
+		most = smallBatch
+	}
+	var near []int32
+	for _, i := range listed {
+		if batch < most {
+			batch += oneIf(s.admit(k, int(i), batch))
+			continue
+		}
+		t, seen := w.gather(k, int(i)), signs(0)
+		for v := range s.cell {
+			seen |= s.signsAt(s.cell[v].point, &t)
+		}
+		if seen.positive() != 0 && seen.negative() != 0 {
+			near = append(near, i)
+			w.floats.top -= w.stride
+		} else {
+			w.decide(&t, seen.positive() != 0, seen.negative() != 0)
+		}
+	}
+	return leftAmong(near, w.stages[k].gates)
+}
+
+func leftAmong(near []int32, gates []gate) gatesLeft {
+	if len(near) == 0 {
+		return gatesLeft{from: len(gates)}
+	}
+	return gatesLeft{from: int(near[0]), near: near}
+}
+
+// admit gives a gate its side, or else makes it the batch's test of the given number and reports that.
+func (s *skeleton) admit(k, gate, number int) (crosses bool) {
+	t, seen := s.w.gather(k, gate), signs(0)
+	mask := signsOf(1, number) | signsOf(-1, number)
+	for i := range s.cell {
+		v := &s.cell[i]
+		sign := s.signsAt(v.point, &t) << number
+		v.signs = v.signs&^mask | sign
+		seen |= sign
+	}
+	return s.w.decide(&t, seen.positive() != 0, seen.negative() != 0)
+}
+
+// pointRounding is what evaluating a row at a point adds to the point's radius, as a share of the row's size.
+const pointRounding = 4 * roundoff
 
 // Most gates are so far from a cell whose spread is below smallCell that one vertex settles them.
 const smallCell = 0.125
@@ -97,5 +161,5 @@ func (s *skeleton) spread(radius float64) float64 {
 			widest = max(widest, math.Abs(v-first[c]))
 		}
 	}
-	return slack*widest + radius + 4*roundoff
+	return slack*widest + radius + pointRounding
 }

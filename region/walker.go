@@ -11,12 +11,13 @@ import (
 // machine, and a node is named by its path: a '0' or '1' for the side taken at each cut.
 type walker struct {
 	network
-	ctx    context.Context //nolint:containedctx // A walker lives for one search.
-	shape  shape
-	walls  []wall
-	tests  []test
-	floats stack[float64]
-	stride int // the room that a row takes
+	ctx      context.Context //nolint:containedctx // A walker lives for one search.
+	shape    shape
+	walls    []wall
+	tests    []test
+	floats   stack[float64]
+	siftings []sifting
+	stride   int // the room that a row takes
 
 	target string // the node that is visited
 	path   []byte
@@ -34,9 +35,9 @@ type walker struct {
 type shape interface {
 	// reset makes the whole domain the current cell.
 	reset()
-	// sift gives a side to each gate of stage k from the given one on, but adds those that cross the
-	// cell to the walker's tests. It stops when they fill a batch, and returns the next gate.
-	sift(k, from int) (next int)
+	// sift gives a side to each of stage k's gates that are left, but adds those that cross the cell to
+	// the walker's tests. It stops when they fill a batch, and returns the gates that are then left.
+	sift(k int, left gatesLeft) gatesLeft
 	// cut divides the cell by the newest wall, which is test number by. The tests in open cross the cell.
 	cut(tests []test, by int, open uint32)
 	// look returns the signs that the open tests take on one side of the cut.
@@ -66,11 +67,20 @@ func signsOf(sign, test int) signs {
 func (s signs) positive() uint32 { return uint32(s) }
 func (s signs) negative() uint32 { return uint32(s >> batchSize) }
 
+// gatesLeft is the gates of a stage that have no side on a cell: those from a number on, or if near
+// is set only the ones that it lists.
+type gatesLeft struct {
+	from  int
+	near  []int32
+	sifts int // how many siftings of the stage led here, if they are remembered
+}
+
 // batch is some gates of a stage that cross a cell.
 type batch struct {
-	tests       []test
-	stage, next int
-	last        bool // no gate of any stage comes after them
+	tests []test
+	stage int
+	left  gatesLeft
+	last  bool // no gate of any stage comes after them
 }
 
 // wall is a side of the box, or a gate that has cut the current cell.
@@ -108,22 +118,22 @@ func newWalker(ctx context.Context, d *Domain) *walker {
 func (w *walker) visit(node string) int64 {
 	w.target, w.found, w.paused, w.failed = node, 0, false, false
 	w.shape.reset()
-	w.enter(1, 0)
+	w.enter(1, gatesLeft{})
 	return w.found
 }
 
-// enter carries on with the current cell from a gate of stage k.
-func (w *walker) enter(k, from int) {
-	for ; k <= w.gated; k, from = k+1, 0 {
-		if from == 0 {
+// enter carries on with the current cell from some gates of stage k.
+func (w *walker) enter(k int, left gatesLeft) {
+	for ; k <= w.gated; k, left = k+1, (gatesLeft{}) {
+		if left.from == 0 {
 			w.load(k)
 		}
-		if from == len(w.stages[k].gates) {
+		if left.from == len(w.stages[k].gates) {
 			continue
 		}
 		first, top := len(w.tests), w.floats.top
-		next := w.shape.sift(k, from)
-		b := batch{w.tests[first:], k, next, k == w.gated && next == len(w.stages[k].gates)}
+		next := w.sift(k, left)
+		b := batch{w.tests[first:], k, next, k == w.gated && next.from == len(w.stages[k].gates)}
 		if !w.abandoned() && len(b.tests) > 0 {
 			w.descend(&b, 1<<len(b.tests)-1)
 		} else if !w.failed {
@@ -156,7 +166,7 @@ func (w *walker) settles(b *batch, open uint32) bool {
 // descend finds the regions of the current cell, which the tests in open cross.
 func (w *walker) descend(b *batch, open uint32) {
 	if open == 0 {
-		w.enter(b.stage, b.next)
+		w.enter(b.stage, b.left)
 		return
 	}
 	by, top, sides := bits.TrailingZeros32(open), w.floats.top, w.frames[b.stage].side

@@ -31,8 +31,8 @@ func newWitnesses(w *walker) *witnesses { return &witnesses{w: w, program: newPr
 
 func (s *witnesses) reset() { s.points, s.first, s.floats.top = s.points[:0], 0, 0 }
 
-func (s *witnesses) sift(k, from int) int {
-	w, start := s.w, len(s.w.tests)
+func (s *witnesses) sift(k int, left gatesLeft) gatesLeft {
+	w, start, from := s.w, len(s.w.tests), left.from
 	for ; from < len(w.stages[k].gates) && len(w.tests) < start+batchSize && !w.failed; from++ {
 		t, seen := w.gather(k, from), signs(0)
 		for _, p := range s.points[s.first:] {
@@ -47,7 +47,7 @@ func (s *witnesses) sift(k, from int) int {
 	for i := s.first; i < len(s.points); i++ {
 		s.mark(&s.points[i], tests, 1<<len(tests)-1)
 	}
-	return from
+	return gatesLeft{from: from}
 }
 
 // reaches reports whether a test takes the given sign on the cell, and keeps a point that shows it.
