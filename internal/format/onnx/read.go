@@ -17,6 +17,7 @@ func Read(data []byte, folder fs.FS, outputs ...string) (*plica.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.dropGuard()
 	if err := f.graph.checkNames(); err != nil {
 		return nil, err
 	}

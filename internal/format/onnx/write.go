@@ -42,7 +42,12 @@ func Write(model *plica.Model, clamp bool) ([]byte, error) {
 		w.stage = "decode"
 		x = w.node(operator, x)
 	}
-	w.nodeInto("output", "Identity", []string{x})
+	if end := guard(schema.Inputs); end != nil {
+		w.nodeInto(unguarded, "Identity", []string{x})
+		w.graph = append(w.graph, end...)
+	} else {
+		w.nodeInto("output", "Identity", []string{x})
+	}
 	if w.err != nil {
 		return nil, w.err
 	}
