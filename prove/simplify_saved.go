@@ -38,3 +38,12 @@ func (r *SimplifyResult) DifferenceAs(ctx context.Context, saved *plica.Model) (
 	}
 	return interval.AddUp(r.Difference, rounding.Difference.Proved), nil
 }
+
+// DifferenceInC is Difference for the simplified model's exported C, which computes in float32.
+func (r *SimplifyResult) DifferenceInC(ctx context.Context) (float64, error) {
+	rounding, err := Rounding(ctx, r.Simplified, r.Box)
+	if err != nil {
+		return 0, err
+	}
+	return interval.AddUp(r.Difference, slices.Max(rounding.Outputs)), nil
+}

@@ -64,13 +64,13 @@ After a time-out the model is still written, with the undecided units kept, and 
 }
 
 // coverFormat makes the difference that of the model in the file, whose format may round it again.
-func (a *app) coverFormat(ctx context.Context, r *prove.SimplifyResult, path string) error {
+func (a *app) coverFormat(ctx context.Context, r *prove.SimplifyResult, path string) (err error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".go":
 		return nil
 	case ".c":
-		a.warn("C computes in float32, which the proved difference leaves out; save a .json, and export bounds that")
-		return nil
+		r.Difference, err = r.DifferenceInC(ctx)
+		return err
 	}
 	saved, err := modelfile.Load(path, nil)
 	if err != nil {
