@@ -35,10 +35,17 @@ func Describe(path string, model *plica.Model, options *SaveOptions) (Descriptio
 	case ".go":
 		d.Function = o.packageFor(path) + "." + emit.GoName(o.nameFor(path))
 	case ".c":
-		footprint := emit.FootprintOf(model)
+		footprint := o.footprint(model)
 		d.Function, d.FlashBytes, d.StackBytes = o.nameFor(path), footprint.Flash, footprint.Stack
 	}
 	return d, err
+}
+
+func (o SaveOptions) footprint(model *plica.Model) emit.Footprint {
+	if o.Fixed != nil {
+		return emit.Footprint{Flash: o.Fixed.FlashBytes, Stack: o.Fixed.StackBytes}
+	}
+	return emit.FootprintOf(model)
 }
 
 func (o SaveOptions) nameFor(path string) string { return cmp.Or(o.Name, emit.NameFor(stem(path))) }

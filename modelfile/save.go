@@ -11,11 +11,13 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/format/emit"
 	"github.com/plica-nn/plica/internal/format/onnx"
 	"github.com/plica-nn/plica/internal/format/overwrite"
 	"github.com/plica-nn/plica/internal/format/safetensors"
+	"github.com/plica-nn/plica/internal/quant"
 )
 
 // SaveOptions adjusts what [Save] and [Encode] write. An option that the format cannot honour is an error.
@@ -31,6 +33,8 @@ type SaveOptions struct {
 	SelfTest bool
 	// Jacobian adds a function to C and Go that gives the derivatives, as [plica.Model.Jacobian] does.
 	Jacobian bool
+	// Fixed makes C use only integers. It is the program that [fixed.Compile] made of the model.
+	Fixed *fixed.Program
 	// Force lets [Save] replace a file that is write-protected or of another kind, or source that
 	// plica did not write.
 	Force bool
@@ -75,7 +79,11 @@ func encode(name string, model *plica.Model, o SaveOptions) (files []File, err e
 		files[0].Data, err = safetensors.Write(model)
 	case ".c":
 		source.Header = filepath.Base(names[1])
-		files[0].Data, files[1].Data, err = emit.C(model, source)
+		if o.Fixed != nil {
+			files[0].Data, files[1].Data, err = emit.FixedC(quant.Of(o.Fixed), o.Fixed.Errors, o.Fixed.Trends, source)
+		} else {
+			files[0].Data, files[1].Data, err = emit.C(model, source)
+		}
 	case ".go":
 		source.Package = o.packageFor(name)
 		files[0].Data, err = emit.Go(model, source)
@@ -118,6 +126,12 @@ func (o SaveOptions) check(path string, model *plica.Model) error {
 		return errors.New("only .go has a package")
 	case o.Jacobian && !isSource:
 		return errors.New("only .c and .go can have a Jacobian")
+	case o.Fixed != nil && format != ".c":
+		return errors.New("only .c can be written in integers")
+	case o.Fixed != nil && o.Jacobian:
+		return errors.New("C in integers has no Jacobian")
+	case o.Fixed != nil && (quant.Of(o.Fixed) == nil || o.Fixed.Model().Hash() != model.Hash()):
+		return errors.New("the program of integers was not compiled from this model")
 	case o.SelfTest && format != ".c":
 		return errors.New("only .c has a self-test")
 	case o.Clamp && !isSource && format != ".onnx":

@@ -17,15 +17,23 @@ type Predictor struct {
 	*Matcher
 	// Gradient asks for derivatives too. Set it before the header or any row is taken.
 	Gradient bool
+	// StandIn, if it is set, computes the outputs in place of the model.
+	StandIn StandIn
 
 	model     *plica.Model
 	schema    plica.Schema
 	margins   []plica.Margin
 	evaluator *plica.Evaluator[float64]
 
-	in, out, ends       []float64
-	jacobians, gradient []float64
-	overflow            string // the place of the first row with an output that is not finite
+	in, out, ends, probabilities []float64
+	jacobians, gradient          []float64
+	overflow                     string // the place of the first row with an output that is not finite
+}
+
+// StandIn computes nearly what a model does, on the rows that a [plica.Evaluator] takes.
+// A Program of package fixed is one.
+type StandIn interface {
+	Predict(out, in []float64) error
 }
 
 // Prediction is a model's answer for one row of a table.
@@ -36,6 +44,8 @@ type Prediction struct {
 	// Outputs last until the next row. A classifier's log-probabilities are turned into probabilities.
 	// After [Predictor.AddIntervals], each output's low and high end follow the outputs.
 	Outputs []float64
+	// Raw is the outputs as the model gives them, and lasts as long.
+	Raw []float64
 	// Gradient, if it was asked for, has the derivative of the first of Outputs by each input that is a
 	// number, then those of the second, and so on, as [plica.Model.Jacobian] defines them. It lasts as long.
 	Gradient []float64
@@ -133,7 +143,11 @@ func (p *Predictor) evaluate(ctx context.Context, t *Table, from, to int) (err e
 	}
 	size := (to - from) * len(p.schema.Outputs)
 	p.out = slices.Grow(p.out[:0], size)[:size]
-	if err := p.evaluator.Predict(p.out, p.in); err != nil || !p.Gradient {
+	var evaluator StandIn = p.evaluator
+	if p.StandIn != nil {
+		evaluator = p.StandIn
+	}
+	if err := evaluator.Predict(p.out, p.in); err != nil || !p.Gradient {
 		return err
 	}
 	size *= len(p.schema.Inputs)
@@ -160,15 +174,17 @@ func (p *Predictor) gradientOf(outputs, jacobian []float64) []float64 {
 }
 
 func (p *Predictor) answer(t *Table, row int, outputs []float64) Prediction {
-	answer := Prediction{Row: row, Outputs: outputs}
+	answer := Prediction{Row: row, Outputs: outputs, Raw: outputs}
 	if p.schema.Classes != nil {
 		if class := plica.Winner(outputs); class >= 0 {
 			answer.Class = p.schema.Classes[class]
 		}
 		if p.schema.Link == plica.LinkLogSoftmax {
-			for i, v := range outputs {
-				outputs[i] = math.Exp(v)
+			p.probabilities = p.probabilities[:0]
+			for _, v := range outputs {
+				p.probabilities = append(p.probabilities, math.Exp(v))
 			}
+			answer.Outputs = p.probabilities
 		}
 	}
 	if p.margins != nil {
@@ -180,7 +196,7 @@ func (p *Predictor) answer(t *Table, row int, outputs []float64) Prediction {
 		answer.Outputs = p.ends
 	}
 	overflows := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-	if p.overflow == "" && slices.ContainsFunc(outputs, overflows) {
+	if p.overflow == "" && slices.ContainsFunc(answer.Outputs, overflows) {
 		p.overflow = t.Place(row)
 	}
 	return answer

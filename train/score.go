@@ -51,11 +51,17 @@ type OutputScore struct {
 // If a model without classes has several outputs
 // and one target is given, the target holds the index of the output that should be largest.
 func Evaluate(ctx context.Context, model *plica.Model, t *table.Table, targets ...string) (*Score, error) {
+	return EvaluateWith(ctx, model, nil, t, targets...)
+}
+
+// EvaluateWith is [Evaluate] for what stands in for a model, such as its program of integers.
+// If that is nil, it scores the model itself.
+func EvaluateWith(ctx context.Context, model *plica.Model, standIn table.StandIn, t *table.Table, targets ...string) (*Score, error) {
 	targets, rows, warnings, err := scoredRows(model, t, targets)
 	if err != nil {
 		return nil, err
 	}
-	var s scorer
+	s := scorer{standIn: standIn}
 	if err := s.add(ctx, model, t, rows, targets, 0); err != nil {
 		return nil, err
 	}
@@ -94,6 +100,7 @@ func scoredRows(model *plica.Model, t *table.Table, given []string) (targets []s
 // scorer collects predictions, which may come from a different model for each set of rows.
 type scorer struct {
 	Score
+	standIn    table.StandIn
 	thresholds bool
 	forecasts  []forecast
 	logs       []float64 // of each row's probabilities,
@@ -104,6 +111,12 @@ func (s *scorer) add(ctx context.Context, model *plica.Model, t *table.Table, ro
 	j, err := newJudge(model, t, targets, threads)
 	if err != nil {
 		return err
+	}
+	if s.standIn != nil {
+		j.evaluator = s.standIn
+		if model.Schema().Link == plica.LinkSoftmax { // It has no logits to give.
+			j.logits, j.probabilities = false, true
+		}
 	}
 	if s.Rows == 0 {
 		*s = j.newScorer()
@@ -119,7 +132,7 @@ type judge struct {
 	table            *table.Table
 	targets, classes []string
 	truths           []truth
-	evaluator        *plica.Evaluator[float64]
+	evaluator        table.StandIn
 	outputs          int
 	y                []float64
 

@@ -26,6 +26,7 @@ type exportResult struct {
 	Box        namedValues     `json:"box,omitempty"` // on which the rounding is bounded
 	BoxMissing namedValues     `json:"box_missing,omitempty"`
 
+	Fixed        *fixedResult        `json:"fixed,omitempty"`
 	Requirements []requirementResult `json:"requirements,omitempty"`
 
 	scope prove.Report
@@ -41,6 +42,7 @@ func (a *app) exportCommand() *cobra.Command {
 		models  modelFlags
 		boxes   boxFlags
 		output  string
+		format  formatFlags
 		options = *a.saveOptions()
 	)
 	cmd := &cobra.Command{
@@ -51,8 +53,12 @@ func (a *app) exportCommand() *cobra.Command {
 
 For C, export states the flash and stack that the data takes, and proves how far float32
 rounding can move each output anywhere in the box. --box changes the box that the file records.
-It also says which of the model's requirements survive that rounding.`,
+It also says which of the model's requirements survive that rounding.
+
+With --fixed the C uses only integers, for a processor with no floating point. Export then also
+proves that no sum overflows, and says which trends hold exactly. --tol chooses between 8 and 16 bits.`,
 		Example: `  plica export pump.json -o pump.c --clamp --selftest
+  plica export pump.json -o pump.c --fixed 16
   plica export pump.json -o pump.onnx
   plica export weights.safetensors --activation relu -o net.go --package control`,
 		Args: arguments("MODEL"),
@@ -69,6 +75,10 @@ It also says which of the model's requirements survive that rounding.`,
 				return err
 			}
 			options.Force = a.force
+			options.Fixed, err = format.compile(a, cmd, model, output)
+			if err != nil {
+				return err
+			}
 			if err := modelfile.Save(output, model, &options); err != nil {
 				return err
 			}
@@ -76,7 +86,7 @@ It also says which of the model's requirements survive that rounding.`,
 			if err != nil {
 				return err
 			}
-			result.Requirements, err = exportedRequirements(output, model, result.Rounding)
+			result.Requirements, err = exportedRequirements(output, model, options.Fixed, result.Rounding)
 			if err != nil {
 				return err
 			}
@@ -88,6 +98,7 @@ It also says which of the model's requirements survive that rounding.`,
 	}
 	models.register(cmd)
 	boxes.register(cmd)
+	format.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write; its extension chooses the format")
 	flags.StringVar(&options.Name, "name", "", "the function's `NAME` in C and Go, and the prefix of all others (default: from the file's name)")
@@ -128,16 +139,24 @@ func describeExport(ctx context.Context, path string, model *plica.Model, box pl
 	if err != nil || r.FlashBytes == 0 || slices.ContainsFunc(model.Schema().Inputs, lacksRange) {
 		return r, err
 	}
+	if options.Fixed != nil {
+		r.describeFixed(options.Fixed, box)
+		return r, nil
+	}
 	rounding, err := prove.Rounding(ctx, model, box)
 	if err != nil {
 		return r, err
 	}
-	scope := newProofScope(rounding.Report)
-	r.scope, r.Box, r.BoxMissing = rounding.Report, scope.Box, scope.BoxMissing
-	for i, bound := range rounding.Outputs {
-		r.Rounding = append(r.Rounding, roundingBound{rounding.Schema.Outputs[i].Name, number(bound)})
-	}
+	r.setRounding(rounding.Report, rounding.Outputs)
 	return r, nil
+}
+
+func (r *exportResult) setRounding(report prove.Report, bounds []float64) {
+	scope := newProofScope(report)
+	r.scope, r.Box, r.BoxMissing = report, scope.Box, scope.BoxMissing
+	for i, bound := range bounds {
+		r.Rounding = append(r.Rounding, roundingBound{report.Schema.Outputs[i].Name, number(bound)})
+	}
 }
 
 func lacksRange(in plica.Input) bool { return in.Levels == nil && !in.HasRange }
@@ -147,6 +166,8 @@ func (a *app) printExport(r exportResult) {
 	switch {
 	case r.Torch != "":
 		a.printf("load it into %s\n", r.Torch)
+	case r.Fixed != nil:
+		a.printFixed(r)
 	case r.FlashBytes > 0:
 		a.printf("call void %s(const float *in, float *out)\n", r.Function)
 		a.printf("%d bytes of constants in flash, and %d bytes of arrays on the stack\n", r.FlashBytes, r.StackBytes)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/format/tablefile"
 	"github.com/plica-nn/plica/table"
 )
@@ -20,6 +22,7 @@ import (
 type predictFlags struct {
 	model            modelFlags
 	data             dataFlags
+	shipped          shippedFlags
 	keep             []string
 	output, interval string
 	layer, threads   int
@@ -36,7 +39,8 @@ func (a *app) predictCommand() *cobra.Command {
 
 A regression gives a column for each output; a classifier gives the class, then p_CLASS for each
 class. Columns are matched by name, and a model without names takes them in order. The rows are
-streamed, evaluated in float64 and printed to round-trip.
+streamed, evaluated in float64 and printed to round-trip. With --fixed the outputs are those of the
+exported integer C, and are followed by its very integers, as q(OUTPUT).
 
 DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 		Example: `  plica predict pump.json new-rows.csv --keep id -o predictions.csv
@@ -62,9 +66,11 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	flags.BoolVar(&f.gradient, "gradient", false, "also write each output's derivative by each number, as d(OUTPUT)/d(INPUT)")
 	flags.BoolVar(&f.verbatim, "verbatim", false, "put no apostrophe before text that a spreadsheet would run as a formula")
 	flags.IntVar(&f.threads, "threads", 0, "use at most `N` threads (default: one for each core)")
+	f.shipped.register(cmd)
 	f.model.register(cmd)
 	f.data.register(cmd)
-	cmd.MarkFlagsMutuallyExclusive("layer", "logits", "interval")
+	cmd.MarkFlagsMutuallyExclusive("layer", "logits", "interval", "fixed")
+	cmd.MarkFlagsMutuallyExclusive("gradient", "fixed")
 	return cmd
 }
 
@@ -92,6 +98,10 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 	if f.threads < 0 {
 		return fmt.Errorf("--threads must be at least 1, not %d", f.threads)
 	}
+	model, program, err := f.shipped.compile(cmd.Context(), model)
+	if err != nil {
+		return err
+	}
 	predictor, err := table.NewPredictor(model, f.threads)
 	if err != nil {
 		return err
@@ -108,6 +118,9 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 		return err
 	}
 	p := &prediction{Predictor: predictor, app: a, source: source, classifies: model.Schema().Classes != nil}
+	if program != nil {
+		p.StandIn, p.scales = program, program.Outputs
+	}
 	format := rowFormat{separator: ',', json: a.json, verbatim: f.verbatim}
 	if f.output == "" || f.output == "-" {
 		return p.write(cmd.Context(), a.stdout, format)
@@ -139,6 +152,7 @@ type prediction struct {
 	app        *app
 	source     tablefile.Source
 	classifies bool
+	scales     []fixed.Scale // of the integers that follow the outputs
 
 	summary predictSummary
 	badRows error
@@ -153,7 +167,7 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 		}
 		p.app.tellOfReading(t)
 		if rows == nil {
-			rows = newRowWriter(w, format, p.Header(t.Kept))
+			rows = newRowWriter(w, format, p.header(t.Kept))
 		}
 		if err := p.writeTable(ctx, rows, t); err != nil {
 			return err
@@ -176,6 +190,18 @@ func (p *prediction) write(ctx context.Context, w io.Writer, format rowFormat) e
 	return nil
 }
 
+func (p *prediction) header(kept []table.Text) []string {
+	names := p.Header(kept)
+	for _, scale := range p.scales {
+		name := "q(" + scale.Name + ")"
+		for slices.Contains(names, name) {
+			name += "_predicted"
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
 func (p *prediction) writeTable(ctx context.Context, rows *rowWriter, t *table.Table) error {
 	const mostPending = 1 << 20
 	var texts []string
@@ -193,6 +219,9 @@ func (p *prediction) writeTable(ctx context.Context, rows *rowWriter, t *table.T
 			texts = append(texts, answer.Class)
 		}
 		numbers = append(append(numbers[:0], answer.Outputs...), answer.Gradient...)
+		for i, scale := range p.scales {
+			numbers = append(numbers, float64(scale.Encode(answer.Raw[i])))
+		}
 		rows.add(texts, numbers)
 		p.summary.Count++
 		if len(rows.pending) >= mostPending || answer.Row == t.Len()-1 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/modelfile"
@@ -63,7 +64,7 @@ func proveSaved(path string, model *plica.Model) ([]requirementResult, error) {
 
 // exportedRequirements says what is left of each requirement in a file that has been written.
 // The bounds are those on the rounding of C, if there are any.
-func exportedRequirements(path string, model *plica.Model, bounds []roundingBound) ([]requirementResult, error) {
+func exportedRequirements(path string, model *plica.Model, integers *fixed.Program, bounds []roundingBound) ([]requirementResult, error) {
 	results, err := proveSaved(path, model)
 	if err != nil || !hasExtension(path, ".c", ".go") {
 		return results, err
@@ -71,6 +72,9 @@ func exportedRequirements(path string, model *plica.Model, bounds []roundingBoun
 	for i := range results {
 		r := &results[i]
 		r.Exact = r.Proved && model.SurvivesRounding(r.Requirement)
+		if integers != nil {
+			r.Exact = r.Proved && integers.Keeps(r.Requirement)
+		}
 		at := slices.IndexFunc(bounds, func(b roundingBound) bool { return b.Name == r.Requirement.Output })
 		if !r.Proved || r.Exact || at < 0 {
 			continue

@@ -13,6 +13,7 @@ import (
 type scoreFlags struct {
 	models     modelFlags
 	data       dataFlags
+	shipped    shippedFlags
 	targets    []string
 	importance bool
 	plots      scorePlots
@@ -30,12 +31,15 @@ A classifier gets accuracy, log loss, AUC, the Brier score, the confusion matrix
 precision and recall, and a calibration table. For a model with several outputs and no class
 labels, one --target holds the index of the output that should be largest.`,
 		Example: `  plica score pump.json pump.csv --importance
+  plica score pump.json pump.csv --fixed 8
   plica score digits.onnx test.csv --target label --plot confusion.svg`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.score(cmd, &f, args[0], args[1]) },
 	}
 	cmd.Flags().StringArrayVar(&f.targets, "target", nil, "the `COLUMN` with the truth; may be repeated (default: the model's name for it)")
 	cmd.Flags().BoolVar(&f.importance, "importance", false, "also say how much the loss rises when each column is shuffled")
+	f.shipped.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("importance", "fixed")
 	f.plots.register(cmd)
 	f.models.register(cmd)
 	f.data.register(cmd)
@@ -47,11 +51,19 @@ func (a *app) score(cmd *cobra.Command, f *scoreFlags, modelPath, dataPath strin
 	if err != nil {
 		return err
 	}
+	model, program, err := f.shipped.compile(cmd.Context(), model)
+	if err != nil {
+		return err
+	}
+	var standIn table.StandIn
+	if program != nil {
+		standIn = program
+	}
 	t, err := f.data.read(cmd, a, dataPath, scoringColumns(model, f.targets))
 	if err != nil {
 		return err
 	}
-	s, err := train.Evaluate(cmd.Context(), model, t, f.targets...)
+	s, err := train.EvaluateWith(cmd.Context(), model, standIn, t, f.targets...)
 	if err != nil {
 		return err
 	}

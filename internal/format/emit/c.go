@@ -14,15 +14,22 @@ import (
 // Footprint is the memory that the C's data takes, in bytes. Its code and call frames come on top.
 type Footprint struct{ Flash, Stack int }
 
-// C returns the source and the header of the model's float32 function.
-func C(model *plica.Model, options Options) (source, header []byte, err error) {
+func checkCNames(options Options) error {
 	switch err := checkName(options.Name); {
 	case err != nil:
-		return nil, nil, err
+		return err
 	case reservedInC.MatchString(options.Name):
-		return nil, nil, fmt.Errorf("the name %q belongs to C or its library", options.Name)
+		return fmt.Errorf("the name %q belongs to C or its library", options.Name)
 	case !plainHeader.MatchString(options.Header):
-		return nil, nil, fmt.Errorf("C cannot include a header named %q", options.Header)
+		return fmt.Errorf("C cannot include a header named %q", options.Header)
+	}
+	return nil
+}
+
+// C returns the source and the header of the model's float32 function.
+func C(model *plica.Model, options Options) (source, header []byte, err error) {
+	if err := checkCNames(options); err != nil {
+		return nil, nil, err
 	}
 	analysis, err := rounding.New(model)
 	if err != nil {
