@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plica-nn/plica/internal/proof/rounding"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
@@ -22,6 +23,9 @@ func Merge(parts ...[]byte) (Result, error) {
 	whole, err := search.Join(records)
 	if err != nil {
 		return nil, err
+	}
+	if whole.Command == rounding.Command {
+		return mergeRounding(whole)
 	}
 	readers := map[string]func(findings) Result{
 		rangeCommand:     func(f findings) Result { return f.rangeResult() },

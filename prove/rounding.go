@@ -1,11 +1,15 @@
 package prove
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
+	"fmt"
 	"slices"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/proof/rounding"
+	"github.com/plica-nn/plica/internal/proof/search"
 )
 
 // RoundingResult is what [Rounding] finds.
@@ -19,9 +23,11 @@ type RoundingResult struct {
 // Rounding bounds the float32 rounding of the C that package modelfile writes. That C takes missing
 // numbers, so the box is widened to hold them: [Report.Box] is the one that is covered.
 //
-// It takes a fraction of a second. If the context ends first, the bounds are sound and less tight.
-func Rounding(ctx context.Context, model *plica.Model, box plica.Box) (*RoundingResult, error) {
-	p, err := newPlan("rounding", model, box, nil)
+// It takes a fraction of a second, on one thread. If the context ends first, the bounds are sound and
+// less tight. Of the options, it reads those for a checkpoint and for shards. Each shard works as long
+// as a whole run, so [Merge] gives bounds that are at least as tight.
+func Rounding(ctx context.Context, model *plica.Model, box plica.Box, options *Options) (*RoundingResult, error) {
+	p, err := newPlan(rounding.Command, model, box, options)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +35,43 @@ func Rounding(ctx context.Context, model *plica.Model, box plica.Box) (*Rounding
 	if err != nil {
 		return nil, err
 	}
-	r := &RoundingResult{Report: p.start.Setup.Report}
-	r.Box, r.CoversMissing = withMissing(r.Schema.Inputs, r.Box), true
-	r.Outputs = analysis.Refine(ctx, r.Box)
-	r.Interrupted = ctx.Err() != nil
-	r.Complete = !r.Interrupted
-	return r, nil
+	report := p.start.Setup.Report
+	report.Box, report.CoversMissing = withMissing(report.Schema.Inputs, report.Box), true
+	var setup bytes.Buffer
+	if err := gob.NewEncoder(&setup).Encode(report); err != nil {
+		return nil, err
+	}
+	refined, err := analysis.Search(ctx, report.Box, rounding.Options{
+		Options: search.Options{
+			Shard:      search.Shard{Index: p.Shard, Count: p.Shards},
+			Checkpoint: p.Checkpoint,
+			Every:      p.CheckpointEvery,
+		},
+		Question: map[string]any{"model": report.Model, "box": spellBox(report.Box)},
+		Setup:    setup.Bytes(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return roundingResult(report, refined), nil
+}
+
+func mergeRounding(whole *search.Record) (Result, error) {
+	refined, err := rounding.Merge(whole)
+	if err != nil {
+		return nil, err
+	}
+	var report Report
+	if err := gob.NewDecoder(bytes.NewReader(refined.Setup)).Decode(&report); err != nil {
+		return nil, fmt.Errorf("the parts were written by another version of plica: %w", err)
+	}
+	return roundingResult(report, refined), nil
+}
+
+func roundingResult(report Report, refined rounding.Refined) *RoundingResult {
+	report.Complete, report.Interrupted = refined.Complete, !refined.Complete
+	report.Cells, report.Part = refined.Parts, refined.Part
+	return &RoundingResult{Report: report, Outputs: refined.Bounds}
 }
 
 // withMissing widens a box to hold every missing number that has a fill.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/testkit/modeltest"
 	"github.com/plica-nn/plica/prove"
 )
 
@@ -33,7 +34,7 @@ func TestRoundingCoversMissingNumbers(t *testing.T) {
 			}
 			least := math.Abs(float64(float32(1e6/3.0)) - 1e6/3.0)
 			for _, box := range []plica.Box{nil, {{Min: 0.25, Max: 0.5}}} {
-				r, err := prove.Rounding(t.Context(), model, box)
+				r, err := prove.Rounding(t.Context(), model, box, nil)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -45,5 +46,30 @@ func TestRoundingCoversMissingNumbers(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestRoundingInShards(t *testing.T) {
+	model := modeltest.Model(t, plica.Schema{}, modeltest.Layer(t, [][]float64{{0.1, 0.7}}, []float64{0.3}, "tanh"))
+	box := plica.Box{{Min: -9, Max: 5}, {Max: 3}}
+	want, err := prove.Rounding(t.Context(), model, box, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var parts [][]byte
+	for shard := range 2 {
+		r, err := prove.Rounding(t.Context(), model, box, &prove.Options{Shard: shard, Shards: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		parts = append(parts, r.Part)
+	}
+	merged, err := prove.Merge(parts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := merged.(*prove.RoundingResult)
+	if !got.Complete || got.Model != model.Hash() || got.Box[0].Min != -9 || got.Outputs[0] > want.Outputs[0] || got.Outputs[0] < want.Outputs[0]/2 {
+		t.Errorf("the shards give %+v, and one run %+v", got, want)
 	}
 }

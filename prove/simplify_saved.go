@@ -41,7 +41,7 @@ func (r *SimplifyResult) DifferenceAs(ctx context.Context, saved *plica.Model) (
 
 // DifferenceInC is Difference for the simplified model's exported C, which computes in float32.
 func (r *SimplifyResult) DifferenceInC(ctx context.Context) (float64, error) {
-	rounding, err := Rounding(ctx, r.Simplified, r.Box)
+	rounding, err := Rounding(ctx, r.Simplified, r.Box, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -143,7 +143,7 @@ func describeExport(ctx context.Context, path string, model *plica.Model, box pl
 		r.describeFixed(options.Fixed, box)
 		return r, nil
 	}
-	rounding, err := prove.Rounding(ctx, model, box)
+	rounding, err := prove.Rounding(ctx, model, box, nil)
 	if err != nil {
 		return r, err
 	}

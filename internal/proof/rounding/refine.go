@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
-// A search's budget counts weights visited, so that its answer is the same on every machine.
+// A search's budget counts weights visited, so that its answer does not depend on the clock.
 const (
 	refineWork = 1 << 22
 	mostParts  = 1024
@@ -79,8 +80,13 @@ func (a *Analysis) Refine(ctx context.Context, box plica.Box) []float64 {
 // shards cut the box finer.
 func (a *Analysis) Search(ctx context.Context, box plica.Box, options Options) (Refined, error) {
 	first := a.newPass()
-	r := &refiner{Analysis: a, whole: first.bound(box), parts: 1}
-	r.budget = min(mostParts, refineWork/(2*first.cost()))
+	work := int64(refineWork)
+	if cost := a.rangesCost(); 0 < cost && cost <= 2*refineWork {
+		first.ranges = a.provedRanges(ctx, box)
+		work -= cost
+	}
+	r := &refiner{Analysis: a, ranges: first.ranges, whole: first.bound(box), parts: 1}
+	r.budget = min(mostParts, work/(2*first.cost()))
 	job := search.Job[part, state, struct{}]{
 		Command:    Command,
 		Question:   options.Question,
@@ -94,7 +100,7 @@ func (a *Analysis) Search(ctx context.Context, box plica.Box, options Options) (
 		Subtrees:   1,
 	}
 	// What every shard does alike, to find its own part, is not paid from its budget.
-	r.budget += int64(max(0, options.Shard.Count-1))
+	r.budget = max(1, r.budget) + int64(max(0, options.Shard.Count-1))
 	options.Threads = 1
 	outcome, err := search.Run(ctx, job, options.Options)
 	return refinedOf(outcome), err
@@ -126,6 +132,7 @@ func (p part) isWorse(other part) bool {
 
 type refiner struct {
 	*Analysis
+	ranges        [][]interval.Interval
 	whole         []float64 // the bounds on the whole box
 	parts, budget int64
 }
@@ -158,7 +165,9 @@ func (r *refiner) cut(p part) (halves []part) {
 		for _, side := range halve(p.Box[i], r.inputs[i]) {
 			half := part{Box: slices.Clone(p.Box), Cuts: p.Cuts, Born: r.parts}
 			half.Box[i] = side
-			half.Bounds = r.Bound(half.Box)
+			pass := r.newPass()
+			pass.ranges = r.ranges
+			half.Bounds = pass.bound(half.Box)
 			for k, bound := range p.Bounds {
 				half.Bounds[k] = min(half.Bounds[k], bound)
 			}

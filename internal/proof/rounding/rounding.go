@@ -55,10 +55,11 @@ func (a *Analysis) outputs() int { return len(a.steps[len(a.steps)-1].B()) }
 // pass is one look at one box.
 type pass struct {
 	*Analysis
-	cases  [][]inputCase // by input
-	traces [][]unitTrace // by step; in the front, only each unit's sum over all cases
-	values []Value       // of the last step that was taken
-	work   int64         // the weights visited, in the forward direction
+	ranges [][]interval.Interval // by step and unit: its real sum on a box that holds this one, or nil
+	cases  [][]inputCase         // by input
+	traces [][]unitTrace         // by step; in the front, only each unit's sum over all cases
+	values []Value               // of the last step that was taken
+	work   int64                 // the weights visited, in the forward direction
 
 	prefixes []partialSum // room for addRun
 }
@@ -130,7 +131,7 @@ func (p *pass) throughStep(k int, runs []*run) bool {
 				z = p.add(unit, z, j, weight, x[j])
 			}
 		}
-		y[i], p.traces[k][i] = p.activate(unit, z)
+		y[i], p.traces[k][i] = p.activate(unit, p.narrowed(unit, z))
 		if z.overflows || p.format.Overflows(y[i]) {
 			return false
 		}
