@@ -15,13 +15,14 @@ type wiring struct {
 	link   graph.Link
 	layers [][]int // the network's inputs, and then each layer's units
 	scores []int   // the outputs before the link
+	sums   map[stretch]int
 }
 
 // wire adds a model that reads the given nodes, one for each of its features.
 func wire(b *bound.Builder, model *plica.Model, features []int) wiring {
 	g := graph.Of(model)
 	nodes := scaleNodes(b, g.Before, features)
-	w := wiring{Builder: b, link: g.Link, layers: [][]int{nodes}}
+	w := wiring{Builder: b, link: g.Link, layers: [][]int{nodes}, sums: map[stretch]int{}}
 	var terms []bound.Term
 	for _, step := range g.Network {
 		units := make([]int, len(step.B()))
@@ -61,20 +62,20 @@ func appendRow(terms []bound.Term, l plica.Layer, unit int, sources []int) []bou
 // which unlike exponentials stay as small as the scores.
 func (w wiring) output(k int) int {
 	sigmoid, softplus := op.Sigmoid.Func(), op.Softplus.Func()
-	rivals := slices.Delete(slices.Clone(w.scores), k, k+1)
+	rivals := len(w.scores) - 1
 	switch {
 	case w.link == graph.NoLink:
 		return w.scores[k]
 	case w.link == graph.Sigmoid:
 		return w.Unit(sigmoid, 0, times(1, w.scores[k]))
-	case w.link == graph.Softmax && len(rivals) == 0:
+	case w.link == graph.Softmax && rivals == 0:
 		return w.Sum(1)
 	case w.link == graph.Softmax:
-		return w.Unit(sigmoid, 0, times(1, w.scores[k]), times(-1, w.logSumExp(rivals)))
-	case len(rivals) == 0:
+		return w.Unit(sigmoid, 0, times(1, w.scores[k]), times(-1, w.logSumExp(0, rivals, k)))
+	case rivals == 0:
 		return w.Sum(0)
 	}
-	return w.Sum(0, times(-1, w.Unit(softplus, 0, times(-1, w.scores[k]), times(1, w.logSumExp(rivals)))))
+	return w.Sum(0, times(-1, w.Unit(softplus, 0, times(-1, w.scores[k]), times(1, w.logSumExp(0, rivals, k)))))
 }
 
 func (w wiring) outputs() []int {
@@ -85,11 +86,31 @@ func (w wiring) outputs() []int {
 	return nodes
 }
 
-// logSumExp uses log(eᵃ + eᵇ) = a + softplus(b − a).
-func (w wiring) logSumExp(nodes []int) int {
-	if len(nodes) == 1 {
-		return nodes[0]
+// stretch is the scores from first to last.
+type stretch struct{ first, last int }
+
+// logSumExp takes the scores without number k, and of those the ones from from to to−1. It uses
+// log(eᵃ + eᵇ) = a + softplus(b − a). Classes share the stretches that lie to one side of them.
+func (w wiring) logSumExp(from, to, k int) int {
+	s := stretch{from, to - 1}
+	if s.first >= k {
+		s.first++
 	}
-	a, b := w.logSumExp(nodes[:len(nodes)/2]), w.logSumExp(nodes[len(nodes)/2:])
-	return w.Sum(0, times(1, a), times(1, w.Unit(op.Softplus.Func(), 0, times(1, b), times(-1, a))))
+	if s.last >= k {
+		s.last++
+	}
+	if s.first == s.last {
+		return w.scores[s.first]
+	}
+	whole := k < s.first || s.last < k
+	if sum, known := w.sums[s]; known && whole {
+		return sum
+	}
+	middle := from + (to-from)/2
+	a, b := w.logSumExp(from, middle, k), w.logSumExp(middle, to, k)
+	sum := w.Sum(0, times(1, a), times(1, w.Unit(op.Softplus.Func(), 0, times(1, b), times(-1, a))))
+	if whole {
+		w.sums[s] = sum
+	}
+	return sum
 }

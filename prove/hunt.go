@@ -21,6 +21,9 @@ func (p *plan) huntsFirst() bool { return !p.targets[0].decides || p.command == 
 func (w *worker) hunt(claims []claim) {
 	const work, climbSteps, mostClimbs = 6_000_000, 24, 6
 	p := w.problem
+	if !w.hasTimeForWitness() {
+		return
+	}
 	w.source.Seed(1, 2)
 	random := rand.New(&w.source)
 	points := min(work/len(w.problems)/(p.Graph().Weights+8*len(p.space.lo)+500), 2000)
@@ -48,6 +51,9 @@ func (w *worker) hunt(claims []claim) {
 		}
 	}
 	for _, c := range claims {
+		if !w.hasTimeForWitness() {
+			return
+		}
 		k := c.Goal
 		g, best := &p.goals[k], leaders[k][0]
 		for _, start := range leaders[k][:min(climbs, len(leaders[k]))] {
@@ -56,8 +62,10 @@ func (w *worker) hunt(claims []claim) {
 				best = candidate{x, value}
 			}
 		}
-		if w.ctx.Err() == nil || k < 64 { // Even with no time left, the first bounds get a witness.
-			p.measure.offer(w, g, best.x)
+		p.measure.offer(w, g, best.x)
+		if w.ctx.Err() != nil {
+			w.hunting.overtime += p.Graph().Weights + overtimePerNode*p.Graph().Nodes()
+			w.hunting.lateWitnesses++
 		}
 		if w.refuted {
 			return
@@ -65,11 +73,22 @@ func (w *worker) hunt(claims []claim) {
 	}
 }
 
+// overtimePerNode is about how many weights it costs to enclose a smooth unit.
+const overtimePerNode = 64
+
+// hasTimeForWitness lets the first bounds have a witness even once the context has ended.
+func (w *worker) hasTimeForWitness() bool {
+	const alwaysWitnessed, mostOvertime = 2, 1 << 22
+	return w.ctx.Err() == nil || w.hunting.lateWitnesses < alwaysWitnessed || w.hunting.overtime < mostOvertime
+}
+
 // hunting is a thread's sampling during the search.
 type hunting struct {
 	visits, samples int
 	best            map[*goal]float64
 	x, values       []float64
+
+	lateWitnesses, overtime int // offered after the context ended, and their cost in weights
 }
 
 // huntOn goes on sampling the whole space while a verdict stays open, since cells with loose bounds

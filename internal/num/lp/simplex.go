@@ -1,6 +1,7 @@
 package lp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,9 +32,11 @@ type Solver struct {
 	entered []float64 // the row of the violated constraint
 	duals   []Dual
 	sum     []float64
+	queue   []int
+	prices  []float64
 
-	// Pivots counts the work done.
-	Pivots int
+	// Pivots and Looks, at a column for its price, count the work done.
+	Pivots, Looks int
 }
 
 // column is a quantity that is at a bound and may move away from it by up to room.
@@ -220,16 +223,23 @@ func (s *Solver) repair(leaving int, violation float64) (change float64, feasibl
 		replacement = column{i, s.wayBack(i), s.hi[i] - s.lo[i]}
 	}
 	noise := 1e-12 * violation // A column whose room just suffices must not look too short.
-	for {
-		q, rate, price := -1, 0.0, -1.0
-		for j, a := range entered {
-			if a > 0 && cost[j]*rate > price*a && columns[j].room > 0 && s.isSafePivot(j, violation) {
-				q, rate, price = j, a, cost[j]
-			}
+	// A category turns a column for each of its levels, and to look through all for each would cost their square.
+	const turnsBeforeSorting = 16
+	var queue []int
+	for turned := 0; ; turned++ {
+		if turned >= turnsBeforeSorting && len(queue) == 0 {
+			queue = s.byPrice(violation)
+		}
+		var q int
+		if len(queue) > 0 {
+			q, queue = queue[0], queue[1:]
+		} else {
+			q = s.cheapest(violation)
 		}
 		if q < 0 {
 			return change, false
 		}
+		rate, price := entered[q], cost[q]
 		step := violation / rate
 		turns := violation-noise > rate*columns[q].room
 		if turns {
@@ -252,6 +262,35 @@ func (s *Solver) repair(leaving int, violation float64) (change float64, feasibl
 			s.tableau[r*d+q] *= -1
 		}
 	}
+}
+
+// cheapest returns the column that repairs a violation at the least cost, or −1.
+func (s *Solver) cheapest(violation float64) int {
+	d := len(s.x)
+	cost, columns := s.cost[:d], s.columns[:d]
+	q, rate, price := -1, 0.0, -1.0
+	for j, a := range s.entered[:d] {
+		if a > 0 && cost[j]*rate > price*a && columns[j].room > 0 && s.isSafePivot(j, violation) {
+			q, rate, price = j, a, cost[j]
+		}
+	}
+	s.Looks += d
+	return q
+}
+
+// byPrice returns a view of the columns that repair a violation, the cheapest first.
+func (s *Solver) byPrice(violation float64) []int {
+	s.queue = s.queue[:0]
+	s.prices = resize(s.prices, len(s.x))
+	for j, a := range s.entered[:len(s.x)] {
+		if a > 0 && s.columns[j].room > 0 && s.isSafePivot(j, violation) {
+			s.queue = append(s.queue, j)
+			s.prices[j] = -s.cost[j] / a
+		}
+	}
+	slices.SortFunc(s.queue, func(i, j int) int { return cmp.Compare(s.prices[i], s.prices[j]) })
+	s.Looks += len(s.x)
+	return s.queue
 }
 
 // isSafePivot refuses a rate that is only rounding noise: a slack would have to cross the box

@@ -136,6 +136,8 @@ type Graph struct {
 	Linear bool
 	// Weights counts the terms.
 	Weights int
+	// Depth is the most nodes on a path from an input to an output.
+	Depth int
 }
 
 // Graph returns the function that has the given nodes as its outputs, without the nodes that they
@@ -152,10 +154,15 @@ func (b *Builder) Graph(outputs ...int) *Graph {
 	}
 	g := &Graph{inputs: b.inputs, Linear: true}
 	place := make([]int32, len(b.nodes))
+	depths := make([]int32, len(b.nodes))
 	for v, n := range b.nodes {
 		if v >= b.inputs && !needed[v] {
 			continue
 		}
+		for _, source := range n.sources {
+			depths[v] = max(depths[v], depths[source]+1)
+		}
+		g.Depth = max(g.Depth, int(depths[v]))
 		if slices.ContainsFunc(n.sources, func(source int32) bool { return place[source] != source }) {
 			n.sources = slices.Clone(n.sources)
 			for i, source := range n.sources {

@@ -128,6 +128,7 @@ func (b *Bounder) compact() (*system, []int) {
 		}
 	}
 	b.newReach = reach
+	s.findGaps()
 	return s, places
 }
 

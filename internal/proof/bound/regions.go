@@ -42,6 +42,9 @@ func (c *Cell) Regions(ctx context.Context, detail Detail, visit func(Region) bo
 	w := &walk{Cell: c, ctx: ctx, visit: visit, forms: make([]dyadicForm, len(c.phase)), divides: make([]bool, len(c.phase))}
 	w.program.Dimension, w.sieve.Dimension = len(c.lo), len(c.lo)
 	for i, lo := range c.lo {
+		if err := ctx.Err(); err != nil {
+			return err // Each of these forms is as long as the inputs are many.
+		}
 		w.forms[i] = w.constant(0)
 		if lo == c.hi[i] {
 			w.forms[i][0].SetFloat64(lo)

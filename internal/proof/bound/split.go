@@ -2,6 +2,7 @@ package bound
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/plica-nn/plica/internal/num/interval"
 )
@@ -28,8 +29,15 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 			level = i
 		}
 	}
-	// A category has few levels, and each one that is fixed leaves a dimension less.
-	if level >= 0 && (u < 0 || c.depth > maxDepth || 4*influence[level] >= number) {
+	// Most categories have few levels, and each one that is fixed leaves a dimension less.
+	const levelPreference = 4
+	levelFirst := level >= 0 && levelPreference*influence[level] >= number
+	if level >= 0 && c.openLevels(level) > manyLevels {
+		// One split for each level would cost their square. The level that attains the bound is the one in its way.
+		levelFirst = levelFirst && c.openUnits() > 2*bits.Len(uint(c.openLevels(level)))
+		level = c.likeliestLevel(level, hint)
+	}
+	if level >= 0 && (u < 0 || c.depth > maxDepth || levelFirst) {
 		return order(Split{Node: level, At: 0.5}, hint[level]), true
 	}
 	if u < 0 || c.depth > maxDepth {
@@ -55,18 +63,47 @@ func (b *Bounder) Choose(hint []float64) (sides [2]Split, ok bool) {
 	return sides, true
 }
 
+// manyLevels is where splitting a category level by level may cost more than settling the open units.
+const manyLevels = 32
+
+// openLevels counts the levels that are left of the category that has the given one.
+func (c *Cell) openLevels(level int) (n int) {
+	choice := c.domain.Choices[c.choice[level]]
+	for i := choice.From; i < choice.To; i++ {
+		if c.lo[i] < c.hi[i] {
+			n++
+		}
+	}
+	return n
+}
+
+// likeliestLevel returns the open level of the same category to which a point gives most weight.
+func (c *Cell) likeliestLevel(level int, point []float64) int {
+	choice := c.domain.Choices[c.choice[level]]
+	for i := choice.From; i < choice.To; i++ {
+		if c.lo[i] < c.hi[i] && point[i] > point[level] {
+			level = i
+		}
+	}
+	return level
+}
+
+func (c *Cell) openUnits() (n int) {
+	for _, v := range c.system.nodes {
+		if c.phase[v] == open {
+			n++
+		}
+	}
+	return n
+}
+
 // isCrowded reports whether so many units are open that halving an input, which narrows them all and
 // adds no cut, does more than settling one. Halving costs a power of the inputs where all the units
 // follow one ridge, so it is only for the top of the tree.
 func (c *Cell) isCrowded() bool {
 	const mostInputs, unitsPerInput, halvingsPerInput = 8, 16, 3
-	free, units := c.freeInputs(), 0
-	for _, v := range c.system.nodes {
-		if c.phase[v] == open {
-			units++
-		}
-	}
-	return free <= mostInputs && units > unitsPerInput*free && c.depth < halvingsPerInput*free
+	free := c.freeInputs()
+	return free <= mostInputs && c.openUnits() > unitsPerInput*free && c.depth < halvingsPerInput*free
 }
 
 // readsOneInput reports whether splitting a unit splits an input, and at a better place than halving.

@@ -33,6 +33,8 @@ type system struct {
 type level struct {
 	first, count, width int
 	rows                []float64
+	// The columns from gapFrom to gapTo−1 are zero in every row. In a deep network that is nearly all.
+	gapFrom, gapTo int
 }
 
 func (l *level) row(i int) []float64 { return l.rows[i*l.width:][:l.width] }
@@ -161,7 +163,30 @@ func (g *Graph) system(reach []float64) *system {
 			}
 		}
 	}
+	s.findGaps()
 	return s
+}
+
+// findGaps notes the longest stretch of zero columns in each level, where that is worth a second product.
+func (s *system) findGaps() {
+	const leastGap = 128
+	for k := range s.levels {
+		l := &s.levels[k]
+		if l.width < leastGap {
+			continue
+		}
+		from := 0
+		for column := range l.width {
+			for i := 0; i < l.count && from <= column; i++ {
+				if l.rows[i*l.width+column] != 0 {
+					from = column + 1
+				}
+			}
+			if column+1-from >= max(leastGap, l.gapTo-l.gapFrom) {
+				l.gapFrom, l.gapTo = from, column+1
+			}
+		}
+	}
 }
 
 // measure sets a row's slack, and returns its size with its error. A row that is exactly 0 has none.
@@ -178,11 +203,20 @@ func (s *system) measure(u int, row, reach []float64) float64 {
 
 // addProduct adds to each of count forms its factors times the rows of a level.
 func addProduct(forms []float64, width int, factors []float64, count int, l level) {
+	if l.gapFrom > 0 {
+		addColumns(forms, width, factors, count, l, 0, l.gapFrom)
+	}
+	if l.gapTo < l.width {
+		addColumns(forms, width, factors, count, l, l.gapTo, l.width)
+	}
+}
+
+func addColumns(forms []float64, width int, factors []float64, count int, l level, from, to int) {
 	product := kernel.Product[float64]{
-		M: count, N: l.width, K: l.count,
+		M: count, N: to - from, K: l.count,
 		A: factors, ARow: l.count, AStep: 1,
-		B: l.rows, BRow: l.width,
-		C: forms, CRow: width, Start: forms,
+		B: l.rows[from:], BRow: l.width,
+		C: forms[from:], CRow: width, Start: forms[from:],
 	}
 	product.Run()
 }
