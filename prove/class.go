@@ -11,6 +11,11 @@ import (
 // Class proves or refutes that a classifier gives one answer on all of a box, as [ClassOf] reads
 // answers. A small box around a row checks that row's robustness.
 func Class(ctx context.Context, model *plica.Model, box plica.Box, class int, options *Options) (*VerifyResult, error) {
+	return classWithin(ctx, model, box, nil, class, options)
+}
+
+// classWithin is Class on the part of a box that is in a ball, if there is one.
+func classWithin(ctx context.Context, model *plica.Model, box plica.Box, around *ball, class int, options *Options) (*VerifyResult, error) {
 	p, err := newPlan(classCommand, model, box, options)
 	if err != nil {
 		return nil, err
@@ -42,7 +47,13 @@ func Class(ctx context.Context, model *plica.Model, box plica.Box, class int, op
 			leads = append(leads, w.Sum(0, times(1, score), times(-1, scores[class])))
 		}
 	}
-	p.addValues(w.Graph(leads...), s, goals...)
+	if around != nil {
+		s.setBall(around)
+		if !suitsBall(s, w.Graph(leads...)) {
+			s.addBallWall(w.Builder)
+		}
+	}
+	p.addValues(s.graph(w.Builder, leads...), s, goals...)
 	f, err := p.run(ctx)
 	if err != nil {
 		return nil, err

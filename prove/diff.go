@@ -30,6 +30,7 @@ type DiffResult struct {
 // The models correspond as [plica.Align] says, and each reads a level as it would in a table. A category's
 // side covers, and may list, the levels that only the second model knows: they follow the first one's, as
 // in the result's Schema. A nil box also covers each number that both models can fill in, as missing.
+// The outputs in [Options.Where] are those of the first model.
 func Diff(ctx context.Context, model, other *plica.Model, box plica.Box, options *Options) (*DiffResult, error) {
 	return diff(ctx, model, other, box, target{opposite: -1}, options)
 }
@@ -65,10 +66,16 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	b := bound.NewBuilder(len(s.lo))
 	first := wire(b, aligned.First, s.features(b))
 	second := wire(b, aligned.Second, secondFeatures(b, s, aligned))
+	if err := p.checkRows(ctx, aligned.First); err != nil {
+		return nil, err
+	}
+	if err := s.require(first, s.first, p.where); err != nil {
+		return nil, err
+	}
 	for k, partner := range aligned.Outputs {
 		ours, theirs := first.output(k), second.output(partner)
 		both := b.Graph(ours, theirs)
-		drift, g := both.Drift(s.Domain, 0, 1), b.Graph(b.Sum(0, times(1, ours), times(-1, theirs)))
+		drift, g := both.Drift(s.Domain, 0, 1), s.graph(b, b.Sum(0, times(1, ours), times(-1, theirs)))
 		if size := math.Abs(both.Tracer().Values(s.middle())[0]); size <= math.MaxFloat64 {
 			t.size = max(t.size, size)
 		}

@@ -33,10 +33,11 @@ type relaxation struct {
 	shared bool
 }
 
+const fewInputs, fewRamps = 24, 100
+
 // suitsDuals reports whether a problem of values is likely to go faster by duals than by cuts. Cuts cost
 // a linear program for each unit, which pays while the inputs are few, and they relax every ramp.
 func suitsDuals(p *problem) bool {
-	const fewInputs, fewRamps = 24, 100
 	free := 0
 	for i, lo := range p.space.Lo {
 		if lo < p.space.Hi[i] {
@@ -77,7 +78,7 @@ func (w *worker) dualRoot(first func(*relax.Network)) *branch.Root {
 	if p.dual.root != nil || p.dual.unfit {
 		return p.dual.root
 	}
-	net := relax.New(relax.Problem{Graph: p.Graph(), Domain: p.space.Domain})
+	net := relax.New(relax.Problem{Graph: p.Graph(), Domain: p.space.Domain, Conditions: p.Where()})
 	if p.dual.unfit = net == nil; p.dual.unfit {
 		return nil
 	}

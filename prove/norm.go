@@ -26,6 +26,15 @@ func (n Norm) String() string {
 	return [...]string{"2", "1", "inf"}[n]
 }
 
+// ParseNorm reads what [Norm.String] writes. Its error follows the name of an option.
+func ParseNorm(text string) (Norm, error) {
+	norm, known := map[string]Norm{"1": Norm1, "2": Norm2, "inf": NormInf, "∞": NormInf}[text]
+	if !known {
+		return norm, fmt.Errorf("must be 1, 2 or inf, not %q", text)
+	}
+	return norm, nil
+}
+
 // enclose holds the operator norm of every matrix within the given one.
 func (n Norm) enclose(rows [][]interval.Interval) (norm interval.Interval) {
 	switch {

@@ -26,6 +26,8 @@ type plan struct {
 	targets  []target
 	best     []search.Incumbent // by target: the greatest value that is certainly reached
 	start    state
+	where    []Condition // those that the box does not already hold
+	near     *neighbours
 	// describe, if it is set, adds to a witness that refutes.
 	describe func(*witness)
 	// record, if it is set, gets each dual bound on a goal, or with goal −1 on a unit's range.
@@ -96,12 +98,16 @@ func newPlan(command string, model *plica.Model, box plica.Box, options *Options
 	}
 	p.start.Setup = &setup{Report: report}
 	p.question = map[string]any{"model": report.Model, "box": spellBox(report.Box), "gap": p.Gap, "gap_share": p.GapShare}
-	return p, nil
+	if err := checkRowsFit(p.Rows, report.Schema.Inputs); err != nil {
+		return nil, err
+	}
+	p.near = newNeighbours(p.Rows)
+	return p, p.readConditions()
 }
 
 // side returns an empty plan for a side question, which runs whole in this process.
 func (p *plan) side() *plan {
-	return &plan{Options: Options{Threads: p.Threads}, start: state{Setup: p.start.Setup}}
+	return &plan{Options: Options{Threads: p.Threads, strategy: p.strategy}, start: state{Setup: p.start.Setup}}
 }
 
 func (p *plan) newSpace() *space {
@@ -159,6 +165,9 @@ func (p *plan) gap(t int) (gap, span float64) {
 func (p *plan) open(ctx context.Context, visits int) []node {
 	var roots, left []node
 	w := &worker{plan: p, ctx: ctx, opening: true, state: &p.start}
+	if p.near != nil && p.targets[0].decides && w.huntNearRows() {
+		return nil
+	}
 	for i, problem := range p.problems {
 		n := node{Problem: i, Seed: uint64(i), Priority: math.Inf(1)}
 		for k, g := range problem.goals {

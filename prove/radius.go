@@ -3,6 +3,7 @@ package prove
 // This file turns radii into the box around a row.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,6 +22,7 @@ import (
 type neighbourhood struct {
 	inputs []plica.Input
 	radii  []*big.Rat
+	norm   Norm
 	limits plica.Box // nil if there are none
 }
 
@@ -37,6 +39,10 @@ func newNeighbourhood(model *plica.Model, o *RobustOptions) (*neighbourhood, err
 		}
 	}
 	n := &neighbourhood{inputs: model.Schema().Inputs, limits: o.Box}
+	var err error
+	if n.norm, err = ParseNorm(cmp.Or(o.Norm, "inf")); err != nil {
+		return nil, option.Errorf("RobustOptions.Norm %w", err)
+	}
 	unused := maps.Clone(o.Radii)
 	for _, in := range n.inputs {
 		text, named := o.Radii[in.Name]
@@ -103,6 +109,21 @@ func (n *neighbourhood) around(row []float64) plica.Box {
 		}
 	}
 	return box
+}
+
+// ballAround returns what the norm leaves of the box around a row, or nil if that is all of it.
+func (n *neighbourhood) ballAround(row []float64) *ball {
+	b, moving := &ball{row, make([]*big.Rat, len(row)), n.norm}, 0
+	for i, radius := range n.radii {
+		if radius.Sign() > 0 && !math.IsNaN(row[i]) {
+			b.radii[i] = radius
+			moving++
+		}
+	}
+	if n.norm == NormInf || moving < 2 {
+		return nil
+	}
+	return b
 }
 
 func sideAround(v float64, radius *big.Rat, limit plica.Side) plica.Side {

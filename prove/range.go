@@ -6,6 +6,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/num/interval"
+	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/internal/proof/bound"
 	"github.com/plica-nn/plica/internal/proof/rounding"
 )
@@ -13,7 +14,9 @@ import (
 // RangeResult is what [Range] finds.
 type RangeResult struct {
 	Report
+	// Outputs has an entry for each of the places in Of: those that [Options.Of] names, or else all.
 	Outputs []Extent
+	Of      []int
 	// Rounding, if [Options.Rounding] is set, bounds how far the exported C can be from each output.
 	// The Proved ends include it, on top of the gap. It is infinite if float32 may overflow.
 	Rounding []float64
@@ -29,6 +32,12 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 	if err != nil {
 		return nil, err
 	}
+	if err := p.chooseOutputs(); err != nil {
+		return nil, err
+	}
+	if err := p.checkRows(ctx, model); err != nil {
+		return nil, err
+	}
 	if p.question["rounding"] = p.Rounding; p.Rounding {
 		analysis, err := rounding.New(model)
 		if err != nil {
@@ -38,13 +47,16 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 	}
 	s := p.newSpace()
 	w := s.wire(model)
-	for _, output := range w.outputs() {
+	if err := s.require(w, s.first, p.where); err != nil {
+		return nil, err
+	}
+	for _, output := range gather(w.outputs(), p.start.Setup.chosen()) {
 		first := p.addExtent()
 		graphs := map[int]*bound.Graph{} // The two ends nearly always share theirs.
 		for k, direction := range []float64{-1, 1} {
 			outer, sign, inner := w.Peel(w.Sum(0, times(direction, output)), false)
 			if graphs[inner] == nil {
-				graphs[inner] = w.Graph(inner)
+				graphs[inner] = s.graph(w.Builder, inner)
 			}
 			p.addValues(graphs[inner], s, goal{target: first + k, outputs: []int{0}, sign: sign, outer: outer})
 		}
@@ -54,6 +66,32 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 		return nil, err
 	}
 	return f.rangeResult(), nil
+}
+
+func (p *plan) chooseOutputs() error {
+	setup := p.start.Setup
+	for _, name := range p.Of {
+		k, err := setup.Report.Schema.FindOutput(name)
+		if err != nil {
+			return option.Errorf("Options.Of: %w", err)
+		}
+		if !slices.Contains(setup.Of, k) {
+			setup.Of = append(setup.Of, k)
+		}
+		p.question["of"] = setup.Of
+	}
+	return nil
+}
+
+// chosen returns the places of the outputs whose ranges are asked for.
+func (s *setup) chosen() (places []int) {
+	if s.Of != nil {
+		return s.Of
+	}
+	for k := range s.Report.Schema.Outputs {
+		places = append(places, k)
+	}
+	return places
 }
 
 // roundedOutward gives each side that holds only one float64 the ends that a proof has to cover.
@@ -70,7 +108,10 @@ func roundedOutward(box plica.Box) plica.Box {
 }
 
 func (f findings) rangeResult() *RangeResult {
-	r := &RangeResult{Report: f.Report, Rounding: f.Rounding}
+	r := &RangeResult{Report: f.Report, Of: f.chosen()}
+	if f.Rounding != nil {
+		r.Rounding = gather(f.Rounding, r.Of)
+	}
 	for first := 0; first < len(f.targets); first += 2 {
 		r.Outputs = append(r.Outputs, f.extent(first))
 	}

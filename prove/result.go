@@ -12,6 +12,14 @@ type Options struct {
 	// A search for a [Bound] ends when Proved is within Gap of Attained. If Gap is 0, it is GapShare
 	// times the span of the values seen, by default a millionth.
 	Gap, GapShare float64
+	// Where limits [Range], [Monotone], [Diff] and [Lipschitz] to the rows that meet conditions, which
+	// [ParseConditions] reads. If no row does, the error is [ErrNoRow].
+	Where []string
+	// Of limits [Range] to the outputs or classes of these names.
+	Of []string
+	// Rows are tried first by a search for a [Verdict], and a refutation near one of them is preferred.
+	// They change no verdict.
+	Rows [][]float64
 	// Slopes makes [Lipschitz] also bound each output's slope by each input.
 	Slopes bool
 	// Rounding makes the proved ends of [Range] hold for the exported float32 C too.
@@ -47,6 +55,8 @@ type Report struct {
 	Model  string // the model's hash
 	Schema plica.Schema
 	Box    plica.Box // nil after Verify, where the property has the boxes
+	// Where has the conditions. Those on one input have also narrowed the Box.
+	Where []Condition
 	// CoversMissing says that the box holds every input's fill, and so rows with missing numbers.
 	CoversMissing bool
 
@@ -70,9 +80,10 @@ type Result interface{ report() *Report }
 // Bound encloses an extreme: the true one lies between Attained and Proved.
 type Bound struct {
 	Proved, Attained float64
-	// At is a row of the box that reaches Attained. If that happens only in a region thinner than
-	// float64, it is the nearest row.
-	At []float64
+	// At is a row of the box that meets the conditions and reaches Attained. If Rounded is set, that was
+	// confirmed at a point that is no float64, and At is the nearest row.
+	At      []float64
+	Rounded bool
 }
 
 // Extent is the least and the greatest value of something.

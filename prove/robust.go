@@ -19,6 +19,9 @@ type RobustOptions struct {
 	Radius string
 	// Radii gives the inputs of these names a radius of their own.
 	Radii map[string]string
+	// Norm is "1", "2" or "inf", the default. Each number's move is divided by its radius, and that norm
+	// of the shares may be at most 1.
+	Norm string
 	// Box, if it is set, keeps each number from leaving its side, or from leaving it any further.
 	Box plica.Box
 	// RowTimeout is the time after which a row stays unknown. The default is never.
@@ -105,7 +108,7 @@ func (c rowCheck) decide(ctx context.Context, row []float64, result *RobustRow) 
 		ctx, cancel = context.WithTimeout(ctx, c.timeout)
 		defer cancel()
 	}
-	r, err := Class(ctx, c.model, c.near.around(row), result.Class, &Options{Threads: c.threads})
+	r, err := classWithin(ctx, c.model, c.near.around(row), c.near.ballAround(row), result.Class, &Options{Threads: c.threads})
 	if err != nil {
 		return err
 	}

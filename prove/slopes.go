@@ -34,6 +34,7 @@ func (m slopes) score(p *problem, g *goal, jacobian []interval.Interval) interva
 	if g.input != wholeJacobian {
 		return jacobian[g.outputs[0]*d+g.input].Scale(g.sign)
 	}
+	jacobian = p.space.withoutWalls(jacobian)
 	free := make([][]interval.Interval, 0, len(jacobian)/d)
 	for row := range slices.Chunk(jacobian, d) {
 		if len(p.space.free) < d {
@@ -46,6 +47,19 @@ func (m slopes) score(p *problem, g *goal, jacobian []interval.Interval) interva
 		free = append(free, row)
 	}
 	return m.norm.enclose(free)
+}
+
+// withoutWalls returns the rows of a Jacobian that a claim is about.
+func (s *space) withoutWalls(jacobian []interval.Interval) []interval.Interval {
+	return jacobian[:len(jacobian)-len(s.walls)*len(s.lo)]
+}
+
+// estimateAt returns a goal's estimate at a point, which is −∞ outside a wall.
+func (m slopes) estimateAt(w *worker, g *goal, x []float64, jacobian []interval.Interval) float64 {
+	if s := w.problem.space; s.walls != nil && !s.seemsWithin(w.tracer.Values(x)) {
+		return math.Inf(-1)
+	}
+	return m.score(w.problem, g, jacobian).Lo
 }
 
 // plainJacobian is in plain floats, although its type says otherwise.
@@ -64,20 +78,20 @@ func plainJacobian(w *worker, x []float64) (jacobian []interval.Interval) {
 func (m slopes) estimate(w *worker, x, values []float64) {
 	jacobian := plainJacobian(w, x)
 	for k := range values {
-		values[k] = m.score(w.problem, &w.problem.goals[k], jacobian).Lo
+		values[k] = m.estimateAt(w, &w.problem.goals[k], x, jacobian)
 	}
 }
 
 // climb takes random steps, since a piecewise constant slope has no gradient to follow.
 func (m slopes) climb(w *worker, g *goal, x []float64, steps int) float64 {
 	s, random := w.problem.space, rand.New(&w.source)
-	best, next := m.score(w.problem, g, plainJacobian(w, x)).Lo, slices.Clone(x)
+	best, next := m.estimateAt(w, g, x, plainJacobian(w, x)), slices.Clone(x)
 	for step := 0; step < steps && w.ctx.Err() == nil; step++ {
 		stride := math.Ldexp(1, -2-random.IntN(6))
 		for _, i := range s.free {
 			next[i] = x[i] + stride*s.width(i)*random.NormFloat64()
 		}
-		if value := m.score(w.problem, g, plainJacobian(w, s.snap(next))).Lo; value >= best {
+		if value := m.estimateAt(w, g, next, plainJacobian(w, s.snap(next))); value >= best {
 			best = value
 			copy(x, next)
 		}
@@ -95,7 +109,7 @@ func (m slopes) offer(w *worker, g *goal, x []float64) {
 		if value.Hi > 0 {
 			offerRiseNear(w, g, x)
 		}
-	case value.Lo > w.best[g.target].Load():
+	case value.Lo > w.best[g.target].Load() && w.isClear(x):
 		w.recordAt(g, w.problem.space.lift(x), value.Lo, false)
 	}
 }
@@ -182,7 +196,11 @@ func offerRiseNear(w *worker, g *goal, x []float64) {
 	at := slices.Clone(x)
 	value := func(t float64) float64 {
 		at[i] = t
-		return g.sign * w.tracer.Values(at)[g.outputs[0]]
+		outputs := w.tracer.Values(at)
+		if !s.seemsWithin(outputs) {
+			return math.NaN()
+		}
+		return g.sign * outputs[g.outputs[0]]
 	}
 	stops := []float64{x[i]}
 	for step := s.width(i); step > 0 && len(stops) < 120; step /= 2 {
@@ -227,6 +245,9 @@ func offerRise(w *worker, g *goal, point []*big.Rat, from, to *big.Rat) {
 	for k, t := range []*big.Rat{from, to} {
 		point := slices.Clone(point)
 		point[g.input] = t
+		if !w.admits(point) {
+			return
+		}
 		ends[k], outputs[k] = w.problem.space.witness(point), w.problem.Graph().Replay(point)[g.outputs[0]]
 		if g.sign < 0 {
 			outputs[k] = outputs[k].Neg()

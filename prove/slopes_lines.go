@@ -24,7 +24,7 @@ func (m slopes) byLines(w *worker, g *goal, jacobian []interval.Interval) float6
 	if g.input != wholeJacobian {
 		return along(g.outputs[0], g.input, g.sign, w.level(g))
 	}
-	rows := slices.Collect(slices.Chunk(jacobian, len(s.lo)))
+	rows := slices.Collect(slices.Chunk(s.withoutWalls(jacobian), len(s.lo)))
 	if len(rows)*len(s.free) > mostSlopesByLines {
 		return math.Inf(1)
 	}

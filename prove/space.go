@@ -29,6 +29,10 @@ type space struct {
 	between map[int]*big.Rat
 	// twin, if it is not −1, is an input for which one more coordinate holds a second value.
 	twin int
+
+	walls     []wall
+	equations [][]*big.Rat // the walls in the coordinates alone that have to be 0
+	ball      *ball
 }
 
 // end says that sign·(coordinate − at) is at least 0, or above 0 if strict.
@@ -167,14 +171,20 @@ func (s *space) snap(x []float64) []float64 {
 		}
 		x[i] = min(max(v, s.lo[i]), s.hi[i]) + 0 // The sum turns −0 into 0.
 	}
+	if s.ball != nil {
+		s.pullIntoBall(x)
+	}
 	return x
 }
 
-// lift returns a snapped point in exact numbers.
+// lift returns a snapped point in exact numbers, moved onto the equations if there are any.
 func (s *space) lift(x []float64) []*big.Rat {
 	point := lp.Rationals(x)
 	for i, value := range s.between {
 		point[i] = value
+	}
+	if s.equations != nil {
+		s.solve(x, point)
 	}
 	return point
 }
@@ -199,11 +209,15 @@ func (s *space) within(p lp.Program) lp.Program {
 	return p
 }
 
+// isFloat reports whether a point is the floats that are nearest to it.
+func isFloat(point []*big.Rat, nearest []float64) bool {
+	return slices.EqualFunc(nearest, point, func(v float64, r *big.Rat) bool { return v-v == 0 && rational(v).Cmp(r) == 0 })
+}
+
 // witness returns the row that is nearest a point, and in a space of pairs the second row too.
 func (s *space) witness(point []*big.Rat) witness {
 	x := lp.Nearest(point)
-	rounded := !slices.EqualFunc(x, point, func(v float64, r *big.Rat) bool { return v-v == 0 && rational(v).Cmp(r) == 0 })
-	w := witness{Row: make([]float64, len(s.inputs)), Rounded: rounded}
+	w := witness{Row: make([]float64, len(s.inputs)), Rounded: !isFloat(point, x)}
 	for i, in := range s.inputs {
 		w.Row[i] = x[s.first[i]]
 		if in.Flagged && x[s.first[i]+1] == 1 {

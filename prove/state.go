@@ -47,6 +47,8 @@ type setup struct {
 
 	Rounding   []float64 // by output
 	Everywhere bool      // The trend needed no search.
+	Of         []int     // the outputs of a range, if they were chosen
+	Across     *across
 
 	// These are of VNN-LIB 2: each model's hash by its role, and the declared tensors.
 	Networks  map[string]string
@@ -126,13 +128,13 @@ func newFindings(o search.Outcome[node, state]) findings {
 
 func (f findings) bound(target int) Bound {
 	t := f.targets[target]
-	return Bound{max(t.Ceiling, t.Best.Value) + 0, t.Best.Value + 0, t.Best.Row}
+	return Bound{max(t.Ceiling, t.Best.Value) + 0, t.Best.Value + 0, t.Best.Row, t.Best.Rounded}
 }
 
 // extent reads the pair of targets that starts at first.
 func (f findings) extent(first int) Extent {
 	least := f.bound(first)
-	return Extent{Bound{0 - least.Proved, 0 - least.Attained, least.At}, f.bound(first + 1)}
+	return Extent{Bound{0 - least.Proved, 0 - least.Attained, least.At, least.Rounded}, f.bound(first + 1)}
 }
 
 // verdict is that of the claim that no goal reaches the threshold of the only target.

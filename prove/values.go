@@ -28,12 +28,21 @@ func (values) estimate(w *worker, x, values []float64) {
 	outputs := w.tracer.Values(x)
 	for k := range values {
 		values[k], _ = w.problem.goals[k].least(outputs)
+		if !w.problem.space.seemsWithin(outputs) {
+			values[k] = math.Inf(-1)
+		}
 	}
 }
 
 // climb gives each coordinate a stride that grows while its slope keeps its sign.
 func (values) climb(w *worker, g *goal, x []float64, steps int) float64 {
 	s := w.problem.space
+	if s.ball != nil {
+		return w.climbInBall(g, x, steps)
+	}
+	if s.walls != nil {
+		return w.climbWithin(g, x, steps)
+	}
 	at, strides := slices.Clone(x), make([]float64, len(x))
 	best := math.Inf(-1)
 	for step := 0; ; step++ {
@@ -82,7 +91,7 @@ func (v values) offer(w *worker, g *goal, x []float64) {
 		}
 		v.replay(w, g, s.lift(x))
 	case value.Hi <= w.best[g.target].Load():
-	case !t.decides && graph.Linear && graph.Weights <= cheapWeights:
+	case s.equations != nil, !t.decides && graph.Linear && graph.Weights <= cheapWeights:
 		v.replay(w, g, s.lift(x))
 	default:
 		w.recordAt(g, s.lift(x), value.Lo, false)
@@ -157,11 +166,14 @@ func (v values) tighten(w *worker, claims []claim) {
 
 // try looks for a witness where the last bound was attained. Now and then it climbs from there.
 func (v values) try(w *worker, g *goal, wanted float64) {
-	const climbOneIn, steps = 64, 12
+	const climbOneIn, steps, stepsBack = 64, 12, 3
 	x := w.snapped(w.bounder.Point())
 	value, _ := g.least(w.bounder.Estimate(x))
 	if value > wanted {
 		value, _ = g.least(w.tracer.Values(x))
+	}
+	if value > wanted && w.problem.space.walls != nil { // The point is likely just outside one.
+		value = v.climb(w, g, x, stepsBack)
 	}
 	if (value > wanted || w.source.Uint64()%climbOneIn == 0) && v.climb(w, g, x, steps) > wanted {
 		v.offer(w, g, x)
@@ -258,8 +270,15 @@ func (v values) offerClear(w *worker, g *goal, p lp.Program) error {
 
 // offerExact offers the float64 nearest a point, and then the point itself if that does better.
 func (v values) offerExact(w *worker, g *goal, point []*big.Rat) {
+	const stepsBack = 6
 	s := w.problem.space
-	if v.replay(w, g, s.lift(s.snap(lp.Nearest(point)))); w.refuted {
+	x := s.snap(lp.Nearest(point))
+	v.replay(w, g, s.lift(x))
+	if !w.refuted && s.walls != nil { // Rounding may have taken it across one.
+		v.climb(w, g, x, stepsBack)
+		v.replay(w, g, s.lift(x))
+	}
+	if w.refuted {
 		return
 	}
 	value := w.problem.Graph().Replay(point)[g.outputs[0]].Scale(g.sign)

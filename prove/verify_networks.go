@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -110,7 +111,7 @@ func VerifyNetworks(ctx context.Context, models map[string]*plica.Model, propert
 	if err := p.declare(parsed.Networks); err != nil {
 		return nil, err
 	}
-	p.targets = []target{{decides: true, opposite: -1}}
+	p.targets, p.near = []target{{decides: true, opposite: -1}}, newNeighbours(c.spread(p.Rows, parsed.Inputs))
 	p.describe = func(w *witness) {
 		w.Outputs = c.predict(w.Row, predict)
 		narrow := c.predict(w.Row, predictFloat32)
@@ -256,6 +257,20 @@ func (c *cast) predict(point []float64, evaluate func(*plica.Model, []float64) [
 		outputs = append(outputs, results[o.run][o.output])
 	}
 	return outputs
+}
+
+// spread gives the first model's rows to each model of as many inputs. Any other coordinate is missing.
+func (c *cast) spread(rows [][]float64, coordinates int) (points [][]float64) {
+	for _, row := range rows {
+		point := slices.Repeat([]float64{math.NaN()}, coordinates)
+		for _, run := range c.runs {
+			for i := 0; len(run.coordinates) == len(row) && i < len(row); i++ {
+				point[run.coordinates[i]] = row[i]
+			}
+		}
+		points = append(points, point)
+	}
+	return points
 }
 
 func gather[T any](values []T, places []int) []T {

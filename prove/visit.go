@@ -144,6 +144,9 @@ func (w *worker) record(g *goal, found witness) {
 	}
 	found.Problem = slices.Index(w.problems, w.problem)
 	if found.Refutes {
+		if w.near != nil {
+			found = w.drawNear(found)
+		}
 		w.refuted = true
 		w.settle(g.target, math.Inf(1)) // The rest of the search is dropped.
 		if w.describe != nil {
@@ -156,6 +159,9 @@ func (w *worker) record(g *goal, found witness) {
 }
 
 func (w *worker) recordAt(g *goal, point []*big.Rat, value float64, refutes bool) {
+	if !w.admits(point) {
+		return
+	}
 	found := w.problem.space.witness(point)
 	found.Value, found.Refutes = value, refutes
 	w.record(g, found)
@@ -303,6 +309,10 @@ func (w *worker) enumerate(claims []claim, detail bound.Detail) (trusted bool, e
 	matters := func(c claim) bool { return !w.closes(w.goalOf(c), c.Bound) }
 	walkErr := w.bounder.Cell().Regions(w.ctx, detail, func(region bound.Region) bool {
 		trusted = region.Trusted
+		if region, err = w.cutRegion(region); region.Inside == nil {
+			whole = err == nil
+			return whole
+		}
 		for i, c := range claims {
 			value := c.Bound
 			if err == nil && matters(c) {

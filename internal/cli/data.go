@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
+	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/format/tablefile"
 	"github.com/plica-nn/plica/table"
 )
@@ -89,6 +91,24 @@ func (f *dataFlags) read(cmd *cobra.Command, a *app, path string, options table.
 		a.tellOfReading(t)
 	}
 	return t, err
+}
+
+// readRows reads a table as the rows of a model's inputs.
+func (f *dataFlags) readRows(cmd *cobra.Command, path string, model *plica.Model) (*table.Table, [][]float64, error) {
+	a := &app{stderr: cmd.ErrOrStderr(), quiet: flagText(cmd, "quiet") == "true"}
+	t, err := f.read(cmd, a, path, table.Options{Model: model})
+	if err != nil {
+		return nil, nil, err
+	}
+	matcher := table.NewMatcher(model)
+	values, err := matcher.AppendRows(nil, t, 0, t.Len())
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range matcher.Warnings() {
+		a.warn("%s", warning)
+	}
+	return t, slices.Collect(slices.Chunk(values, len(model.Schema().Inputs))), nil
 }
 
 func (a *app) tellOfReading(t *table.Table) {

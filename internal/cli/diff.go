@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -22,7 +23,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Prove the largest difference between two models, or a model and a formula",
 		Long: `Prove the largest absolute difference between the outputs of two models on a box, and find the
 inputs that reach it. The box and the names are those of A, with the levels of both.
-Inputs, outputs and classes pair by name.
+Inputs, outputs and classes pair by name. The outputs in --where are A's.
 
 --formula takes the place of B, in the names of A's inputs; 'plica approx --help' has its syntax.
 The gap is then a share of the difference itself, by default 0.1%.
@@ -41,6 +42,9 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 			decides := cmd.Flags().Changed("within")
 			if !(within >= 0) || math.IsInf(within, 0) {
 				return fmt.Errorf("--within must be a finite number of at least 0, not %v", within)
+			}
+			if f.data != "" && !decides {
+				return errors.New("--data chooses among counterexamples, so it goes with --within")
 			}
 			if len(args) == 1 && decides {
 				return a.diffFormula(cmd, &f, args[0], formula, &within)
@@ -62,7 +66,11 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 	f.registerWithGap(cmd)
 	cmd.Flags().Float64Var(&within, "within", 0, "prove or refute that the difference is at most `E`")
 	cmd.Flags().StringVar(&formula, "formula", "", "compare A with the formula `F`")
-	cmd.MarkFlagsMutuallyExclusive("within", "gap")
+	f.registerWhere(cmd)
+	f.registerData(cmd)
+	for _, pair := range [][]string{{"within", "gap"}, {"formula", "where"}, {"formula", "data"}} {
+		cmd.MarkFlagsMutuallyExclusive(pair...)
+	}
 	return cmd
 }
 
@@ -79,7 +87,7 @@ func (a *app) loadAligned(f *proofFlags, path, otherPath string) (model, other *
 		return nil, nil, nil, fmt.Errorf("%s and %s: %w", path, otherPath, withRenaming(err))
 	}
 	a.noteAll(aligned.Notes)
-	box, err = f.boxes.box(aligned.First)
+	box, err = f.boxFor(aligned.First)
 	return model, other, box, err
 }
 
@@ -110,6 +118,7 @@ func (a *app) reportDiff(r *prove.DiffResult) error {
 	}); err != nil {
 		return err
 	}
+	a.warnIfAnyRounded(r.Difference)
 	if result.Verdict == "" {
 		return a.boundStatus(r.Report)
 	}

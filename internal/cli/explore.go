@@ -60,6 +60,7 @@ That page holds the model and up to 1,000 rows of DATA.`,
 	f.models.register(cmd)
 	f.boxes.register(cmd)
 	f.data.register(cmd)
+	f.boxes.data = &f.data
 	return cmd
 }
 

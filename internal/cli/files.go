@@ -14,6 +14,7 @@ import (
 	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/format/overwrite"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/modelfile"
 )
 
@@ -31,6 +32,7 @@ var fileFlags = []struct {
 	{"", "parameters", readsFile},
 	{"fit", "from", readsStartingModel},
 	{"verify", "network", readsNetwork},
+	{"", "box", readsBox},
 
 	{"fit", "output", writesModel},
 	{"new", "output", writesModel},
@@ -130,6 +132,13 @@ func readsTable(cmd *cobra.Command, guard *overwrite.Guard, path string) error {
 		return guard.ReadsFile("standard input", info)
 	}
 	return guard.Reads(path)
+}
+
+func readsBox(_ *cobra.Command, guard *overwrite.Guard, text string) error {
+	if !notation.IsTable(text) {
+		return nil
+	}
+	return guard.Reads(text)
 }
 
 func readsNetwork(_ *cobra.Command, guard *overwrite.Guard, text string) error {

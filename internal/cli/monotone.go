@@ -26,7 +26,8 @@ func (a *app) monotoneCommand() *cobra.Command {
 		Short: "Prove or refute that an output never falls as an input rises",
 		Long: `Prove that an output never falls as an input rises and the others stay, anywhere in a box,
 or refute it with two rows that show it. With --decreasing, the output must never rise.
-With neither flag, the trends are those that the model records.
+With neither flag, the trends are those that the model records. With --where, the claim is about
+any two rows that both meet the conditions.
 
 Where the signs of the weights show a trend, as after 'fit --increasing', the proof takes no search
 and holds beyond the box too.
@@ -61,6 +62,8 @@ Exit status: 0 all proved, 1 any refuted, 3 undecided.`,
 		},
 	}
 	f.register(cmd)
+	f.registerWhere(cmd)
+	f.registerData(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&named.increasing, "increasing", nil, "the output never falls as the input `NAME` rises; may be repeated")
 	flags.StringArrayVar(&named.decreasing, "decreasing", nil, "the output never rises as the input `NAME` rises; may be repeated")

@@ -24,11 +24,18 @@ type proofFlags struct {
 	search searchFlags
 	gap    gapFlag
 	logits bool
+
+	tables dataFlags
+	where  []string
+	data   string
+	near   [][]float64 // the rows of --data
 }
 
 func (f *proofFlags) register(cmd *cobra.Command) {
 	f.models.register(cmd)
 	f.boxes.register(cmd)
+	f.tables.register(cmd)
+	f.boxes.data = &f.tables
 	f.limits.register(cmd)
 	f.search.register(cmd)
 	cmd.Flags().BoolVar(&f.logits, "logits", false, "leave out the final sigmoid or softmax")
@@ -37,6 +44,24 @@ func (f *proofFlags) register(cmd *cobra.Command) {
 func (f *proofFlags) registerWithGap(cmd *cobra.Command) {
 	f.register(cmd)
 	cmd.Flags().Var(&f.gap, "gap", "stop once proved and attained are this close: 1e-6, or 1% of the values' span (default: a millionth of it)")
+}
+
+func (f *proofFlags) registerWhere(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.where, "where", nil,
+		"only rows that meet a linear `CONDITION` on inputs and outputs, such as 'y <= 2*x + 1'; may be repeated")
+}
+
+func (f *proofFlags) registerData(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.data, "data", "", "prefer a counterexample near the rows of this `TABLE` (default: the table of --box)")
+}
+
+// readNear reads the rows near which to look for a counterexample, after the box.
+func (f *proofFlags) readNear(model *plica.Model) (err error) {
+	f.near = f.boxes.rows
+	if f.data != "" {
+		_, f.near, err = f.tables.readRows(f.boxes.cmd, f.data, model)
+	}
+	return err
 }
 
 func (f *proofFlags) load(path string) (*plica.Model, error) {
@@ -52,8 +77,16 @@ func (f *proofFlags) loadWithBox(path string) (*plica.Model, plica.Box, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	box, err := f.boxes.box(model)
+	box, err := f.boxFor(model)
 	return model, box, err
+}
+
+func (f *proofFlags) boxFor(model *plica.Model) (plica.Box, error) {
+	box, err := f.boxes.box(model)
+	if err != nil {
+		return nil, err
+	}
+	return box, f.readNear(model)
 }
 
 // runProof runs a search under the flags' limits, with a progress bar.
@@ -65,7 +98,7 @@ func runProof[R prove.Result](a *app, cmd *cobra.Command, f *proofFlags, run fun
 	}
 	defer cancel()
 	options := &prove.Options{
-		Gap: f.gap.absolute, GapShare: f.gap.share, Threads: f.limits.threads,
+		Gap: f.gap.absolute, GapShare: f.gap.share, Threads: f.limits.threads, Where: f.where, Rows: f.near,
 		Shard: f.search.shard.Index, Shards: f.search.shard.Count,
 		Checkpoint: f.search.checkpoint, CheckpointEvery: time.Duration(f.search.every),
 	}

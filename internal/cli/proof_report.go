@@ -90,14 +90,21 @@ func (a *app) warnIfRounded(w *prove.Witness) {
 	}
 }
 
+func (a *app) warnIfAnyRounded(bounds ...prove.Bound) {
+	if slices.ContainsFunc(bounds, func(b prove.Bound) bool { return b.Rounded }) {
+		a.warn("a value is attained at a point that is no float64; the nearest row is shown")
+	}
+}
+
 type boundResult struct {
 	Proved   number      `json:"proved"`
 	Attained number      `json:"attained"`
 	At       namedValues `json:"at"`
+	Rounded  bool        `json:"rounded,omitempty"`
 }
 
 func newBoundResult(report prove.Report, b prove.Bound) boundResult {
-	return boundResult{number(b.Proved), number(b.Attained), namedRow(report.Schema.Inputs, b.At)}
+	return boundResult{number(b.Proved), number(b.Attained), namedRow(report.Schema.Inputs, b.At), b.Rounded}
 }
 
 // cells returns the columns under boundHeader, for a greatest value or a least one.
@@ -116,6 +123,7 @@ type proofScope struct {
 	Model          string      `json:"model"`
 	Box            namedValues `json:"box,omitempty"`
 	BoxMissing     namedValues `json:"box_missing,omitempty"` // "maybe" or "always", for flagged numbers
+	Where          []string    `json:"where,omitempty"`
 	CoversMissing  bool        `json:"covers_missing"`
 	CoversRounding bool        `json:"covers_rounding"`
 	Complete       bool        `json:"complete"`
@@ -123,7 +131,7 @@ type proofScope struct {
 }
 
 func newProofScope(r prove.Report) proofScope {
-	scope := proofScope{Model: r.Model, CoversMissing: r.CoversMissing, Complete: r.Complete, Cells: r.Cells}
+	scope := proofScope{Model: r.Model, Where: wording.Conditions(r), CoversMissing: r.CoversMissing, Complete: r.Complete, Cells: r.Cells}
 	absences := map[plica.Absence]string{plica.MaybeMissing: "maybe", plica.AlwaysMissing: "always"}
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
@@ -181,6 +189,9 @@ func (a *app) printScope(r prove.Report) {
 		sides = append(sides, displayName(in.Name)+"="+sideText(in, side))
 	}
 	a.printf("\nBox: %s\n", strings.Join(wording.WithoutMiddle(sides, mostShownInputs, "…"), ", "))
+	for _, condition := range wording.Conditions(r) {
+		a.printf("Where: %s\n", displayName(condition))
+	}
 	for _, sentence := range wording.Uncovered(r) {
 		a.printf("%s\n", sentence)
 	}

@@ -12,16 +12,19 @@ import (
 func (a *app) rangeCommand() *cobra.Command {
 	var f proofFlags
 	var rounding bool
+	var outputs []string
 	cmd := &cobra.Command{
 		Use:   "range MODEL",
 		Short: "Prove each output's least and greatest value on a box",
 		Long: `Prove each output's least and greatest value on a box, and find the inputs that reach them.
 
 The true extreme lies between the value that is attained and the bound that is proved. The box is
-the one that the model was fitted on, unless --box changes it.`,
+the one that the model was fitted on, unless --box changes it. With --where, only the rows that meet
+the conditions count, so that --of finds the best design under constraints.`,
 		Example: `  plica range pump.json
   plica range pump.json --box rpm=1000:3000 --box fluid=oil --gap 1%
   plica range pump.json --rounding
+  plica range flame.json --of Tad --where 'NO <= 0.001'
   plica range net.onnx --box -1:1 --timeout 30s`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,11 +34,14 @@ the one that the model was fitted on, unless --box changes it.`,
 			}
 			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.RangeResult, error) {
 				options.Rounding = rounding
+				options.Of = outputs
 				return prove.Range(ctx, model, box, options)
 			}))
 		},
 	}
 	f.registerWithGap(cmd)
+	f.registerWhere(cmd)
+	cmd.Flags().StringArrayVar(&outputs, "of", nil, "only this `OUTPUT` or class; may be repeated")
 	cmd.Flags().BoolVar(&rounding, "rounding", false, "widen the proved bounds to hold for the exported float32 C too")
 	cmd.MarkFlagsMutuallyExclusive("rounding", "logits")
 	return cmd
@@ -56,7 +62,7 @@ func (a *app) reportRange(r *prove.RangeResult) error {
 	}{proofScope: newProofScope(r.Report)}
 	rows := [][]string{slices.Concat([]string{"output", ""}, boundHeader)}
 	for k, extent := range r.Outputs {
-		o := outputRange{Name: r.Schema.Outputs[k].Name, Min: newBoundResult(r.Report, extent.Min), Max: newBoundResult(r.Report, extent.Max)}
+		o := outputRange{Name: r.Schema.Outputs[r.Of[k]].Name, Min: newBoundResult(r.Report, extent.Min), Max: newBoundResult(r.Report, extent.Max)}
 		if r.Rounding != nil {
 			o.Rounding, result.CoversRounding = number(r.Rounding[k]), true
 		}
@@ -71,6 +77,13 @@ func (a *app) reportRange(r *prove.RangeResult) error {
 		}
 	}); err != nil {
 		return err
+	}
+	var bounds []prove.Bound
+	for _, extent := range r.Outputs {
+		bounds = append(bounds, extent.Min, extent.Max)
+	}
+	if r.Where != nil {
+		a.warnIfAnyRounded(bounds...)
 	}
 	return a.boundStatus(r.Report)
 }

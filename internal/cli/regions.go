@@ -66,6 +66,7 @@ For more, take a line or a plane with --vary, --through, or --box NAME=VALUE.`,
 	f.limits.register(cmd)
 	f.search.register(cmd)
 	f.data.register(cmd)
+	f.boxes.data = &f.data
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.vary, "vary", nil, "keep only these `NAMES` free, and pin the other inputs at --at or at typical values")
 	flags.StringArrayVar(&f.through, "through", nil, "a `ROW` of inputs; two give a line along s, and three a plane along s and t")

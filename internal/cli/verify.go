@@ -34,7 +34,8 @@ answer: unsat (it cannot happen), sat (a counterexample follows), timeout or unk
 --network is the standard command line of VNN-LIB 2, which spells the third answer timed-out.
 
 With --radius, check for each row of a table that a classifier's answer stays the same while each
-numeric input moves by up to the radius. --box then keeps the inputs from leaving a box.
+numeric input moves by up to the radius, or all together by up to it in another --norm.
+--box then keeps the inputs from leaving a box.
 
 Exit status: 0 proved, 1 refuted, 3 undecided.`,
 		Example: `  plica verify acas.onnx prop_2.vnnlib --timeout 116s -o result.txt
@@ -61,11 +62,12 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 		},
 	}
 	f.register(cmd)
+	f.registerData(cmd)
 	f.rows.register(cmd)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "also write VNN-COMP's result `FILE`, or with --radius a table of the rows' verdicts")
 	cmd.Flags().StringArrayVar(&f.networks, "network", nil, "the model of a network that the property declares, as `NAME=FILE`; may be repeated")
 	cmd.Flags().BoolVar(&f.assumeReal, "assume-real", false, "take a property's float32 and other float types for real numbers, as VNN-COMP does")
-	for _, pair := range [][]string{{"radius", "network"}, {"radius", "assume-real"}, {"radius", "shard"}, {"radius", "checkpoint"}, {"output", "shard"}} {
+	for _, pair := range [][]string{{"radius", "network"}, {"radius", "data"}, {"radius", "assume-real"}, {"radius", "shard"}, {"radius", "checkpoint"}, {"output", "shard"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd
@@ -74,6 +76,9 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 func (a *app) verifyProperty(cmd *cobra.Command, f *verifyFlags, modelPath, path string) error {
 	if len(f.boxes.sides) > 0 {
 		return errors.New("--box goes with --radius; a VNN-LIB property has its own bounds on the inputs")
+	}
+	if cmd.Flags().Changed("norm") {
+		return errors.New("--norm goes with --radius")
 	}
 	if err := checkNotData(modelPath); err != nil {
 		return err

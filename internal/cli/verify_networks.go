@@ -24,6 +24,9 @@ import (
 func (f *verifyFlags) loadNetworks(path string, property *prove.Property) (verifier, error) {
 	if roles := property.Roles(); roles != nil {
 		models, err := f.loadRoles(path, roles)
+		if err == nil {
+			err = f.readNear(models[roles[0].Name])
+		}
 		return func(ctx context.Context, options *prove.Options) (*prove.VerifyResult, error) {
 			options.AssumeReal = f.assumeReal
 			return prove.VerifyNetworks(ctx, models, property, options)
@@ -36,6 +39,9 @@ func (f *verifyFlags) loadNetworks(path string, property *prove.Property) (verif
 		return nil, errors.New("a property of VNN-LIB 1 has one network: give MODEL before it, or one --network NAME=FILE")
 	}
 	model, err := f.load(path)
+	if err == nil {
+		err = f.readNear(model)
+	}
 	return func(ctx context.Context, options *prove.Options) (*prove.VerifyResult, error) {
 		return prove.Verify(ctx, model, property, options)
 	}, err

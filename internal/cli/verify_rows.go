@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,22 +17,22 @@ import (
 
 // radiusFlags is how verify checks a classifier near the rows of a table.
 type radiusFlags struct {
-	data    dataFlags
+	norm    string
 	radii   []string
 	timeout duration
 }
 
 func (f *radiusFlags) register(cmd *cobra.Command) {
-	f.data.register(cmd)
 	f.timeout = duration(10 * time.Second)
 	cmd.Flags().StringArrayVar(&f.radii, "radius", nil, "how far inputs may move: `R` for all, NAME=R for one; R may be a share of the input's range, as in 1%")
+	cmd.Flags().StringVar(&f.norm, "norm", "inf", "the `NORM` of a move, in units of each input's radius: 1, 2 or inf")
 	cmd.Flags().Var(&f.timeout, "row-timeout", "give up on a row after this long; 0 is never")
 }
 
 // options returns what the flags ask of a model, checked.
 func (f *radiusFlags) options(model *plica.Model, boxes *boxFlags) (*prove.RobustOptions, error) {
 	inputs := model.Schema().Inputs
-	o := &prove.RobustOptions{Radii: map[string]string{}, RowTimeout: time.Duration(f.timeout)}
+	o := &prove.RobustOptions{Radii: map[string]string{}, Norm: f.norm, RowTimeout: time.Duration(f.timeout)}
 	for _, flag := range f.radii {
 		if !strings.Contains(flag, "=") {
 			o.Radius = flag
@@ -68,6 +67,7 @@ type rowsResult struct {
 	Rows           []rowVerdict `json:"rows"`
 	Model          string       `json:"model"`
 	Radius         []string     `json:"radius"`
+	Norm           string       `json:"norm"`
 	Box            []string     `json:"box,omitempty"`
 	CoversRounding bool         `json:"covers_rounding"`
 }
@@ -85,7 +85,7 @@ func newRowsResult(model *plica.Model, r *prove.RobustResult, f *verifyFlags) ro
 	}
 	result := rowsResult{
 		Proved: r.Proved, Refuted: r.Refuted, Unknown: r.Unknown, Rows: make([]rowVerdict, len(r.Rows)),
-		Model: model.Hash(), Radius: f.rows.radii, Box: f.boxes.sides,
+		Model: model.Hash(), Radius: f.rows.radii, Norm: f.rows.norm, Box: f.boxes.sides,
 	}
 	for i, row := range r.Rows {
 		result.Rows[i] = rowVerdict{
@@ -105,17 +105,9 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 	if err != nil {
 		return err
 	}
-	t, err := f.rows.data.read(cmd, a, dataPath, table.Options{Model: model})
+	t, rows, err := f.tables.readRows(cmd, dataPath, model)
 	if err != nil {
 		return err
-	}
-	matcher := table.NewMatcher(model)
-	values, err := matcher.AppendRows(nil, t, 0, t.Len())
-	if err != nil {
-		return err
-	}
-	for _, warning := range matcher.Warnings() {
-		a.warn("%s", warning)
 	}
 	ctx, cancel, err := f.limits.start(cmd)
 	if err != nil {
@@ -125,7 +117,6 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 	bar := a.progress()
 	options.Threads = f.limits.threads
 	options.Progress = func(done, rows int) { bar.update(float64(done)/float64(rows), "%d of %d rows", done, rows) }
-	rows := slices.Collect(slices.Chunk(values, len(model.Schema().Inputs)))
 	r, err := prove.Robust(ctx, model, rows, options)
 	bar.clear()
 	if err != nil {

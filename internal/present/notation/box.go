@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,12 +23,15 @@ type BoxOptions struct {
 	// Held, if it is set, has the side of each input that no text names. It wins over the model's
 	// own side and over the text without a name. An input that it lacks is not held.
 	Held map[int]plica.Side
+	// Rows reads a table as the model's rows. If it is nil, no text may name one.
+	Rows func(path string) ([][]float64, error)
 }
 
 // typedBox is the sides that some texts give.
 type typedBox struct {
 	named  map[int]typedSide
 	others *typedSide
+	table  string
 }
 
 type typedSide struct {
@@ -36,6 +40,11 @@ type typedSide struct {
 }
 
 var everywhere = plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
+
+var tableName = regexp.MustCompile(`(?i)^[^=]*\.(csv|tsv|txt|dat|xlsx|parquet)(\.gz)?$`)
+
+// IsTable reports whether one text of a box names a table.
+func IsTable(text string) bool { return tableName.MatchString(text) }
 
 func parseBox(inputs []plica.Input, texts []string) (*typedBox, error) {
 	t, index := &typedBox{named: map[int]typedSide{}}, InputsOf(inputs)
@@ -79,7 +88,9 @@ func (t *typedBox) addOthers(text string) (err error) {
 			t.others.text)
 	}
 	t.others = &typedSide{everywhere, text}
-	if text != "all" {
+	if IsTable(text) {
+		t.table = text
+	} else if text != "all" {
 		t.others.Side, err = parseNumbers(text)
 	}
 	return err
@@ -94,6 +105,11 @@ func (o BoxOptions) For(model *plica.Model) (box plica.Box, warnings []string, e
 		return nil, nil, err
 	}
 	box = model.Box()
+	if typed.table != "" {
+		if box, err = o.aroundTable(model, typed.table); err != nil {
+			return nil, nil, err
+		}
+	}
 	for i, in := range inputs {
 		given, isNamed := typed.named[i]
 		held, isHeld := o.Held[i]
@@ -103,6 +119,8 @@ func (o BoxOptions) For(model *plica.Model) (box plica.Box, warnings []string, e
 			given.Side = held
 		case in.Levels != nil:
 			continue
+		case typed.table != "":
+			given.Side = box[i]
 		case typed.others != nil:
 			given = *typed.others
 		case o.Open:
@@ -124,6 +142,23 @@ func (o BoxOptions) For(model *plica.Model) (box plica.Box, warnings []string, e
 	return box, firstDoubts(warnings), nil
 }
 
+var errNoTable = errors.New("a table cannot give this box, so write its sides")
+
+func (o BoxOptions) aroundTable(model *plica.Model, path string) (plica.Box, error) {
+	if o.Rows == nil {
+		return nil, option.Errorf("Options.Box=%s: %w", path, errNoTable)
+	}
+	rows, err := o.Rows(path)
+	if err != nil {
+		return nil, err
+	}
+	box, err := model.BoxAround(rows)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return box, nil
+}
+
 // Over reads a box of numbers that have only names. A side that no text gives is the default,
 // and without one it is an error.
 func (o BoxOptions) Over(names []string, byDefault *plica.Side) (plica.Box, error) {
@@ -134,6 +169,9 @@ func (o BoxOptions) Over(names []string, byDefault *plica.Side) (plica.Box, erro
 	typed, err := parseBox(inputs, o.Box)
 	if err != nil {
 		return nil, err
+	}
+	if typed.table != "" {
+		return nil, option.Errorf("Options.Box=%s: %w", typed.table, errNoTable)
 	}
 	if typed.others != nil {
 		byDefault = &typed.others.Side

@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/plica-nn/plica/prove"
 )
@@ -35,17 +36,30 @@ func Unfinished(r prove.Report) string {
 	return cause + "; what it says is proved still holds"
 }
 
+// Conditions returns a result's conditions as they were written.
+func Conditions(r prove.Report) (texts []string) {
+	for _, c := range r.Where {
+		texts = append(texts, c.Text)
+	}
+	return slices.Compact(texts)
+}
+
 // Uncovered has a sentence for each kind of missing number that a result does not cover.
 func Uncovered(r prove.Report) (sentences []string) {
-	var filled, flagged []string
+	var filled, flagged, named []string
 	for i, side := range r.Box {
 		switch in := r.Schema.Inputs[i]; {
+		case in.HasFill && slices.ContainsFunc(r.Where, func(c prove.Condition) bool { return c.Names(i) }):
+			named = append(named, in.Name)
 		case !in.LeavesOutMissing(side):
 		case in.Flagged:
 			flagged = append(flagged, in.Name)
 		default:
 			filled = append(filled, in.Name)
 		}
+	}
+	if named != nil {
+		sentences = append(sentences, fmt.Sprintf("A missing %s meets no condition on it, so it is not covered.", Names(named)))
 	}
 	if filled != nil {
 		sentences = append(sentences, fmt.Sprintf("A missing %s is filled with a value outside the box, so it is not covered.", Names(filled)))

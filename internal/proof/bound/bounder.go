@@ -28,12 +28,14 @@ type Bounder struct {
 	lines [][2]line // by unit, with the slack in their offsets
 	reach []float64 // by column
 
-	values    []interval.Interval // by node, once a cell that has no system needs them
-	centre    []float64
-	hasCentre bool
-	objective objective
-	slopes    slopeLines
-	weight    []float64 // by unit: how much the bounds that stay too loose depend on it
+	values     []interval.Interval // by node, once a cell that has no system needs them
+	centre     []float64
+	hasCentre  bool
+	objective  objective
+	slopes     slopeLines
+	conditions []condition
+	ball       BallSolver
+	weight     []float64 // by unit: how much the bounds that stay too loose depend on it
 
 	// Scratch.
 	forms, factors, form []float64
@@ -54,7 +56,7 @@ type unit struct {
 // Enter starts on the whole of a problem's domain, and reports whether it may hold a point.
 func (b *Bounder) Enter(ctx context.Context, p *Problem) bool {
 	b.g, b.cell = p.g, *p.root()
-	return b.tighten(ctx, b.cell.lay(), true)
+	return b.tighten(ctx, b.cell.lay(), true) && b.require()
 }
 
 // EnterPart starts at the end of a path through a kept cell, and reports whether it may hold a point.
@@ -65,7 +67,7 @@ func (b *Bounder) EnterPart(ctx context.Context, parent *Cell, p *Path) bool {
 	c.phase, c.ranges = append(old.phase[:0], c.phase...), append(old.ranges[:0], c.ranges...)
 	c.limits = append(old.limits[:0], c.limits...)
 	const refreshEvery = 8
-	return c.follow(p) && b.tighten(ctx, c.system == nil && c.lay(), p.Node < len(c.lo) || p.Before != parent.path || c.depth%refreshEvery == 0)
+	return c.follow(p) && b.tighten(ctx, c.system == nil && c.lay(), p.Node < len(c.lo) || p.Before != parent.path || c.depth%refreshEvery == 0) && b.require()
 }
 
 // Cell returns the cell that is being worked on. It is valid until the next one is entered.
@@ -147,7 +149,7 @@ func (b *Bounder) maximize(form []float64, enough float64) float64 {
 	for _, dual := range b.lp.Duals() {
 		b.cuts[dual.Cut].used = true
 	}
-	return bound
+	return min(bound, b.onBall(form))
 }
 
 // narrow turns the limits of level k into cuts, and if all is set bounds each open unit anew.
@@ -223,6 +225,7 @@ func (b *Bounder) narrowUnit(u int, upper, lower []float64) bool {
 		*z = z.Intersect(interval.Interval{})
 	case !b.few:
 		*z = z.Intersect(interval.Interval{Lo: -b.lp.MaximizeOnBox(lower), Hi: b.lp.MaximizeOnBox(upper)})
+		*z = z.Intersect(interval.Interval{Lo: -b.onBall(lower), Hi: b.onBall(upper)})
 	default:
 		first, last := math.Inf(-1), math.Inf(1) // the outermost kinks, beyond which no bound is better
 		if len(n.pieces) > 1 {

@@ -12,6 +12,10 @@ type Domain struct {
 	Lo, Hi []float64
 	// Choices lists runs of inputs that encode a category: each is 0 or 1, and at most one is 1.
 	Choices []Choice
+	// Conditions counts the last outputs of a problem's graph, which are at least 0 at every point of
+	// interest. Those points also lie in the Ball, if there is one. A bound may ignore both.
+	Conditions int
+	Ball       *Ball
 }
 
 // Choice is the inputs From to To−1. Unless it is Optional, exactly one of them is 1.
@@ -67,13 +71,18 @@ type Problem struct {
 	g      *Graph
 	domain Domain
 	slopes bool
-	choice []int // by input: its place in the domain's choices, or −1
+	choice []int  // by input: its place in the domain's choices, or −1
+	where  []int  // the outputs of the conditions
+	affine []bool // by condition: whether it is a form in the inputs
 }
 
 // NewProblem returns the problem of bounding a graph's values, or if slopes is set its derivatives.
 // Slopes are bounded almost everywhere, so cells without an interior then count as empty.
 func NewProblem(g *Graph, domain Domain, slopes bool) *Problem {
-	p := &Problem{g, domain, slopes, slices.Repeat([]int{-1}, g.inputs)}
+	p := &Problem{g: g, domain: domain, slopes: slopes, choice: slices.Repeat([]int{-1}, g.inputs)}
+	for k := len(g.outputs) - domain.Conditions; k < len(g.outputs); k++ {
+		p.where, p.affine = append(p.where, k), append(p.affine, g.isAffine(k))
+	}
 	for k, c := range domain.Choices {
 		for i := c.From; i < c.To; i++ {
 			p.choice[i] = k

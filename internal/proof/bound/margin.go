@@ -27,7 +27,11 @@ type objective struct {
 func (b *Bounder) Upper(output int, sign, level float64) float64 {
 	o := &b.objective
 	o.cuts = o.cuts[:0]
-	return b.upper(append(o.sum[:0], Term{output, sign}), level, b.tuningSteps())
+	plain := b.upper(append(o.sum[:0], Term{output, sign}), level, b.tuningSteps())
+	if len(b.conditions) == 0 {
+		return plain
+	}
+	return b.upperWithConditions(Term{output, sign}, level, plain)
 }
 
 // Margin is negative only if no point of the cell makes all the given outputs at least 0.
@@ -203,6 +207,7 @@ func (b *Bounder) Blame() {
 	for u, c := range o.coefficients {
 		b.weight[u] += math.Abs(c)
 	}
+	b.blameMissed()
 }
 
 // Restrict rules out of the cell the points that the only blamed bound shows to be of no interest:

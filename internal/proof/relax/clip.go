@@ -22,7 +22,8 @@ type Clip struct {
 // [Solver.Candidates] for that lane.
 func (s *Solver) Clips(list []Clip, c *Cell, l *Lane, enough float64) []Clip {
 	n := c.net
-	if len(n.Axes) > mostSplitAxes || math.IsInf(l.Bound, 0) || !(l.Bound >= enough) {
+	// On a ball, what one axis gives up another can use.
+	if n.ball != nil || len(n.Axes) > mostSplitAxes || math.IsInf(l.Bound, 0) || !(l.Bound >= enough) {
 		return list
 	}
 	for k := range n.Axes {

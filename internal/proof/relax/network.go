@@ -36,6 +36,8 @@ type Network struct {
 	homes    []home            // by input
 	tooLarge bool
 
+	ball *bound.Ball // in the places of the plain axes
+
 	blocks    []block
 	plain     int // counts the plain axes
 	firstUnit int // the column
@@ -146,6 +148,7 @@ func build(p Problem, known []interval.Interval) *Network {
 	n := classified(p, known)
 	n.findAxes()
 	n.layAxes()
+	n.ball = n.ballInPlaces()
 	n.layUnits()
 	if n.tooLarge {
 		return nil

@@ -49,7 +49,7 @@ func (s *Solver) prove(c *Cell) {
 	}
 	for r, l := range s.lanes {
 		t := tallies[r]
-		t.sum += c.maximizeOnAxes(l, s.exactA[r*s.stride:])
+		t.sum += s.maximizeOnAxes(c, l, s.exactA[r*s.stride:])
 		l.Bound = interval.AddUp(t.sum, interval.AddUp(t.rounding*(1+n.roundingShare()), lp.Underflow))
 		switch {
 		case !(math.Abs(t.sum)+t.rounding <= math.MaxFloat64):
@@ -94,12 +94,16 @@ func (s *Solver) addUnits(c *Cell, b *block, r int, l *Lane, t *tally) {
 	}
 }
 
-func (c *Cell) maximizeOnAxes(l *Lane, a []float64) (sum float64) {
+func (s *Solver) maximizeOnAxes(c *Cell, l *Lane, a []float64) (sum float64) {
 	for j, z := range c.ranges[:c.net.plain] {
 		if l.trial != nil && l.trial.column == j {
 			z = l.trial.z
 		}
 		sum += max(a[j]*z.Lo, a[j]*z.Hi)
+	}
+	if c.net.ball != nil {
+		onBall, _ := maximizeOnBall(&s.ball, c, l, a)
+		sum = min(sum, onBall)
 	}
 	for k := range c.stops {
 		_, value := bestStop(c.stopsOf(l, k), a)

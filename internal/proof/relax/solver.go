@@ -23,6 +23,7 @@ type Solver struct {
 	cuts            []cut
 	duals           []dual
 	lanes           []*Lane
+	ball            ballScratch
 
 	exactA, exactLambda []float64
 	objective           []float64 // by column; zero between uses
@@ -290,6 +291,9 @@ func (s *Solver) attain(c *Cell, r int, l *Lane) {
 		j := t.column
 		end := float32([2]float64{t.z.Hi, t.z.Lo}[kernel.Side(a[j])])
 		sum, y[j] = a[j]*(end-y[j]), end
+	}
+	if n.ball != nil {
+		sum += s.attainOnBall(c, l, a, y)
 	}
 	clear(y[n.blocks[stationBlock].from:n.firstUnit])
 	for k := range c.stops {
