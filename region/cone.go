@@ -23,7 +23,8 @@ func (c *cone) add(row []float64, sign, err float64) {
 	for _, v := range row[:min(len(row), c.width)] {
 		c.rows = append(c.rows, sign*v)
 	}
-	c.rows, c.errs = append(c.rows, make([]float64, max(0, c.width-len(row)))...), append(c.errs, err)
+	c.rows = append(c.rows, make([]float64, max(0, c.width-len(row)))...)
+	c.errs = append(c.errs, err)
 }
 
 // excludes reports whether a form times sign is provably nowhere positive on the cone. The caller

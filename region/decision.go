@@ -46,7 +46,8 @@ func (d *Domain) Decision(ctx context.Context, options *Options) (*Decision, err
 	var decision Decision
 	var borders []border
 	for _, v := range verdicts {
-		decision.Areas, borders = append(decision.Areas, v.areas...), append(borders, v.borders...)
+		decision.Areas = append(decision.Areas, v.areas...)
+		borders = append(borders, v.borders...)
 	}
 	decision.Boundary = boundary(borders)
 	return &decision, nil
@@ -72,7 +73,8 @@ func (w *walker) verdict() (v verdict) {
 	if len(classes) == 1 {
 		var r Region
 		o.measure(&r, o.isDelicate())
-		if v.areas = []Area{{classes[0], r.Vertices}}; w.jumps {
+		v.areas = []Area{{classes[0], r.Vertices}}
+		if w.jumps {
 			v.addBorders(classes[0], o.exactCorners(), func(_, _ []*big.Rat) bool { return true })
 		}
 		return v
@@ -119,7 +121,9 @@ func (w *walker) exactScore(class int) []*big.Rat {
 // contenders lists the classes in order, but for those that floats prove to trail one class at every corner.
 func (w *walker) contenders(o *outline) (classes []int) {
 	f, first, leader := &w.frames[len(w.frames)-1], w.firstScored(), 0
-	lo, hi, mayWin := make([]float64, len(f.size)+first), make([]float64, len(f.size)+first), make([]bool, len(f.size)+first)
+	lo := make([]float64, len(f.size)+first)
+	hi := make([]float64, len(f.size)+first)
+	mayWin := make([]bool, len(f.size)+first)
 	for n, p := range o.corners {
 		for i := range f.size {
 			v, margin := value(f.row(w.scratch, i), p.at[:len(w.scratch)], f.size[i], f.err[i])

@@ -68,7 +68,8 @@ func (w *walker) describe(precise bool) Region {
 	}
 	r.Walls = make([]Wall, len(facets))
 	for i, index := range facets {
-		if r.Walls[i] = w.userWall(w.walls[index].test, w.walls[index].sign, precise); corners != nil {
+		r.Walls[i] = w.userWall(w.walls[index].test, w.walls[index].sign, precise)
+		if corners != nil {
 			r.Walls[i].Corners = corners[i]
 		}
 	}
@@ -88,7 +89,8 @@ func (n *network) userMap(precise bool) []Affine {
 	last := len(n.stages) - 1
 	outputs := make([]Affine, len(n.stages[last].pieces))
 	for i := range outputs {
-		if outputs[i] = n.userAffine(n.frames[last].row(n.scratch, i), 1); precise || !outputs[i].isFinite() {
+		outputs[i] = n.userAffine(n.frames[last].row(n.scratch, i), 1)
+		if precise || !outputs[i].isFinite() {
 			outputs[i] = nearestAffine(n.exactUserForm(n.exactRow(last, i)))
 		}
 	}

@@ -68,7 +68,8 @@ func variable(length, axis int) *form {
 // their error, which is 0 only for the zero form.
 func (f *form) round(row []float64) (size, err float64) {
 	for c := range f.coef {
-		if row[c] = 0; f.coef[c].Sign() != 0 {
+		row[c] = 0
+		if f.coef[c].Sign() != 0 {
 			row[c] = scaled(&f.coef[c], f.exp)
 			size, err = size+math.Abs(row[c]), tiny
 		}
@@ -100,7 +101,8 @@ func (f *form) rationals() []*big.Rat {
 	values := make([]*big.Rat, len(f.coef))
 	denominator := new(big.Int).Lsh(big.NewInt(1), uint(-f.exp))
 	for c := range values {
-		if values[c] = new(big.Rat).SetInt(&f.coef[c]); f.exp != 0 && f.coef[c].Sign() != 0 {
+		values[c] = new(big.Rat).SetInt(&f.coef[c])
+		if f.exp != 0 && f.coef[c].Sign() != 0 {
 			values[c].SetFrac(&f.coef[c], denominator)
 		}
 	}

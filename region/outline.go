@@ -32,7 +32,8 @@ func (s *skeleton) outline() *outline {
 			if s.isFar(p) != far {
 				continue
 			}
-			if o.corner[v] = -1; s.shared {
+			o.corner[v] = -1
+			if s.shared {
 				o.corner[v] = slices.Index(o.corners, p)
 			}
 			if o.corner[v] < 0 {
@@ -91,8 +92,10 @@ func (o *outline) findFacets() {
 	incidences = slices.Compact(incidences)
 	corners, from := make([]int, len(incidences)), 0
 	for i, incidence := range incidences {
-		if corners[i] = int(int32(incidence)); i+1 == len(incidences) || incidences[i+1]>>32 != incidence>>32 {
-			o.facets, from = append(o.facets, facet{int(incidence >> 32), corners[from : i+1 : i+1]}), i+1
+		corners[i] = int(int32(incidence))
+		if i+1 == len(incidences) || incidences[i+1]>>32 != incidence>>32 {
+			o.facets = append(o.facets, facet{int(incidence >> 32), corners[from : i+1 : i+1]})
+			from = i + 1
 		}
 	}
 	if !o.shared {
@@ -159,10 +162,12 @@ func (o *outline) measure(r *Region, precise bool) {
 	if o.axes == 0 || o.axes > mostMeasuredAxes {
 		return
 	}
-	if r.Vertices = vertices; o.finite == len(o.corners) {
+	r.Vertices = vertices
+	if o.finite == len(o.corners) {
 		return
 	}
-	if r.Size = math.Inf(1); o.axes == 1 {
+	r.Size = math.Inf(1)
+	if o.axes == 1 {
 		for end, v := range o.walk() {
 			if o.corner[v] >= o.finite {
 				r.Vertices = slices.Insert(r.Vertices, end, []float64{math.Inf(2*end - 1)})
@@ -172,7 +177,8 @@ func (o *outline) measure(r *Region, precise bool) {
 }
 
 func (o *outline) measureInFloats(r *Region) [][]float64 {
-	vertices, middle := make([][]float64, o.finite), make([]float64, o.axes)
+	vertices := make([][]float64, o.finite)
+	middle := make([]float64, o.axes)
 	all := make([]float64, o.finite*o.axes)
 	for i, p := range o.corners[:o.finite] {
 		vertices[i] = all[i*o.axes : (i+1)*o.axes : (i+1)*o.axes]
@@ -240,7 +246,8 @@ func (o *outline) measureExactly(r *Region) [][]float64 {
 	size := new(big.Rat)
 	o.simplices(func(corners [mostMeasuredAxes]int) {
 		edge := func(i, k int) *big.Rat {
-			if k %= 3; i >= o.axes || k >= o.axes {
+			k %= 3
+			if i >= o.axes || k >= o.axes {
 				return big.NewRat(int64(oneIf(i == k)), 1)
 			}
 			return difference(exact[corners[i]][k], exact[0][k])

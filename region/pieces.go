@@ -79,7 +79,8 @@ func (d *Domain) intervals(ctx context.Context, options *Options, exactly map[st
 }
 
 func (w *walker) interval(exactly map[string]bool) interval {
-	o, place := w.shape.(*skeleton).outline(), make([]byte, 0, len(w.walls))
+	o := w.shape.(*skeleton).outline()
+	place := make([]byte, 0, len(w.walls))
 	for index := 2; index < len(w.walls); index++ {
 		place = append(place, "lr"[oneIf(o.isLeftEnd(index))])
 	}
@@ -89,7 +90,8 @@ func (w *walker) interval(exactly map[string]bool) interval {
 	o.measure(&r, precise)
 	in.from, in.maps = r.Vertices[0][0], w.userMap(precise)
 	for i, err := range w.frames[last].err {
-		if in.rows = append(append(in.rows, w.frames[last].row(w.scratch, i)...), err); precise {
+		in.rows = append(append(in.rows, w.frames[last].row(w.scratch, i)...), err)
+		if precise {
 			in.exact = append(in.exact, w.exactUserForm(w.exactRow(last, i))...)
 		}
 	}

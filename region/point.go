@@ -55,7 +55,8 @@ func (s *skeleton) addPoint(walls *[mostVertexAxes]int32) int32 {
 		}
 		largest = max(largest, math.Abs(p.at[1]), math.Abs(p.at[2]), math.Abs(p.at[3]), math.Abs(p.at[4]))
 	}
-	if err *= slack; math.Abs(known) > err && err < widestRadius*largest {
+	err *= slack
+	if math.Abs(known) > err && err < widestRadius*largest {
 		factor := math.Copysign(1/largest, known)
 		p.at = vector{p.at[0] * factor, p.at[1] * factor, p.at[2] * factor, p.at[3] * factor, p.at[4] * factor}
 		p.radius = err*math.Abs(factor) + 12*roundoff
@@ -154,10 +155,12 @@ func meet(forms []*form, far []bool) *exactPoint {
 		}
 		previous = &rows[k][k]
 	}
-	p, sign := &exactPoint{near: make([]big.Int, n+1)}, big.NewInt(int64(previous.Sign()))
+	p := &exactPoint{near: make([]big.Int, n+1)}
+	sign := big.NewInt(int64(previous.Sign()))
 	p.near[0].Abs(previous)
 	for k, row := range rows {
-		if p.near[k+1].Mul(&row[n], sign); row[n+1].Sign() != 0 {
+		p.near[k+1].Mul(&row[n], sign)
+		if row[n+1].Sign() != 0 {
 			if p.far == nil {
 				p.far = make([]big.Int, n+1)
 			}

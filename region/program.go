@@ -39,7 +39,8 @@ func newProgram(w *walker) *program {
 }
 
 func (w *walker) solverBox() (lo, hi []float64) {
-	lo, hi = slices.Repeat([]float64{-1}, len(w.axes)), slices.Repeat([]float64{1}, len(w.axes))
+	lo = slices.Repeat([]float64{-1}, len(w.axes))
+	hi = slices.Repeat([]float64{1}, len(w.axes))
 	if w.bounded {
 		return lo, hi
 	}
@@ -93,7 +94,8 @@ func (p *program) reaches(t *test, sign float64) (found bool, at []float64) {
 	if t.err == 0 {
 		return false, nil
 	}
-	if p.w.failed = p.w.ctx.Err() != nil; p.w.failed {
+	p.w.failed = p.w.ctx.Err() != nil
+	if p.w.failed {
 		return false, nil
 	}
 	if !(t.err < huge && t.size < huge) {
@@ -178,7 +180,8 @@ func (p *program) reachesExactly(t *test, sign float64, likely []int) bool {
 			exact.Constraints = append(exact.Constraints, positive(whole(w.exactWall(index)), w.walls[index].sign))
 		}
 		point, err := exact.Inside(w.ctx)
-		if w.failed = err != nil; point == nil {
+		w.failed = err != nil
+		if point == nil {
 			return false
 		}
 		at, _ := lp.Whole(append([]*big.Rat{big.NewRat(1, 1)}, point...))
@@ -234,7 +237,9 @@ func (w *walker) centre(facets []int) []float64 {
 	lo, hi := w.solverBox()
 	var solver lp.Solver
 	solver.Reset(append(lo, 0), append(hi, 1))
-	walls, form, at := append(w.cutSides(), facets...), make([]float64, len(lo)+2), make([]float64, len(w.scratch))
+	walls := append(w.cutSides(), facets...)
+	form := make([]float64, len(lo)+2)
+	at := make([]float64, len(w.scratch))
 	margin := len(form) - 1
 	form[margin] = -1
 	if !w.bounded {

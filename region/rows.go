@@ -80,9 +80,12 @@ func newNetwork(d *Domain) network {
 	n.frames[0].piece = make([]uint8, len(d.inputs.piece))
 	widest := len(d.stages[0].pieces)
 	for k := 1; k < len(d.stages); k++ {
-		n.frames, widest = append(n.frames, newFrame(&d.stages[k], len(d.axes))), max(widest, len(d.stages[k].pieces))
+		n.frames = append(n.frames, newFrame(&d.stages[k], len(d.axes)))
+		widest = max(widest, len(d.stages[k].pieces))
 	}
-	n.outputs, n.slopes, n.carried = kernel.Make[float64](widest*len(n.scratch)), kernel.Make[float64](widest), make([]float64, widest)
+	n.outputs = kernel.Make[float64](widest * len(n.scratch))
+	n.slopes = kernel.Make[float64](widest)
+	n.carried = make([]float64, widest)
 	n.live = make([]int32, widest)
 	return n
 }
@@ -231,7 +234,8 @@ func (n *network) exactRow(k, unit int) *form {
 				terms = append(terms, term{weight, in})
 			}
 		}
-		f.exact[unit], f.hasExact = combine(len(n.scratch), n.stages[k].layer.B()[unit], terms...), true
+		f.exact[unit] = combine(len(n.scratch), n.stages[k].layer.B()[unit], terms...)
+		f.hasExact = true
 	}
 	return f.exact[unit]
 }

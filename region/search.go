@@ -143,7 +143,8 @@ func (d *Domain) sides() (sides []namedSide) {
 func (d *Domain) question() question {
 	q := question{Model: d.model.Hash(), Axes: []string{}, MaxRegions: d.MaxRegions().String(), Sides: d.sides()}
 	for _, axis := range d.axes {
-		q.Axes, q.Box = append(q.Axes, axis.Name), append(q.Box, fmt.Sprintf("%v:%v", axis.Min, axis.Max))
+		q.Axes = append(q.Axes, axis.Name)
+		q.Box = append(q.Box, fmt.Sprintf("%v:%v", axis.Min, axis.Max))
 	}
 	q.Box = append(q.Box, fmt.Sprint(d.base, d.toward))
 	return q

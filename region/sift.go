@@ -134,7 +134,8 @@ func (s *skeleton) evaluate(f *frame) (values []float64, radius float64) {
 	s.corners = s.corners[:0]
 	for v := range s.cell {
 		p := &s.points[s.cell[v].point]
-		if s.corners = append(s.corners, p.at[:]...); p.radius > radius {
+		s.corners = append(s.corners, p.at[:]...)
+		if p.radius > radius {
 			radius = p.radius
 		}
 	}

@@ -85,7 +85,8 @@ func (s *skeleton) cut(tests []test, by int, open uint32) {
 	for v := range cell {
 		here := &cell[v]
 		side := here.signs >> by & 1
-		if cut.seen[side] |= here.signs; side == 0 {
+		cut.seen[side] |= here.signs
+		if side == 0 {
 			continue
 		}
 		for slot, to := range here.next[:s.axes] {
@@ -143,7 +144,9 @@ func (s *skeleton) keep(side uint8) {
 	}
 	// Each vertex is written in turn, and one on the other side is overwritten by the next.
 	s.vertices.top = cut.vertices
-	half, place, kept := s.vertices.take(len(cell)+len(fresh)), s.place[:len(cell)], int32(0)
+	half := s.vertices.take(len(cell) + len(fresh))
+	place := s.place[:len(cell)]
+	kept := int32(0)
 	for v := range cell {
 		half[kept], place[v] = cell[v], kept
 		kept += int32(uint8(cell[v].signs>>by)&1 ^ side ^ 1)
@@ -165,7 +168,8 @@ func (s *skeleton) keep(side uint8) {
 		v := &half[index]
 		*v = c.vertex
 		v.next = [4]int32{c.next[0] + kept, c.next[1] + kept, c.next[2] + kept, c.next[3] + kept}
-		if v.next[c.slot] = place[end]; s.axes == 2 && side == 1 {
+		v.next[c.slot] = place[end]
+		if s.axes == 2 && side == 1 {
 			v.turn()
 		}
 	}
@@ -194,7 +198,8 @@ func (s *skeleton) link(fresh []crossing) {
 				face = int(c.walls[3-slot-c.slot])
 			case 4:
 				others := ^uint8(1<<slot | 1<<c.slot)
-				a, b := int(c.walls[bits.TrailingZeros8(others)&3]), int(c.walls[bits.TrailingZeros8(others&(others-1))&3])
+				a := int(c.walls[bits.TrailingZeros8(others)&3])
+				b := int(c.walls[bits.TrailingZeros8(others&(others-1))&3])
 				face = max(a, b)*(max(a, b)-1)/2 + min(a, b)
 			}
 			if mate := s.unpaired[face] - 1; mate < 0 {

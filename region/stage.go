@@ -82,8 +82,10 @@ func (d *Domain) compile() (*Domain, error) {
 
 // outputScaling leaves an output alone if its unit is smooth, since its map ends before that.
 func (d *Domain) outputScaling() layer.Layer {
-	last, whole := d.stages[len(d.stages)-1].layer, d.graph.Rescaling(op.Func{})
-	factors, terms := make([]float64, len(whole.B())), make([]float64, len(whole.B()))
+	last := d.stages[len(d.stages)-1].layer
+	whole := d.graph.Rescaling(op.Func{})
+	factors := make([]float64, len(whole.B()))
+	terms := make([]float64, len(whole.B()))
 	for i, term := range whole.B() {
 		factors[i] = 1
 		if last.Func(i).Pieces() != nil {
@@ -112,7 +114,8 @@ func (d *Domain) addStage(l layer.Layer, isOutput bool) error {
 	if len(s.gates) > 0 {
 		s.gates, d.gated = interleaved(s.gates), len(d.stages)
 	}
-	if s.packWeights(); s.weights != nil && l.A().Cols() >= leastWideInputs && len(d.axes) <= mostVertexAxes {
+	s.packWeights()
+	if s.weights != nil && l.A().Cols() >= leastWideInputs && len(d.axes) <= mostVertexAxes {
 		s.norms = newNorms(s.weights, l.B())
 	}
 	d.stages = append(d.stages, s)
@@ -128,7 +131,8 @@ func (s *stage) addUnit(pieces []op.Piece, tie uint8) {
 		nonZero |= uint8(oneIf(piece.Slope != 0 || piece.Intercept != 0)) << i
 		s.steepest = max(s.steepest, math.Abs(piece.Slope))
 	}
-	s.pieces, s.nonZero = append(s.pieces, pieces), append(s.nonZero, nonZero)
+	s.pieces = append(s.pieces, pieces)
+	s.nonZero = append(s.nonZero, nonZero)
 }
 
 // interleaved puts gates in bit-reversed order. Hinges often come sorted, and cutting by them in

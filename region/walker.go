@@ -100,7 +100,8 @@ func newWalker(ctx context.Context, d *Domain) *walker {
 	for k, axis := range d.axes {
 		for side, end := range [2]float64{axis.Min, axis.Max} {
 			box := wall{row: make([]float64, w.stride), sign: 1, far: math.IsInf(end, 0)}
-			if box.row[0], box.row[k+1] = 0.5, 0.5-float64(side); box.far {
+			box.row[0], box.row[k+1] = 0.5, 0.5-float64(side)
+			if box.far {
 				box.row[0], box.row[k+1] = 1, 0
 			}
 			w.walls = append(w.walls, box)
@@ -147,7 +148,8 @@ func (w *walker) enter(k int, left gatesLeft) {
 		for k := w.gated + 1; k < len(w.stages); k++ {
 			w.load(k)
 		}
-		if w.region(); w.abandoned() {
+		w.region()
+		if w.abandoned() {
 			return
 		}
 	}
@@ -169,7 +171,9 @@ func (w *walker) descend(b *batch, open uint32) {
 		w.enter(b.stage, b.left)
 		return
 	}
-	by, top, sides := bits.TrailingZeros32(open), w.floats.top, w.frames[b.stage].side
+	by := bits.TrailingZeros32(open)
+	top := w.floats.top
+	sides := w.frames[b.stage].side
 	open &= open - 1
 	w.addWall(&b.tests[by])
 	w.shape.cut(b.tests, by, open)
@@ -286,7 +290,8 @@ type stack[T any] struct {
 }
 
 func (s *stack[T]) take(n int) []T {
-	if s.top += n; s.top > len(s.items) {
+	s.top += n
+	if s.top > len(s.items) {
 		s.items = make([]T, 2*s.top) // The slices handed out so far keep the old array.
 	}
 	return s.items[s.top-n : s.top : s.top]

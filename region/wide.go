@@ -34,7 +34,8 @@ func newNorms(transposed, biases []float64) *norms {
 		n.rows[i] = math.Sqrt(sum + normFloor)
 	}
 	const mostSquared = 512 // Squaring takes the cube of this in work.
-	if n.spectral = n.frobenius; max(units, len(transposed)/units) <= mostSquared {
+	n.spectral = n.frobenius
+	if max(units, len(transposed)/units) <= mostSquared {
 		n.spectral = spectralNorm(transposed, units, 3)
 	}
 	return n

@@ -36,7 +36,8 @@ func (s *witnesses) sift(k int, left gatesLeft) gatesLeft {
 	for ; from < len(w.stages[k].gates) && len(w.tests) < start+batchSize && !w.failed; from++ {
 		t, seen := w.gather(k, from), signs(0)
 		for _, p := range s.points[s.first:] {
-			if seen |= signsOf(w.sureSign(&t, p.at), 0); seen.positive()&seen.negative() != 0 {
+			seen |= signsOf(w.sureSign(&t, p.at), 0)
+			if seen.positive()&seen.negative() != 0 {
 				break
 			}
 		}
@@ -92,7 +93,8 @@ func (s *witnesses) look(side uint8) signs {
 				seen |= signsOf(-sign, i) // It crossed a larger cell, so it is not zero throughout.
 				break
 			}
-			if seen |= signsOf(sign, i); len(s.points) > known {
+			seen |= signsOf(sign, i)
+			if len(s.points) > known {
 				s.mark(&s.points[known], cut.tests, cut.open)
 				seen |= s.points[known].signs
 			}

@@ -62,7 +62,8 @@ type examiner struct {
 // enclose returns the candidates for the objective on a cell: for each output, one for each sign.
 func (e *examiner) enclose(sides []interval.Interval, rest *remnant) ([]taylor.Model, formula.TroubleKind) {
 	w := e.work
-	e.inputs, e.errors = e.frame.inputs(w, e.inputs[:0], sides), e.errors[:0]
+	e.inputs = e.frame.inputs(w, e.inputs[:0], sides)
+	e.errors = e.errors[:0]
 	truths, slots, trouble := e.Formula.Models(w, e.inputs, e.slots)
 	e.slots = slots
 	var outputs []taylor.Model
@@ -162,7 +163,9 @@ func (e *examiner) witness(b *Bound, point []float64, rest *remnant) {
 			least = m.Range.Mig()
 		}
 		if least > b.Attained || b.At == nil {
-			b.Attained, b.At, b.Output = least, append([]float64{}, point...), k/len(e.signs)
+			b.Attained = least
+			b.At = append([]float64{}, point...)
+			b.Output = k / len(e.signs)
 		}
 		if m.Range.IsBounded() {
 			b.Noise = max(b.Noise, noisePerErr*m.Err)

@@ -92,7 +92,8 @@ func (d *domain) isWide(sides []interval.Interval, i int) bool {
 
 // checkCorners looks for a fault that is too thin to fill a cell.
 func (d *domain) checkCorners(sides []interval.Interval) error {
-	low, high := append([]interval.Interval{}, sides...), append([]interval.Interval{}, sides...)
+	low := append([]interval.Interval{}, sides...)
+	high := append([]interval.Interval{}, sides...)
 	for _, i := range d.free {
 		low[i] = interval.Point(min(sides[i].Lo+endSlack*math.Abs(sides[i].Lo), sides[i].Mid()))
 		high[i] = interval.Point(max(sides[i].Hi-endSlack*math.Abs(sides[i].Hi), sides[i].Mid()))

@@ -161,7 +161,9 @@ func (l *line) outputs(w *taylor.Work, s *scratch, x taylor.Model, r *remnant) [
 
 // Values encloses a model with one input and one output at each of some ascending points.
 func Values(model *plica.Model, xs []float64, each func(i int, y interval.Interval)) {
-	n, w, s := newNetwork(model), taylor.NewSpace(0, 1).NewWork(), &scratch{}
+	n := newNetwork(model)
+	w := taylor.NewSpace(0, 1).NewWork()
+	s := &scratch{}
 	var visit func(from, to int, r *remnant)
 	visit = func(from, to int, r *remnant) {
 		if r != nil {

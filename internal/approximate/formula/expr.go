@@ -94,7 +94,8 @@ func Substitute(outputs []*Expr, values map[*Expr]float64) []*Expr {
 			return known
 		}
 		changed := *e
-		if changed.A, changed.B = rewrite(e.A), rewrite(e.B); changed.A == e.A && changed.B == e.B {
+		changed.A, changed.B = rewrite(e.A), rewrite(e.B)
+		if changed.A == e.A && changed.B == e.B {
 			done[e] = e
 			return e
 		}

@@ -161,7 +161,8 @@ func (r *reader) checkCharacters(part []rune) error {
 	for i, c := range part {
 		switch {
 		case c == '(':
-			if open = append(open, i); len(open) > MaxNesting {
+			open = append(open, i)
+			if len(open) > MaxNesting {
 				return r.errorAt(i, "more than %d brackets are open", MaxNesting)
 			}
 		case c == ')' && len(open) > 0:

@@ -64,7 +64,8 @@ func (p *Program) Uses(input int) bool {
 // Evaluator returns a function for one thread that computes the outputs in plain float64, with NaN
 // or an infinity where they are undefined. Each call overwrites the result of the one before.
 func (p *Program) Evaluator() func(x []float64) []float64 {
-	slots, y := make([]float64, p.inputs+len(p.steps)), make([]float64, len(p.outputs))
+	slots := make([]float64, p.inputs+len(p.steps))
+	y := make([]float64, len(p.outputs))
 	return func(x []float64) []float64 {
 		copy(slots, x)
 		for i, s := range p.steps {
@@ -153,7 +154,8 @@ func (p *Program) Models(w *taylor.Work, inputs, slots []taylor.Model) (outputs,
 		slots = append(slots, m)
 	}
 	for _, slot := range p.outputs {
-		if slots = append(slots, slots[slot]); !slots[slot].Range.IsBounded() && trouble.Kind < Overflow && overflow != nil {
+		slots = append(slots, slots[slot])
+		if !slots[slot].Range.IsBounded() && trouble.Kind < Overflow && overflow != nil {
 			trouble = Trouble{Overflow, overflow}
 		}
 	}

@@ -60,7 +60,9 @@ func NewFitter(act op.Func, inputs, outputs int, thrift float64, rng *rand.Rand)
 // and not 0. The first samples should be spread evenly.
 func (f *Fitter) Add(x, y []float64, spacing float64) {
 	f.pool.add(x, y)
-	f.spacings, f.trained, f.bestError = append(f.spacings, spacing), append(f.trained, f.scale != 0), math.Inf(1)
+	f.spacings = append(f.spacings, spacing)
+	f.trained = append(f.trained, f.scale != 0)
+	f.bestError = math.Inf(1)
 }
 
 // Units returns the number of units in training.
@@ -82,7 +84,8 @@ func (f *Fitter) start() {
 		for k := o; k < len(f.pool.y); k += f.outputs {
 			lo, hi = min(lo, f.pool.y[k]), max(hi, f.pool.y[k])
 		}
-		f.current.Biases, f.scale = append(f.current.Biases, lo/2+hi/2), max(f.scale, hi/2-lo/2)
+		f.current.Biases = append(f.current.Biases, lo/2+hi/2)
+		f.scale = max(f.scale, hi/2-lo/2)
 	}
 	f.scale = cmp.Or(f.scale, 1)
 	f.judge()
@@ -134,7 +137,8 @@ func (f *Fitter) judge() (worst, rms float64) {
 	for k, r := range residuals {
 		errors[k/f.outputs] = max(errors[k/f.outputs], math.Abs(r)*f.scale)
 	}
-	if worst = floats.Max(errors); worst < f.bestError || f.best.Biases == nil {
+	worst = floats.Max(errors)
+	if worst < f.bestError || f.best.Biases == nil {
 		f.best, f.bestError = f.current, worst
 	}
 	parameters := (f.Units() + 4) * (f.inputs + 2)

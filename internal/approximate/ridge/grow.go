@@ -24,7 +24,8 @@ func (f *Fitter) Grow(most int) bool {
 	running, total := make([]float64, rows), 0.0
 	for k, r := range newProblem(f, training).residuals(nil) {
 		total += r * r
-		residuals[k%f.outputs], running[k/f.outputs] = append(residuals[k%f.outputs], r), total
+		residuals[k%f.outputs] = append(residuals[k%f.outputs], r)
+		running[k/f.outputs] = total
 	}
 
 	candidates := make([]*candidate, 64+24*wanted)

@@ -96,7 +96,8 @@ func (p *problem) sum(parameters []float64) Sum {
 // forward calls visit for each block of rows, with their residuals, and with z and h filled in.
 func (p *problem) forward(parameters []float64, visit func(first, rows int, residuals []float64)) {
 	w, n, width := p.hidden(parameters), p.units, p.inputs+1
-	changes, residuals := parameters[len(parameters)-p.outputs:], make([]float64, blockRows*p.outputs)
+	changes := parameters[len(parameters)-p.outputs:]
+	residuals := make([]float64, blockRows*p.outputs)
 	for first, total := 0, len(p.x)/width; first < total; first += blockRows {
 		rows := min(blockRows, total-first)
 		if n > 0 {
@@ -142,13 +143,16 @@ func (p *problem) Cost(parameters []float64) float64 {
 // Linearize implements leastsq.Problem.
 func (p *problem) Linearize(parameters []float64, normal *leastsq.Normal) {
 	n, d, size := p.units, p.inputs, len(parameters)
-	jacobian, slopes := make([]float64, blockRows*p.outputs*size), make([]float64, blockRows*n)
+	jacobian := make([]float64, blockRows*p.outputs*size)
+	slopes := make([]float64, blockRows*n)
 	p.forward(parameters, func(first, rows int, residuals []float64) {
 		fillSlopes(slopes[:rows*n], p.z[:rows*n], p.h[:rows*n], p.act)
 		for r := range residuals {
 			row, o, weight := r/p.outputs, r%p.outputs, p.weights[first*p.outputs+r]
 			gradient := jacobian[r*size:][:size]
-			byBias, slope, out := gradient[d*n:][:n], slopes[row*n:][:n], p.outputRow(parameters, o)
+			byBias := gradient[d*n:][:n]
+			slope := slopes[row*n:][:n]
+			out := p.outputRow(parameters, o)
 			for k := range byBias {
 				byBias[k] = weight * out[k] * slope[k]
 			}

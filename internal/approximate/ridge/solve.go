@@ -56,7 +56,8 @@ func (r triangle) weights(output int) []float64 {
 
 // solveOutputs gives the output layer its best weights, toward which damped steps would only creep.
 func (f *Fitter) solveOutputs(training samples, penalty float64) {
-	r, solved := f.factorize(training, penalty), Sum{slices.Clone(f.current.Units), slices.Clone(f.current.Biases)}
+	r := f.factorize(training, penalty)
+	solved := Sum{slices.Clone(f.current.Units), slices.Clone(f.current.Biases)}
 	for k := range solved.Units {
 		solved.Units[k].Out = make([]float64, f.outputs)
 	}

@@ -14,7 +14,8 @@ type Shape func(d Data, tol float64, most int) []plica.Knot
 func (shape Shape) All(data []Data, tol float64, most int) [][]plica.Knot {
 	all := make([][]plica.Knot, len(data))
 	for i, d := range data {
-		if all[i] = shape(d, tol, most); all[i] == nil {
+		all[i] = shape(d, tol, most)
+		if all[i] == nil {
 			return nil
 		}
 		most -= len(all[i]) - 1

@@ -144,7 +144,8 @@ func join(windows []window, from, to float64) []plica.Knot {
 				knot.X = max(x, w.from)
 			}
 			// Rounding the place moves the flatter line less.
-			if knot.Y = w.at(knot.X); math.Abs(next.slope()) < math.Abs(w.slope()) {
+			knot.Y = w.at(knot.X)
+			if math.Abs(next.slope()) < math.Abs(w.slope()) {
 				knot.Y = next.at(knot.X)
 			}
 		}

@@ -143,7 +143,8 @@ func (e *engine[N, S, R]) halt(err error) {
 }
 
 func (e *engine[N, S, R]) haltLocked(err error) {
-	if e.halted = true; e.err == nil {
+	e.halted = true
+	if e.err == nil {
 		e.err = err
 	}
 	e.pauseAll()
@@ -184,11 +185,14 @@ func (e *engine[N, S, R]) take(t *thread[N, S, R]) bool {
 		next, place, ok := e.pool.take()
 		if ok {
 			e.busy++
-			t.stack, t.reported, t.place = append(t.stack, next), append(t.reported, next), place
+			t.stack = append(t.stack, next)
+			t.reported = append(t.reported, next)
+			t.place = place
 			t.step.pause.Store(e.starving())
 			return true
 		}
-		if e.hungry++; e.starving() {
+		e.hungry++
+		if e.starving() {
 			e.pauseAll()
 		}
 		e.wake.Wait()
@@ -226,7 +230,8 @@ func (e *engine[N, S, R]) report(t *thread[N, S, R], err error) bool {
 	e.job.Merge(&e.state, t.step.State)
 	e.done += t.settled
 	t.step.State, t.settled = zero, 0
-	if e.stopped = e.stopped || t.step.stopped; e.stopped || err != nil {
+	e.stopped = e.stopped || t.step.stopped
+	if e.stopped || err != nil {
 		e.haltLocked(err)
 	}
 

@@ -171,7 +171,8 @@ func Join(records []*Record) (*Record, error) {
 			missing = append(missing, fmt.Sprint(i))
 			continue
 		}
-		whole.Data, whole.Complete = append(whole.Data, r.Data...), whole.Complete && r.Complete
+		whole.Data = append(whole.Data, r.Data...)
+		whole.Complete = whole.Complete && r.Complete
 	}
 	if len(missing) > 0 {
 		return nil, missingShards(missing, first.Shards)
@@ -200,7 +201,8 @@ func JoinBytes(command string, parts [][]byte) (*Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if records[i] = r; r.Command != command {
+		records[i] = r
+		if r.Command != command {
 			return nil, fmt.Errorf("part %d is of %q, not of %q", i, r.Command, command)
 		}
 	}

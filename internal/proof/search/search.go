@@ -110,7 +110,8 @@ const resultBatch = 512
 
 // Emit streams a result, which comes before those of the nodes that this visit pushes.
 func (s *Step[N, S, R]) Emit(result R) {
-	if s.results = append(s.results, result); len(s.results) >= resultBatch {
+	s.results = append(s.results, result)
+	if len(s.results) >= resultBatch {
 		s.pause.Store(true)
 	}
 }

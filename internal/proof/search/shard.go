@@ -52,7 +52,9 @@ func (e *engine[N, S, R]) seed(ctx context.Context) error {
 func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[N, R], error) {
 	var step Step[N, S, R]
 	step.pause.Store(true)
-	visitor, open, wanted := e.job.NewVisitor(), len(top), e.job.Subtrees*e.options.Shard.Count
+	visitor := e.job.NewVisitor()
+	open := len(top)
+	wanted := e.job.Subtrees * e.options.Shard.Count
 	growing := func() bool { return 0 < open && open < wanted && !step.stopped }
 	// A tree that only ever grows one branch would otherwise be searched whole by every shard.
 	for visits := 0; growing() && visits < 16*wanted; {
@@ -72,7 +74,8 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 				return nil, err // The visit may have been cut short, and the other shards' were not.
 			}
 			if len(step.results) > 0 {
-				next, step.results = append(next, slot[N, R]{done: true, results: step.results}), nil
+				next = append(next, slot[N, R]{done: true, results: step.results})
+				step.results = nil
 			}
 			for _, child := range step.pushed {
 				next = append(next, slot[N, R]{task: child})
@@ -81,7 +84,8 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 		}
 		top = next
 	}
-	if e.stopped = step.stopped; e.options.Shard.Index == 0 || e.stopped {
+	e.stopped = step.stopped
+	if e.options.Shard.Index == 0 || e.stopped {
 		e.job.Merge(&e.state, step.State)
 	}
 	return top, nil
