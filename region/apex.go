@@ -25,8 +25,9 @@ func (d *Domain) conicStages() int {
 	shifts := func(pieces []op.Piece) bool {
 		return slices.ContainsFunc(pieces, func(p op.Piece) bool { return p.Intercept != 0 })
 	}
+	nonZero := func(b float64) bool { return b != 0 }
 	for k := 1; k <= d.gated; k++ {
-		if slices.ContainsFunc(d.stages[k-1].pieces, shifts) || slices.ContainsFunc(d.stages[k].layer.B(), func(b float64) bool { return b != 0 }) {
+		if slices.ContainsFunc(d.stages[k-1].pieces, shifts) || slices.ContainsFunc(d.stages[k].layer.B(), nonZero) {
 			return k - 1
 		}
 	}

@@ -20,7 +20,8 @@ type scale struct {
 // newScale charts an axis from lo to hi. Where an end is infinite, it takes its bearings from the
 // typical value and spread.
 func newScale(lo, hi, typical, spread float64) scale {
-	step := func(from float64) float64 { return min(max(spread, math.Abs(from)*0x1p-20), maxEnd) }
+	const leastStep = 0x1p-20 // relative to where it starts, so that the chart keeps 33 bits of a coordinate
+	step := func(from float64) float64 { return min(max(spread, math.Abs(from)*leastStep), maxEnd) }
 	switch openBelow, openAbove := math.IsInf(lo, 0), math.IsInf(hi, 0); {
 	case openBelow && openAbove:
 		return centredScale(typical, step(typical))

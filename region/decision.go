@@ -102,7 +102,8 @@ func (w *walker) verdict() (v verdict) {
 		v.areas = append(v.areas, area)
 		// Without a jump, the class can change only where there is a tie.
 		v.addBorders(area.Class, polygon, func(a, b []*big.Rat) bool {
-			return w.jumps || slices.ContainsFunc(leads, func(lead []*big.Rat) bool { return lp.Apply(lead, a).Sign() == 0 && lp.Apply(lead, b).Sign() == 0 })
+			ties := func(lead []*big.Rat) bool { return lp.Apply(lead, a).Sign() == 0 && lp.Apply(lead, b).Sign() == 0 }
+			return w.jumps || slices.ContainsFunc(leads, ties)
 		})
 	}
 	return v

@@ -77,7 +77,7 @@ func (f *form) round(row []float64) (size, err float64) {
 	if size >= huge {
 		return size, math.Inf(1)
 	}
-	return size, err + 2*roundoff*size
+	return size, err + rowRounding*size
 }
 
 // shrunk returns f times a power of two, with its largest coefficient between ½ and 1.

@@ -53,7 +53,9 @@ func Locate(model *plica.Model, row []float64) (*Place, error) {
 			place.meet(&n, &t, float64(2*int(n.frames[k].side[i])-1))
 		}
 	}
-	place.Pattern, place.Map = n.pattern(), n.userMap(int64(model.Network().Weights())*int64(len(scratch)) <= cheapExactWeights)
+	precise := int64(model.Network().Weights())*int64(len(scratch)) <= cheapExactWeights
+	place.Pattern = n.pattern()
+	place.Map = n.userMap(precise)
 	return place, nil
 }
 

@@ -254,7 +254,8 @@ func (o *outline) measureExactly(r *Region) [][]float64 {
 		}
 		det := new(big.Rat)
 		for k := range 3 {
-			det.Add(det, product(edge(0, k), difference(product(edge(1, k+1), edge(2, k+2)), product(edge(1, k+2), edge(2, k+1)))))
+			cofactor := difference(product(edge(1, k+1), edge(2, k+2)), product(edge(1, k+2), edge(2, k+1)))
+			det.Add(det, product(edge(0, k), cofactor))
 		}
 		size.Add(size, det.Abs(det))
 	})

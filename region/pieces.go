@@ -44,8 +44,9 @@ func (d *Domain) Pieces(ctx context.Context, options *Options) ([]Piece, error) 
 		}
 	}
 	var pieces []Piece
+	equal := func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }
 	for i, in := range intervals {
-		if i > 0 && in.exact != nil && slices.EqualFunc(in.exact, intervals[i-1].exact, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
+		if i > 0 && in.exact != nil && slices.EqualFunc(in.exact, intervals[i-1].exact, equal) {
 			pieces[len(pieces)-1].Regions++
 			continue
 		}

@@ -19,8 +19,16 @@ type point struct {
 // exactPoint is near + R·far for an arbitrarily large R. A finite point has no far.
 type exactPoint struct{ near, far []big.Int }
 
-// widestRadius is the error beyond which a point is rounded from its exact coordinates.
-const widestRadius = 0x1p-10
+const (
+	// widestRadius is the error beyond which a point is rounded from its exact coordinates.
+	widestRadius = 0x1p-10
+	// minorRounding covers the at most nine roundings on the way to a minor, which is at most 1.
+	minorRounding = 16 * roundoff
+	// scaledRadius covers the rounding of a coordinate as it is scaled, and the five of a dot product, twice over.
+	scaledRadius = 12 * roundoff
+	// roundedRadius is the same for a coordinate that is first rounded from its exact value: seven, twice over.
+	roundedRadius = 16 * roundoff
+)
 
 func (s *skeleton) addPoint(walls *[mostVertexAxes]int32) int32 {
 	s.points = append(s.points, point{walls: *walls})
@@ -39,8 +47,8 @@ func (s *skeleton) addPoint(walls *[mostVertexAxes]int32) int32 {
 		cross4(&p.at, row(0), row(1), row(2), row(3))
 	}
 	// A minor is linear in each row and at most the product of their 1-norms, which are 1. So the rows'
-	// errors add up, and the at most nine roundings on the way to a minor add less than 16·roundoff.
-	err := 16 * roundoff
+	// errors add up.
+	err := minorRounding
 	for _, wall := range walls[:s.axes] {
 		err += all[wall].err
 	}
@@ -59,7 +67,7 @@ func (s *skeleton) addPoint(walls *[mostVertexAxes]int32) int32 {
 	if math.Abs(known) > err && err < widestRadius*largest {
 		factor := math.Copysign(1/largest, known)
 		p.at = vector{p.at[0] * factor, p.at[1] * factor, p.at[2] * factor, p.at[3] * factor, p.at[4] * factor}
-		p.radius = err*math.Abs(factor) + 12*roundoff
+		p.radius = err*math.Abs(factor) + scaledRadius
 	} else {
 		s.roundPoint(p)
 	}
@@ -71,7 +79,7 @@ func (s *skeleton) roundPoint(p *point) {
 	if p.exact.far != nil {
 		exact.coef = p.exact.far
 	}
-	p.at, p.radius = vector{}, 16*roundoff
+	p.at, p.radius = vector{}, roundedRadius
 	exact.shrunk().round(p.at[:])
 	largest := 0.0
 	for _, v := range p.at {

@@ -29,6 +29,13 @@ type program struct {
 // inset is how far a wall is moved, beyond its error. It is well above the solver's tolerance.
 const inset = 0x1p-30
 
+// moved bounds how far the solver's wall is from the true one: by the inset and twice the wall's error,
+// as [program.add] moves it, by that error once more, and by the rounding of a constant of about 1.
+func (w *wall) moved() float64 {
+	const moveRounding = 4 * roundoff
+	return inset + 3*w.err + moveRounding
+}
+
 func newProgram(w *walker) *program {
 	p := &program{w: w, form: make([]float64, len(w.scratch)+oneIf(!w.bounded)), point: make([]float64, len(w.scratch))}
 	p.solver.Reset(w.solverBox())
@@ -103,14 +110,15 @@ func (p *program) reaches(t *test, sign float64) (found bool, at []float64) {
 	}
 	enough := math.Inf(-1)
 	if p.w.bounded {
-		enough = -0x1p-16 * t.size
+		const clearly = 0x1p-16 // far above what moving the walls back takes away, unless the multipliers are huge
+		enough = -clearly * t.size
 	}
 	bound := p.solver.Maximize(p.load(t.row, sign), enough)
 	if p.w.bounded && !math.IsInf(bound, 0) {
 		// The bound is on the test plus multiples of the moved walls. This moves them back.
 		allowance := t.err
 		for _, dual := range p.solver.Duals() {
-			allowance += dual.Weight * (inset + 3*p.w.walls[p.walls[dual.Cut]].err + 4*roundoff)
+			allowance += dual.Weight * p.w.walls[p.walls[dual.Cut]].moved()
 		}
 		if bound+slack*allowance < 0 {
 			return false, nil

@@ -11,6 +11,9 @@ import (
 // behind one is worked out only on demand.
 const (
 	roundoff = 0x1p-53
+	// rowRounding is what rounding each coefficient once adds to a row's error, as a share of its size.
+	// That is roundoff, doubled because the size is itself summed in floats.
+	rowRounding = 2 * roundoff
 	// slack pays for rounding in the bounds themselves, and for their terms of second order.
 	slack = 1.01
 	// tiny covers all the underflows in a row, and below huge no sum of its terms overflows.
@@ -278,7 +281,7 @@ func (n *network) test(row []float64, k, index int) test {
 	if g.at != 0 {
 		row[0] -= g.at
 		t.size += math.Abs(g.at)
-		t.err += 2 * roundoff * t.size
+		t.err += rowRounding * t.size
 	}
 	return t
 }

@@ -32,7 +32,8 @@ func (n *network) update(k int) {
 		n.addChanges(k, outputs)
 	}
 	var changes []change
-	for gate := firstDifference(n.summed, before.side, 0); gate < len(n.summed); gate = firstDifference(n.summed, before.side, gate) {
+	changed := func(from int) int { return firstDifference(n.summed, before.side, from) }
+	for gate := changed(0); gate < len(n.summed); gate = changed(gate) {
 		unit := int(n.stages[k-1].gates[gate].unit)
 		changes = n.appendOutput(changes, k-1, unit, -1)
 		before.piece[unit] += before.side[gate] - n.summed[gate]

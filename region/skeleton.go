@@ -79,7 +79,10 @@ func oneIf(condition bool) int {
 }
 
 func (s *skeleton) cut(tests []test, by int, open uint32) {
-	s.cuts = append(s.cuts, incision{cell: s.cell, by: by, shared: s.shared, fresh: len(s.fresh), points: len(s.points), vertices: s.vertices.top})
+	s.cuts = append(s.cuts, incision{
+		cell: s.cell, by: by, shared: s.shared,
+		fresh: len(s.fresh), points: len(s.points), vertices: s.vertices.top,
+	})
 	cut, cell, wall := &s.cuts[len(s.cuts)-1], s.cell, int32(len(s.w.walls)-1)
 	by &= batchSize - 1
 	for v := range cell {

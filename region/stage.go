@@ -155,14 +155,17 @@ func (s *stage) packWeights() {
 		_, values := a.Stored(i)
 		longest = max(longest, len(values))
 	}
-	s.rounding, s.biasErrs = float64(longest+4)*roundoff, kernel.Make[float64](a.Rows())
+	const beyondTerms = 4 // roundings: of the slope's product, the intercept's sum, the bias, and one to spare
+	s.rounding = float64(longest+beyondTerms) * roundoff
+	s.biasErrs = kernel.Make[float64](a.Rows())
 	for i, b := range s.layer.B() {
 		s.biasErrs[i] = slack*s.rounding*math.Abs(b) + tiny
 	}
 	if int64(a.Rows())*int64(a.Cols()) > vectorGain*int64(a.NonZeros()) {
 		return
 	}
-	s.weights, s.magnitudes = kernel.Make[float64](a.Rows()*a.Cols()), kernel.Make[float64](a.Rows()*a.Cols())
+	s.weights = kernel.Make[float64](a.Rows() * a.Cols())
+	s.magnitudes = kernel.Make[float64](a.Rows() * a.Cols())
 	for i := range a.Rows() {
 		for j, v := range a.Row(i) {
 			s.weights[j*a.Rows()+i], s.magnitudes[j*a.Rows()+i] = v, math.Abs(v)

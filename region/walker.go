@@ -271,7 +271,7 @@ func (w *walker) addWall(t *test) {
 	for c := range row {
 		row[c] *= inverse
 	}
-	w.walls = append(w.walls, wall{row: row, err: slack*err*inverse + 2*roundoff, test: t})
+	w.walls = append(w.walls, wall{row: row, err: slack*err*inverse + rowRounding, test: t})
 }
 
 // exactWall returns a wall's form, with the sign of its row. For a side at infinity that is the

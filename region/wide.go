@@ -53,8 +53,9 @@ func norm(values []float64) float64 {
 // Frobenius norm is nearer to that than A's is. The computed AᵀA is off by at most
 // rows·roundoff·|A|ᵀ|A|, which has a norm of at most rows·roundoff times A's Frobenius norm squared.
 func spectralNorm(a []float64, cols, squarings int) float64 {
+	const squarable = 0x1p400 // Above this the square may overflow, and the Frobenius norm has to do.
 	frobenius, rows := slack*norm(a), len(a)/cols
-	if squarings == 0 || !(frobenius < 0x1p400) {
+	if squarings == 0 || !(frobenius < squarable) {
 		return frobenius
 	}
 	gram := kernel.Make[float64](cols * cols)
@@ -92,7 +93,10 @@ func (n *network) multiplyWide(k int) {
 			outputs[at] = slopes[at] * rows[j]
 		}
 	}
-	p := kernel.Product[float64]{M: len(n.scratch), N: units, A: n.outputs, ARow: inputs, AStep: 1, B: s.weights, BRow: units, C: f.rows, CRow: units}
+	p := kernel.Product[float64]{
+		M: len(n.scratch), N: units,
+		A: n.outputs, ARow: inputs, AStep: 1, B: s.weights, BRow: units, C: f.rows, CRow: units,
+	}
 	p.RunPicked(n.live)
 
 	// Both are 2-norms over the inputs: of their errors, and of their share in this stage's rounding.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,14 +87,20 @@ func (d *domain) trouble(sides []interval.Interval) (trouble formula.Trouble) {
 // A box's end may lie a few last places outside the number meant, and a fault there is not the user's.
 const endSlack = 16 * interval.Unit
 
+// isWide reports whether a side is worth halving.
 func (d *domain) isWide(sides []interval.Interval, i int) bool {
-	return sides[i].Width() > max(4*endSlack*sides[i].Mag(), 0x1p-70*d.root[i].Mag(), 0x1p-1000)
+	const (
+		ofItself = 4 * endSlack // Each half keeps room for the slack at both of its ends.
+		ofRoot   = 0x1p-70      // Floats crowd at 0, where a chase would otherwise take a thousand halvings.
+		least    = 0x1p-1000    // Halves stay normal numbers.
+	)
+	return sides[i].Width() > max(ofItself*sides[i].Mag(), ofRoot*d.root[i].Mag(), least)
 }
 
 // checkCorners looks for a fault that is too thin to fill a cell.
 func (d *domain) checkCorners(sides []interval.Interval) error {
-	low := append([]interval.Interval{}, sides...)
-	high := append([]interval.Interval{}, sides...)
+	low := slices.Clone(sides)
+	high := slices.Clone(sides)
 	for _, i := range d.free {
 		low[i] = interval.Point(min(sides[i].Lo+endSlack*math.Abs(sides[i].Lo), sides[i].Mid()))
 		high[i] = interval.Point(max(sides[i].Hi-endSlack*math.Abs(sides[i].Hi), sides[i].Mid()))
@@ -108,13 +115,14 @@ func (d *domain) checkCorners(sides []interval.Interval) error {
 
 // place names a point of a cell. Unless the point itself is at fault, a tidy one close by will do.
 func (d *domain) place(preposition string, sides []interval.Interval) string {
+	const closeBy = 1e-7 // so a place has about seven digits
 	var parts []string
 	for i, side := range sides {
 		if !d.program.Uses(i) {
 			continue
 		}
 		if preposition != "at" {
-			side = side.Add(interval.Around(0, side.Width()+1e-7*min(side.Mag(), d.root[i].Width())))
+			side = side.Add(interval.Around(0, side.Width()+closeBy*min(side.Mag(), d.root[i].Width())))
 		}
 		parts = append(parts, d.names[i]+" = "+shortest(side))
 	}

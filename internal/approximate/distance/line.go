@@ -78,16 +78,21 @@ func (l *line) narrow(parent *remnant, side interval.Interval) *remnant {
 		unit := &l.units[index]
 		z := across.Scale(unit.weight).Shift(unit.bias)
 		var value, slope interval.Interval
-		if piece, ok := unit.pieceOver(z); ok {
+		piece, settled := unit.pieceOver(z)
+		if settled {
 			value = atAnchor.Scale(unit.weight).Shift(unit.bias).Scale(piece.Slope).Shift(piece.Intercept)
 			slope = gain.Scale(unit.weight).Scale(piece.Slope)
-		} else if value, ok = unit.saturatedOver(z); !ok {
+		} else {
+			value, settled = unit.saturatedOver(z)
+		}
+		if !settled {
 			r.live = append(r.live, index)
 			continue
 		}
 		for o := range r.value {
 			weight := l.weights[o*len(l.units)+int(index)]
-			r.value[o], r.slope[o] = r.value[o].Add(value.Scale(weight)), r.slope[o].Add(slope.Scale(weight))
+			r.value[o] = r.value[o].Add(value.Scale(weight))
+			r.slope[o] = r.slope[o].Add(slope.Scale(weight))
 		}
 	}
 	return r

@@ -36,7 +36,12 @@ type Formula struct {
 // If variables is nil, every name but pi and e is a variable, and they are listed in alphabetical
 // order. Otherwise those are the variables, and they may hide the two constants.
 func Parse(text string, variables []string) (*Formula, error) {
-	r := &reader{text: []rune(plainSigns.Replace(text)), known: map[identity]*Expr{}, variables: map[string]*Expr{}, closed: variables != nil}
+	r := &reader{
+		text:      []rune(plainSigns.Replace(text)),
+		known:     map[identity]*Expr{},
+		variables: map[string]*Expr{},
+		closed:    variables != nil,
+	}
 	if len(r.text) > MaxLength {
 		return nil, fmt.Errorf("the formula has %d characters, and the limit is %d", len(r.text), MaxLength)
 	}

@@ -40,7 +40,8 @@ func (f *Fitter) Grow(most int) bool {
 			removePart(values, b)
 		}
 		left := floats.Norm(values, 2)
-		if !(left > 1e-7*size) {
+		const independent = 1e-7 // near the root of the roundoff, below which Gram–Schmidt leaves only noise
+		if !(left > independent*size) {
 			return
 		}
 		floats.Scale(1/left, values)
@@ -124,9 +125,10 @@ func (f *Fitter) newCandidate(u Unit, training samples) *candidate {
 // gain is the fall in the sum of squares that the candidate offers. One that the others nearly span is
 // marked down, since it would need large weights.
 func (c *candidate) gain(residuals [][]float64) float64 {
+	const ridgePenalty = 1e-8 // as a share of the candidate's first squared norm
 	explained := 0.0
 	for _, r := range residuals {
 		explained += math.Pow(floats.Dot(r, c.values), 2)
 	}
-	return explained / (floats.Dot(c.values, c.values) + 1e-8*c.size)
+	return explained / (floats.Dot(c.values, c.values) + ridgePenalty*c.size)
 }

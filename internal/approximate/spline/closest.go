@@ -26,8 +26,14 @@ func (shape Shape) All(data []Data, tol float64, most int) [][]plica.Knot {
 // Closest returns the knots of at most so many units in all that stay nearest the data, and about how
 // near. It starts from a guess at that distance, and does not look below floor. The knots are nil if
 // the units are fewer than the sets of data.
-func (shape Shape) Closest(ctx context.Context, data []Data, units int, guess, floor float64) (knots [][]plica.Knot, distance float64) {
-	const tiny, huge = 0x1p-900, 0x1p900
+func (shape Shape) Closest(
+	ctx context.Context, data []Data, units int, guess, floor float64,
+) (knots [][]plica.Knot, distance float64) {
+	const (
+		tiny, huge = 0x1p-900, 0x1p900 // keep the bisection clear of underflow and overflow
+		precision  = 1e-4              // of the distance, relative to it
+		deepest    = 1e-6              // stands in for a lower end of 0, as a share of the upper
+	)
 	for _, d := range data {
 		for _, s := range d.Samples {
 			floor = max(floor, (s.Max-s.Min)/2)
@@ -39,14 +45,14 @@ func (shape Shape) Closest(ctx context.Context, data []Data, units int, guess, f
 	}
 	// A smooth function's distance falls as 1/units², so a good guess is usually this close.
 	try := hi * (1 - min(0.5, 4/float64(units)))
-	for knots != nil && hi-lo > 1e-4*hi && hi > tiny && ctx.Err() == nil {
+	for knots != nil && hi-lo > precision*hi && hi > tiny && ctx.Err() == nil {
 		try = max(try, lo)
 		if closer := shape.All(data, try, units); closer != nil {
 			knots, hi = closer, try
 		} else {
 			lo = try
 		}
-		try = math.Sqrt(max(lo, hi*1e-6)) * math.Sqrt(hi)
+		try = math.Sqrt(max(lo, hi*deepest)) * math.Sqrt(hi)
 	}
 	return knots, hi
 }

@@ -21,7 +21,10 @@ func (e *engine[N, S, R]) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e.header = Record{Format: recordFormat, Command: e.job.Command, Question: question, Shard: shard.Index, Shards: max(1, shard.Count)}
+	e.header = Record{
+		Format: recordFormat, Command: e.job.Command, Question: question,
+		Shard: shard.Index, Shards: max(1, shard.Count),
+	}
 	if path == "" {
 		return e.seed(ctx)
 	}
@@ -45,7 +48,8 @@ func (e *engine[N, S, R]) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e.header.Split, e.state, e.done, e.stopped = record.Split, saved.State, saved.Done, saved.Stopped
+	e.header.Split = record.Split
+	e.state, e.done, e.stopped = saved.State, saved.Done, saved.Stopped
 	for _, t := range saved.Tasks {
 		e.pool.add(t, nil)
 	}

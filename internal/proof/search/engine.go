@@ -39,7 +39,9 @@ type thread[N, S, R any] struct {
 }
 
 func newEngine[N, S, R any](job Job[N, S, R], options Options) *engine[N, S, R] {
-	job.Dive, job.MaxOpen, job.Subtrees = cmp.Or(job.Dive, 32), cmp.Or(job.MaxOpen, 100_000), cmp.Or(job.Subtrees, 64)
+	job.Dive = cmp.Or(job.Dive, 32)
+	job.MaxOpen = cmp.Or(job.MaxOpen, 100_000)
+	job.Subtrees = cmp.Or(job.Subtrees, 64)
 	options.Every = cmp.Or(options.Every, 30*time.Second)
 	e := &engine[N, S, R]{job: job, options: options, state: job.Start, news: make(chan struct{}, 1)}
 	e.wake.L = &e.mu
@@ -71,9 +73,11 @@ func (e *engine[N, S, R]) run(ctx context.Context) error {
 	go func() { threads.Wait(); close(ended) }()
 	defer e.halt(nil) // Emit may panic, or end its goroutine.
 
-	ticker := time.NewTicker(min(200*time.Millisecond, e.options.Every))
+	const progressEvery = 200 * time.Millisecond
+	ticker := time.NewTicker(min(progressEvery, e.options.Every))
 	defer ticker.Stop()
-	for saved, wanted := time.Now(), true; ; {
+	saved, wanted := time.Now(), true
+	for {
 		select {
 		case <-e.news:
 			wanted = wanted && e.deliver(false)
@@ -210,13 +214,14 @@ func (e *engine[N, S, R]) dive(t *thread[N, S, R], visitor Visitor[N, S, R]) err
 	for visits := 1; ; visits++ {
 		last := len(t.stack) - 1
 		next := t.stack[last]
-		t.stack[last], t.stack = task[N]{}, t.stack[:last]
+		t.stack = slices.Delete(t.stack, last, last+1)
 		settled, err := t.step.visit(visitor, next)
 		t.settled += settled
 		for _, child := range slices.Backward(t.step.pushed) {
 			t.stack = append(t.stack, child)
 		}
-		if err != nil || len(t.stack) == 0 || t.step.stopped || t.step.Pause() || e.job.Before != nil && visits >= e.job.Dive {
+		diveIsOver := e.job.Before != nil && visits >= e.job.Dive
+		if err != nil || len(t.stack) == 0 || t.step.stopped || t.step.Pause() || diveIsOver {
 			return err
 		}
 	}

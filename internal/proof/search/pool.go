@@ -3,6 +3,7 @@ package search
 import (
 	"container/heap"
 	"container/list"
+	"slices"
 )
 
 // slot is a place in the depth-first order: a waiting task, then a running one, then its results.
@@ -114,13 +115,15 @@ func (h *taskHeap[N]) Less(i, j int) bool { return h.before(h.tasks[i].Node, h.t
 func (h *taskHeap[N]) Swap(i, j int)      { h.tasks[i], h.tasks[j] = h.tasks[j], h.tasks[i] }
 
 func (h *taskHeap[N]) Push(t any) {
-	h.tasks, h.weight = append(h.tasks, t.(task[N])), h.weight+h.weigh(t.(task[N]).Node)
+	added := t.(task[N])
+	h.tasks = append(h.tasks, added)
+	h.weight += h.weigh(added.Node)
 }
 
 func (h *taskHeap[N]) Pop() any {
 	last := len(h.tasks) - 1
 	t := h.tasks[last]
-	h.tasks[last], h.tasks = task[N]{}, h.tasks[:last]
+	h.tasks = slices.Delete(h.tasks, last, last+1)
 	h.weight -= h.weigh(t.Node)
 	return t
 }

@@ -60,14 +60,16 @@ func newRecord[N, S any](header Record, s snapshot[N, S]) (*Record, error) {
 	if err := gob.NewEncoder(&data).Encode(s); err != nil {
 		return nil, fmt.Errorf("cannot record the search: %w", err)
 	}
-	header.Complete, header.Data = s.Stopped || len(s.Tasks) == 0, [][]byte{data.Bytes()}
+	header.Complete = s.Stopped || len(s.Tasks) == 0
+	header.Data = [][]byte{data.Bytes()}
 	header.Checksum = header.checksum()
 	return &header, nil
 }
 
 // checksum does not depend on how the JSON is laid out, so a record may be indented or embedded.
 func (r *Record) checksum() string {
-	text, _ := json.Marshal([]any{r.Command, r.fields(), r.Shard, r.Shards, r.Split, r.Complete, r.Data}) // All of it came from JSON.
+	contents := []any{r.Command, r.fields(), r.Shard, r.Shards, r.Split, r.Complete, r.Data}
+	text, _ := json.Marshal(contents) // All of it came from JSON.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:8])
 }
@@ -111,7 +113,8 @@ func ParseRecord(name string, text []byte) (*Record, error) {
 	if len(text) > maxRecordBytes {
 		return nil, fmt.Errorf("%s is larger than %d bytes, the most for a checkpoint or a shard's result", name, maxRecordBytes)
 	}
-	switch err := json.Unmarshal(text, r); {
+	err := json.Unmarshal(text, r)
+	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, fmt.Errorf("%s is empty, as a run that was killed leaves its output: remove it and run that again", name)
 	case err != nil:
@@ -164,7 +167,10 @@ func Join(records []*Record) (*Record, error) {
 		}
 		byShard[r.Shard] = r
 	}
-	whole := &Record{Format: recordFormat, Command: first.Command, Question: first.Question, Shards: 1, Complete: true, source: "a shard"}
+	whole := &Record{
+		Format: recordFormat, Command: first.Command, Question: first.Question,
+		Shards: 1, Complete: true, source: "a shard",
+	}
 	var missing []string
 	for i, r := range byShard {
 		if r == nil {
@@ -229,7 +235,8 @@ func load[N, S any](r *Record, merge func(into *S, from S)) (whole snapshot[N, S
 		if len(part.Tasks) == 0 {
 			part.Done = 1
 		}
-		whole.Done, whole.Stopped = whole.Done+part.Done/parts, whole.Stopped || part.Stopped
+		whole.Done += part.Done / parts
+		whole.Stopped = whole.Stopped || part.Stopped
 	}
 	return whole, nil
 }

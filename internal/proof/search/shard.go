@@ -57,7 +57,8 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 	wanted := e.job.Subtrees * e.options.Shard.Count
 	growing := func() bool { return 0 < open && open < wanted && !step.stopped }
 	// A tree that only ever grows one branch would otherwise be searched whole by every shard.
-	for visits := 0; growing() && visits < 16*wanted; {
+	const mostVisitsPerSubtree = 16
+	for visits := 0; growing() && visits < mostVisitsPerSubtree*wanted; {
 		var next []slot[N, R]
 		for _, s := range top {
 			if s.done || !growing() {
@@ -80,7 +81,8 @@ func (e *engine[N, S, R]) expand(ctx context.Context, top []slot[N, R]) ([]slot[
 			for _, child := range step.pushed {
 				next = append(next, slot[N, R]{task: child})
 			}
-			open, visits = open+len(step.pushed)-1, visits+1
+			open += len(step.pushed) - 1
+			visits++
 		}
 		top = next
 	}
@@ -103,11 +105,13 @@ func (e *engine[N, S, R]) deal(top []slot[N, R]) {
 		owner := 0
 		if !s.done {
 			// Each round starts one shard later, so that no shard gets all the left children.
-			owner, dealt = (dealt+dealt/shard.Count)%shard.Count, dealt+1
+			owner = (dealt + dealt/shard.Count) % shard.Count
+			dealt++
 			digest.Write(append([]byte(name(s.task.Node)), 0))
 		}
 		if owner == shard.Index {
-			own, total = append(own, s), total+s.task.Share
+			own = append(own, s)
+			total += s.task.Share
 		}
 	}
 	e.header.Split = hex.EncodeToString(digest.Sum(nil)[:8])
