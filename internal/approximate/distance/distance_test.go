@@ -166,9 +166,16 @@ func wavy(inputs int) Problem {
 	return Problem{Model: model, Formula: program(text, []string{"x", "y"}[:inputs]...), Box: box}
 }
 
+func mostInputs() int {
+	if testing.Short() {
+		return 1
+	}
+	return 2
+}
+
 func TestResumesWhereverItIsStopped(t *testing.T) {
 	const gap = 1e-7
-	for inputs := 1; inputs <= 2; inputs++ {
+	for inputs := 1; inputs <= mostInputs(); inputs++ {
 		p := wavy(inputs)
 		want := must(Distance(t.Context(), p, within(gap)))
 		recording := Recording{Options: search.Options{Checkpoint: filepath.Join(t.TempDir(), "saved")}}
@@ -196,7 +203,7 @@ func TestResumesWhereverItIsStopped(t *testing.T) {
 
 func TestShardsMergeToTheWhole(t *testing.T) {
 	const gap, shards = 1e-7, 2
-	for inputs := 1; inputs <= 2; inputs++ {
+	for inputs := 1; inputs <= mostInputs(); inputs++ {
 		p := wavy(inputs)
 		want := must(Distance(t.Context(), p, within(gap)))
 		var parts [][]byte

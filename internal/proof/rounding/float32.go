@@ -109,8 +109,10 @@ func (single) Add(_ Unit, sum Sum, _ int, weight float64, x interval.Interval) S
 		// The old sum is a float32, so the new one is no further from the truth than the old one is.
 		sumErr = max(min(halfGap(span.Mag()), product.Mag()), tiny)
 	}
-	err := interval.AddUp(interval.AddUp(interval.MulUp(w.Err, x.Mag()), productErr), sumErr)
-	return Sum{Value: Value{widened(span, sumErr), interval.AddUp(sum.Err, err)}}
+	// No term is negative and one is at least tiny, so each of these five operations loses at most 2⁻⁵³ of the result.
+	const roundUp = 1 + 0x1p-50
+	err := (float64(w.Err*x.Mag()) + productErr + sumErr + sum.Err) * roundUp
+	return Sum{Value: Value{widened(span, sumErr), err}}
 }
 
 func (single) Activate(_ Unit, f op.Func, z Value, y interval.Interval) float64 {
