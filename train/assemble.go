@@ -12,6 +12,9 @@ import (
 
 // assemble makes one model of trained networks: their mean, with its outputs multiplied by sharpness.
 func (p *plan) assemble(sharpness float64, members ...learn.Net) (*plica.Model, error) {
+	if p.anyDemand(func(d *demand) bool { return len(d.slopes) > 0 }) {
+		sharpness = min(sharpness, 1) // More would steepen them.
+	}
 	front := p.newFront(members)
 	nets := make([]*plica.Network, len(members))
 	for m, member := range members {
@@ -43,11 +46,7 @@ func (p *plan) assemble(sharpness float64, members ...learn.Net) (*plica.Model, 
 			return nil, err
 		}
 	}
-	net, err := networkOf(layers)
-	if err != nil {
-		return nil, err
-	}
-	return plica.NewModel(net, p.schema)
+	return p.limited(layers)
 }
 
 // meanOf takes the mean inside the last layer, if that is affine.

@@ -107,7 +107,9 @@ func (p *plan) layOutFeatures(ctx context.Context, neverHeld []int32) error {
 	sample, told := p.sample(p.rows), p.sample(neverHeld)
 	targets := p.knotTargets(told)
 	for i := 0; i < len(p.numbers) && ctx.Err() == nil; i++ {
-		p.shapeNumber(&p.numbers[i], sample, told, targets)
+		if !p.readsPlainly(p.numbers[i].column) {
+			p.shapeNumber(&p.numbers[i], sample, told, targets)
+		}
 	}
 	return ctx.Err()
 }

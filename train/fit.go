@@ -14,16 +14,36 @@ import (
 )
 
 // Fit trains a model on a table. If ctx ends once training has begun, Fit returns the best model
-// so far with [Result.Stop] set to [Interrupted], and no error.
+// so far with [Result.Stop] set to [Interrupted], and no error. Even that one is proved to meet its requirements.
 func Fit(ctx context.Context, t *table.Table, options Options) (*Result, error) {
-	p, err := newPlan(ctx, t, &options)
+	if err := options.checkBudget(); err != nil {
+		return nil, err
+	}
+	if options.hasBudget() {
+		return fitToBudget(ctx, t, options)
+	}
+	return fitOne(ctx, t, options)
+}
+
+// fitOne is Fit for one architecture.
+func fitOne(ctx context.Context, t *table.Table, given Options) (*Result, error) {
+	p, err := newPlan(ctx, t, new(given))
 	if err != nil {
 		return nil, err
 	}
+	fit := (&fitter[float64]{plan: p}).fit
 	if p.Optimizer.takesBatches() {
-		return (&fitter[float32]{plan: p}).fit(ctx)
+		fit = (&fitter[float32]{plan: p}).fit
 	}
-	return (&fitter[float64]{plan: p}).fit(ctx)
+	r, err := fit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.proveRequirements(r); err != nil {
+		return nil, err
+	}
+	p.addCost(ctx, r, given)
+	return r, nil
 }
 
 // fitter carries out a plan in one precision.
@@ -39,6 +59,9 @@ func (f *fitter[T]) prepare(ctx context.Context, neverHeld []int32) (err error) 
 		return err
 	}
 	if err := f.checkSize(); err != nil {
+		return err
+	}
+	if err := f.checkBuildable(); err != nil {
 		return err
 	}
 	f.sharpness = 1
@@ -72,7 +95,9 @@ func (f *fitter[T]) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	saved := trial
-	if refits && ctx.Err() == nil {
+	if f.onlyScores && len(trial) > 0 {
+		saved = trial[:min(len(trial), f.members())]
+	} else if refits && ctx.Err() == nil {
 		saved, err = f.refit(ctx, trial)
 	}
 	if err != nil {

@@ -34,7 +34,7 @@ func (f *fitter[T]) scoreTrial(ctx context.Context, r *Result, trial []*member[T
 	if err == nil && f.Importance && f.Task != Autoencode {
 		r.Importance, err = f.heldOutImportance(ctx, byFold(trial, kind))
 	}
-	if err == nil && !f.Linear && (f.Task != Autoencode || f.From == nil) {
+	if err == nil && !f.Linear && !f.onlyScores && (f.Task != Autoencode || f.From == nil) {
 		r.Baseline, err = f.baseline(ctx, slices.DeleteFunc(slices.Clone(folds), func(other fold) bool { return other.kind != kind }))
 	}
 	return err

@@ -121,6 +121,7 @@ func (m *member[T]) start(ctx context.Context) {
 func (m *member[T]) conclude(ctx context.Context) {
 	const mostWork, fewestRows, mostRows = 1 << 30, 64, 4096
 	rows := min(max(mostWork/m.parameters(), fewestRows), mostRows)
+	m.engine.Constrain() // A mean over time keeps the signs, but may pass a cap.
 	m.tableLoss = m.engine.Loss(context.WithoutCancel(ctx), someOf(m.rows, rows))
 	if m.tableLoss > m.limit && ctx.Err() == nil {
 		if loss := m.engine.Loss(ctx, m.learn); loss > m.limit { // One outlier may have filled the sample's loss.

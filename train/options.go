@@ -42,6 +42,19 @@ type Options struct {
 	// are that are positive and span decades.
 	TargetScale TargetScale
 
+	// Requirements are built into the model, proved of its weights and recorded in it. One without an
+	// Output is about each of Of, or else about the only target. A class's name will do for its probability.
+	Requirements []plica.Requirement
+	Of           []string
+	// NoCompare skips the second fit, behind [Result.Unconstrained].
+	NoCompare bool
+	// Flash chooses the architecture with the least held-out error among those whose Size is at most so many
+	// bytes. MaxError chooses the smallest whose held-out [Score.Headline] is at most that.
+	Flash    int
+	MaxError float64
+	// Size measures a model. The default is the bytes of constants in the exported float32 C.
+	Size func(*plica.Model) (int, error)
+
 	Loss Loss
 	// HuberDelta is where the Huber loss turns linear, in standard deviations of the target.
 	HuberDelta float64
@@ -80,6 +93,10 @@ type Options struct {
 	Threads int
 	// Progress is called now and then, one call at a time. Training waits while it runs.
 	Progress func(Progress)
+
+	onlyScores  bool     // The fit is there for its held-out score, and ends with its trial.
+	recipeWidth int      // of the default model's layers, if it is not the usual one
+	chosenFor   *Options // the budget that chose the architecture, if any
 }
 
 // Task is the kind of model to fit. By default numbers are regressed and text is classified.
@@ -202,6 +219,7 @@ func (o *Options) check() error {
 		refuse(o.From != nil && (len(o.Hidden) > 0 || o.Linear || len(o.Activations) > 0 || o.Ensemble > 1 || o.Unscaled || o.OutputActivation != plica.Identity),
 			"Options.From fixes the architecture and the scaling, so Options.Hidden, Options.Linear, Options.Activations, Options.OutputActivation, Options.Ensemble and Options.Unscaled do not apply"),
 	)
+	err = cmp.Or(err, o.checkRequirements())
 	for _, width := range o.Hidden {
 		err = cmp.Or(err, within("a width in Options.Hidden", &width, 1, 1<<16))
 	}
@@ -223,7 +241,7 @@ func (o *Options) settle(task Task) error {
 	closedForm := o.Loss == Squared && o.OutputActivation == plica.Identity
 	switch {
 	case o.Optimizer != "":
-	case !o.Linear:
+	case !o.Linear || o.constrainsWeights():
 		o.Optimizer = AdamW
 	case closedForm && o.TargetScale != LogScale:
 		o.Optimizer = LeastSquares

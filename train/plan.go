@@ -23,6 +23,7 @@ type plan struct {
 	rows    []int32
 	split   splitting
 	features
+	requirements
 
 	layerFuncs   []op.Func
 	logs         []logScale // nil, or one for each output
@@ -46,13 +47,14 @@ func newPlan(ctx context.Context, t *table.Table, o *Options) (*plan, error) {
 	if err := cmp.Or(o.check(), t.Check()); err != nil {
 		return nil, err
 	}
+	o.includeRequired()
 	p := &plan{Options: o, table: t}
 	for _, c := range t.Columns {
 		p.columns = append(p.columns, Column{Name: c.Name})
 	}
 	steps := []func() error{
-		p.assignRoles, p.chooseRows, p.chooseSplit, p.describeInputs, p.describeOutputs,
-		p.chooseLogScales, p.chooseActivations, p.weighClasses, p.hashData,
+		p.unlimitFrom, p.assignRoles, p.chooseRows, p.chooseSplit, p.describeInputs, p.describeOutputs,
+		p.chooseDemands, p.chooseLogScales, p.chooseActivations, p.weighClasses, p.hashData,
 	}
 	for _, step := range steps {
 		if err := cmp.Or(step(), ctx.Err()); err != nil {

@@ -2,6 +2,7 @@ package train
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -10,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/plica-nn/plica"
 )
@@ -18,7 +20,7 @@ import (
 func (p *plan) record(r *Result) (err error) {
 	record := &plica.Provenance{Rows: r.Rows, Data: p.dataHash, Seed: p.Seed, Settings: p.settingsOf(r)}
 	if p.From != nil {
-		record.From = p.From.Hash()
+		record.From = p.fromHash
 	}
 	if !p.hasSeenRows() {
 		record.Scores = append(p.recordedScores(r.HeldOut, r.Split), p.recordedScores(r.Shuffled, ShuffledRows)...)
@@ -92,11 +94,22 @@ func (p *plan) settingsOf(r *Result) map[string]string {
 	if p.split.by != nil {
 		settings[map[Split]string{WholeGroups: "group", LaterRows: "time"}[p.split.kind]] = p.split.by.Name
 	}
+	p.addArchitecture(settings)
 	if p.classWeights != nil {
 		settings["class_weights"] = p.spellClassWeights()
 	}
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	return settings
+}
+
+// addArchitecture records what the user said of it, as the command spells that.
+func (p *plan) addArchitecture(settings map[string]string) {
+	join := func(list any) string { return strings.Join(strings.Fields(strings.Trim(fmt.Sprint(list), "[]")), ",") }
+	given := cmp.Or(p.chosenFor, p.Options)
+	settings["hidden"], settings["activation"] = join(given.Hidden), join(given.Activations)
+	if given.Flash > 0 {
+		settings["flash"] = strconv.Itoa(given.Flash)
+	}
 }
 
 func (p *plan) recordedScores(s *Score, split Split) []plica.HeldOutScore {

@@ -34,6 +34,9 @@ var exactRung = rung{length: 1, decay: 0.01, rampHeight: 0.25}
 
 const nearlyExact = 0.01
 
+// The default model is the mean of so many networks, with two layers of this width.
+const usualMembers, usualWidth = 4, 64
+
 // usesRecipe is whether the user left the architecture open.
 func (o *Options) usesRecipe() bool {
 	return len(o.Hidden) == 0 && !o.Linear && o.From == nil && o.Task != Autoencode && o.Optimizer.takesBatches()
@@ -47,7 +50,7 @@ func (o *Options) chooses() bool {
 
 func (o *Options) members() int {
 	if o.usesRecipe() {
-		return cmp.Or(o.Ensemble, 4)
+		return cmp.Or(o.Ensemble, usualMembers)
 	}
 	return cmp.Or(o.Ensemble, 1)
 }

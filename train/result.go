@@ -28,6 +28,13 @@ type Result struct {
 	HeldOut, Baseline *Score
 	// Shuffled is the score on rows drawn at random, where later rows or whole groups were held out.
 	Shuffled *Score
+	// Unconstrained is the held-out score of the same fit without its requirements, and Contradictions
+	// has those that the data speak against. Warnings tells of each too.
+	Unconstrained  *Score
+	Contradictions []Contradiction
+	// Sizes lists, from the smallest, the architectures that were tried for a budget. Bytes is then the model's size.
+	Sizes []Sized
+	Bytes int
 	// Importance is measured on held-out rows, if [Options.Importance] asks for it.
 	Importance []Importance
 	// Training is the model's score on the rows that it learned from, or on 5,000 of them.
@@ -88,6 +95,8 @@ type Point struct{ Epoch, Training, HeldOut float64 }
 type Progress struct {
 	// Trial is set while networks learn from part of the rows, before the model itself is trained.
 	Trial bool
+	// Aside is set in a fit that is only for comparison, and says which, as in "without the requirements".
+	Aside string
 	// Done is the share of the trial, or of what follows it, that is done.
 	Done        float64
 	Epoch, Loss float64

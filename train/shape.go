@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,6 +18,9 @@ func (p *plan) newNet(s setting, random *rand.Rand) (net learn.Net, err error) {
 	if p.From != nil {
 		net.KeepZeros = true
 		net.Layers, err = p.inheritedLayers()
+		if err == nil {
+			err = p.wire(&net)
+		}
 		return net, err
 	}
 	net = learn.Net{LearnScales: p.usesRecipe() && p.Optimizer == AdamW, Dropout: s.dropout}
@@ -32,6 +36,9 @@ func (p *plan) newNet(s setting, random *rand.Rand) (net learn.Net, err error) {
 		}
 	}
 	net.Layers, err = p.randomLayers(random)
+	if err == nil {
+		err = p.wire(&net)
+	}
 	return net, err
 }
 
@@ -44,7 +51,8 @@ func (p *plan) hidden() []int {
 	case !p.Optimizer.takesBatches():
 		return []int{16, 16}
 	}
-	return []int{64, 64}
+	width := cmp.Or(p.recipeWidth, usualWidth)
+	return []int{width, width}
 }
 
 func (p *plan) outputs() int { return max(len(p.schema.Outputs), len(p.schema.Classes)) }
@@ -97,6 +105,7 @@ func (p *plan) loss() learn.Loss {
 	if p.Optimizer == LevenbergMarquardt { // It needs a sum of squares, and so gets those of the logarithms.
 		return loss
 	}
+	loss.Limits = p.lossLimits()
 	for _, scale := range p.logs {
 		loss.Logs = append(loss.Logs, scale.Log)
 	}

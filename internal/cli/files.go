@@ -50,6 +50,7 @@ var fileFlags = []struct {
 	{"", "plot", writesFigure},
 	{"", "calibration", writesFigure},
 	{"", "loss-curve", writesFigure},
+	{"", "size-plot", writesFigure},
 	{"", "compare", writesFigure},
 	{"", "checkpoint", writesCheckpoint},
 }

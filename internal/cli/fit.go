@@ -21,6 +21,7 @@ type fitFlags struct {
 	data   dataFlags
 	limits limitFlags
 	models modelFlags // for --from
+	wanted requirementFlags
 
 	output, from, validation, device string
 	categorical, numeric             []string
@@ -41,8 +42,12 @@ func (a *app) fitCommand() *cobra.Command {
 A numeric target is regressed and a text target classified. With no other flags, fit holds some
 rows out to choose how strongly to regularise and to score itself beside a linear model: the latest
 rows of a log, whole runs or people where a column labels them, and otherwise rows at random. It
-then trains an ensemble on all rows and saves it as one network. Ctrl-C saves the best model so far.`,
+then trains an ensemble on all rows and saves it as one network. Ctrl-C saves the best model so far.
+
+Trends, ranges, slopes and curvatures are built into the model, and proved of its weights for every
+row before it is saved. --flash and --max-error choose the architecture.`,
 		Example: `  plica fit pump.csv --target power_w -o pump.json
+  plica fit pump.csv --target power_w --increasing rpm --output-range 0:6000 --flash 2048 -o safe.json
   plica fit pump.csv --target power_w --hidden 16,16 --activation tanh -o small.onnx
   plica fit pump.csv --target power_w --linear -o line.json
   plica fit gate.csv --target out --optimizer perceptron -o neuron.json`,
@@ -63,6 +68,8 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.numeric, "numeric", nil, "a `COLUMN` to use as a number, whatever it looks like; may be repeated")
 	flags.StringVar(&f.Weight, "weight", "", "a `COLUMN` of row weights")
 	flags.StringArrayVar(&f.classWeights, "class-weight", nil, "`CLASS=WEIGHT`, which may be repeated, or balanced")
+
+	f.wanted.register(cmd, &f.Options)
 
 	flags.IntSliceVar(&f.Hidden, "hidden", nil, "exactly these hidden `WIDTHS`, such as 64,64")
 	flags.BoolVar(&f.Linear, "linear", false, "no hidden layer: linear or logistic regression")
@@ -107,7 +114,7 @@ func (f *fitFlags) settle(cmd *cobra.Command) error {
 	if len(f.Targets) == 0 && f.Task != train.Autoencode && f.from == "" {
 		return usageError(cmd, errors.New("name the column to predict with --target"))
 	}
-	if err := cmp.Or(checkDevice(f.device), f.parseClassWeights()); err != nil {
+	if err := cmp.Or(checkDevice(f.device), f.parseClassWeights(), f.wanted.settle(cmd, &f.Options)); err != nil {
 		return err
 	}
 	for name, n := range map[string]int{"epochs": f.Epochs, "batch": f.Batch, "ensemble": f.Ensemble} {
@@ -233,7 +240,7 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 			if p.Trial {
 				stage = "trial on part of the rows"
 			}
-			bar.update(p.Done, "%s: epoch %.0f, loss %.3g", stage, p.Epoch, p.Loss)
+			bar.update(p.Done, "%s: epoch %.0f, loss %.3g", cmp.Or(p.Aside, stage), p.Epoch, p.Loss)
 		}
 	}
 	r, err := train.Fit(ctx, t, f.Options)
@@ -247,10 +254,14 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 		return err
 	}
 	result := fitResultOf(r, f.output)
+	result.requirementsResult, err = requirementsResultOf(r, f.output)
+	if err != nil {
+		return err
+	}
 	if a.json {
 		result.Model = r.Model.Hash()
 	}
-	if err := a.report(result, func() { a.printFit(r, t, f.output) }); err != nil {
+	if err := a.report(result, func() { a.printFit(r, t, result) }); err != nil {
 		return err
 	}
 	if err := f.draw(a, r); err != nil || r.Stop != train.Interrupted {
@@ -261,6 +272,9 @@ func (a *app) fit(cmd *cobra.Command, f *fitFlags, path string) error {
 
 func (f *fitFlags) draw(a *app, r *train.Result) error {
 	if err := f.plots.draw(a, cmp.Or(r.HeldOut, r.Training)); err != nil {
+		return err
+	}
+	if err := f.wanted.draw(r, &f.Options); err != nil {
 		return err
 	}
 	if f.lossCurve == "" {

@@ -38,6 +38,7 @@ type fitResult struct {
 	Importance   []importance    `json:"importance,omitempty"`
 	Separation   *separation     `json:"separation,omitempty"`
 	Formulas     []linearFormula `json:"formulas,omitempty"`
+	requirementsResult
 }
 
 type fitColumn struct {
@@ -82,10 +83,10 @@ func fitResultOf(r *train.Result, path string) fitResult {
 	return out
 }
 
-func (a *app) printFit(r *train.Result, t *table.Table, path string) {
+func (a *app) printFit(r *train.Result, t *table.Table, result fitResult) {
 	a.printColumns(r)
 	a.printf("\n")
-	scores := []namedScore{{"held out", r.HeldOut}, {"held out, linear model", r.Baseline}}
+	scores := []namedScore{{"held out", r.HeldOut}, {"held out, no requirements", r.Unconstrained}, {"held out, linear model", r.Baseline}}
 	if r.Shuffled != nil && differ(r.HeldOut, r.Shuffled) {
 		scores = append(scores, namedScore{"shuffled rows", r.Shuffled})
 	}
@@ -104,6 +105,7 @@ func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 	for _, formula := range linearFormulas(r.Model) {
 		a.printFormula(formula)
 	}
+	a.printRequirementsResult(r, result.requirementsResult)
 	widths := make([]string, 0, r.Model.Network().Depth()+1)
 	for _, width := range r.Model.Network().Architecture() {
 		widths = append(widths, strconv.Itoa(width))
@@ -120,7 +122,7 @@ func (a *app) printFit(r *train.Result, t *table.Table, path string) {
 	why := map[train.Stop]string{
 		train.Converged: ", converged", train.Early: ", stopped early", train.Interrupted: "\nPartial: training was interrupted, and this is the best model so far",
 	}
-	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", path, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
+	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", result.File, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
 }
 
 // differ is whether two scores of one model lie more than a tenth apart.

@@ -68,4 +68,8 @@ type Net struct {
 	Dropout float64
 	// KeepZeros holds the absent weights of sparse layers at zero.
 	KeepZeros bool
+	// Signs is empty, or has for each layer the sign of each weight, row by row. A [Stepper] keeps
+	// the weights to them, and near the Caps, which [Engine.Constrain] then meets.
+	Signs [][]Sign
+	Caps  []Cap
 }

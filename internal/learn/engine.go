@@ -31,6 +31,8 @@ type Engine[T kernel.Float] struct {
 	columnOf       []int // of each feature
 	work, threads  int
 	dropout        dropout[T]
+	signs          []signRun[T]
+	caps           []Cap
 
 	tiles   []*tile[T]
 	blocks  []block[T]
@@ -84,6 +86,7 @@ func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine
 	for i := e.scales; i < len(e.Params); i++ {
 		e.Params[i] = 1
 	}
+	e.loadConstraints(net)
 	return e
 }
 

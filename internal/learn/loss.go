@@ -26,7 +26,13 @@ type Loss struct {
 	Delta float64
 	// Logs is empty, or has an entry for each output.
 	Logs []Log
+	// Limits is empty, or has an entry for each output.
+	Limits []Limit
 }
+
+// Limit says that an output will be clipped. Past an end it then costs nothing more, if its target is at
+// that end or beyond. With any other target the loss goes on, since a clip would leave no slope back.
+type Limit struct{ Lo, Hi float64 }
 
 // Log describes an output that predicts a positive target on a log scale. The zero Log is any other.
 //
@@ -65,7 +71,7 @@ func (e *Engine[T]) compare(t *tile[T], share float64) {
 	sum := 0.0
 	for i := range outputs {
 		y, target, delta := t.line(last.post, i), t.line(t.lines, i), t.line(last.delta, i)
-		isSquared := e.loss.Kind == Squared && !e.loss.isLog(i)
+		isSquared := e.loss.Kind == Squared && !e.loss.isLog(i) && e.loss.Limits == nil
 		for r, weight := range weights {
 			loss, slope := float64(y[r]-target[r]), 0.0
 			if isSquared {
@@ -99,6 +105,16 @@ func (l *Loss) Of(outputs []float64, targets []float32) float64 {
 }
 
 func (l *Loss) at(output int, y, target float64) (loss, slope float64) {
+	if l.Limits != nil {
+		if limit := l.Limits[output]; min(y, target) >= limit.Hi || max(y, target) <= limit.Lo {
+			loss, _ = l.unlimited(output, min(max(y, limit.Lo), limit.Hi), target)
+			return loss, 0
+		}
+	}
+	return l.unlimited(output, y, target)
+}
+
+func (l *Loss) unlimited(output int, y, target float64) (loss, slope float64) {
 	switch r := y - target; {
 	case l.isLog(output):
 		return l.Logs[output].at(y, target)

@@ -25,6 +25,7 @@ type Stepper struct {
 	stepWeights   func(at int, gradient []float32)
 	power1        float64 // β to the power of the steps so far
 	power2        float64
+	steps         int
 }
 
 const beta2 = 0.99
@@ -69,6 +70,7 @@ func (s *Stepper) Step(ctx context.Context, batch []int32, rate float64, seed ui
 		s.apply(rule, s.scales, s.small[s.scales-s.biases:])
 		kernel.Ramp(s.Params[s.scales:], s.Params[s.scales:], 1, 0, leastScale, math.MaxFloat32)
 	}
+	s.constrain()
 	return loss
 }
 
