@@ -30,10 +30,10 @@ func (d *designer) designLayer(k int, arguments []affine) (err error) {
 	biases, funcs := make([]float64, len(arguments)), make([]op.Func, len(arguments))
 	var entries []layer.Entry
 	for i, a := range arguments {
-		f, real := step.Func(i), d.ranges[k][i]
+		f, span := step.Func(i), d.ranges[k][i]
 		if d.isConstant(k, i) { // It needs no weights, and passes on no error.
-			f, real = op.Func{}, f.Enclose(real)
-			a, biases[i] = affine{base: real}, real.Lo
+			f, span = op.Func{}, f.Enclose(span)
+			a, biases[i] = affine{base: span}, span.Lo
 		} else {
 			biases[i] = step.B()[i]
 			for j, weight := range step.A().Row(i) {
@@ -47,16 +47,16 @@ func (d *designer) designLayer(k int, arguments []affine) (err error) {
 		case !isHold(f):
 			u = tableUnit(l, a, f, d.tableOf(k, i))
 		case scores != nil:
-			u = heldUnit(l, a, f, real, scores[i])
-		case isCopy && f.Enclose(interval.Entire()).Encloses(same.span().Hull(real)):
+			u = heldUnit(l, a, f, span, scores[i])
+		case isCopy && f.Enclose(interval.Entire()).Encloses(same.span().Hull(span)):
 			u = copyUnit(l, a, same)
 		default:
-			u = heldUnit(l, a, f, real, covering(f.Enclose(d.room(k, i))))
+			u = heldUnit(l, a, f, span, a.stretched(covering(f.Enclose(d.room(k, i))), f, l))
 		}
 		if i > 0 && f.Kind() == op.Clip && f == step.Func(i-1) && readSameInput(a, arguments[i-1]) {
 			u.value.role = laterRamp
 		}
-		u.real = real
+		u.real = span
 		l.Units = append(l.Units, u.Unit)
 		codes[i], meanings[i], funcs[i] = u.value, u.meaning, u.f
 	}
@@ -94,9 +94,9 @@ func summed(l Layer, a affine, argument code, activate activation) draft {
 }
 
 // heldUnit is a unit whose activation is done by holding its integer between the ends of its code.
-func heldUnit(l Layer, a affine, f op.Func, real interval.Interval, value code) draft {
+func heldUnit(l Layer, a affine, f op.Func, span interval.Interval, value code) draft {
 	u := summed(l, a, value, held)
-	ends := value.span().Hull(f.Enclose(real))
+	ends := value.span().Hull(f.Enclose(span))
 	ends = f.Enclose(interval.Interval{Lo: interval.NextDown(ends.Lo), Hi: interval.NextUp(ends.Hi)})
 	u.f, _ = op.New(op.Clip, ends.Lo, ends.Hi) // The ends differ, since f is not constant beside its values.
 	u.value = value

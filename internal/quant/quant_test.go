@@ -323,9 +323,9 @@ func TestIntegersAreTheSameOnEveryMachine(t *testing.T) {
 			modeltest.Layer(t, slices.Collect(slices.Chunk(draw(12), 2)), draw(6), kind.String()),
 			modeltest.Layer(t, slices.Collect(slices.Chunk(draw(18), 6)), draw(3), "identity"))
 		p := design(t, model, 8<<(k/4%2))
-		fmt.Fprint(hash, p.Layers, p.Tables, p.Scores, p.Link.Exp, p.Link.Log)
+		_, _ = fmt.Fprint(hash, p.Layers, p.Tables, p.Scores, p.Link.Exp, p.Link.Log)
 	}
-	if got, want := hash.Sum32(), uint32(0x527a39a3); got != want {
+	if got, want := hash.Sum32(), uint32(0xb74ee7e2); got != want {
 		t.Errorf("the hash is %#x, want %#x", got, want)
 	}
 }

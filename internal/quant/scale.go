@@ -104,6 +104,7 @@ type code struct {
 	origin, step float64
 	top          uint32
 	role         role
+	spare        float64 // the share of the integers, at the top, that the value's range leaves unused
 }
 
 // role is what is known of a value beside its neighbours. It guides how its weights are rounded.
@@ -111,6 +112,7 @@ type role uint8
 
 const (
 	level     role = 1 + iota // it is nearly always 0
+	rectified                 // it is a ReLU's, and mostly far below the middle of its range
 	laterRamp                 // it leaves 0 where its left neighbour reaches its top
 )
 

@@ -187,12 +187,12 @@ func storeLayer(l Layer) StoredLayer {
 }
 
 // spread stores each unit's weights for consecutive inputs, with the zeros between them.
-func (s *StoredLayer) spread(firsts, lengths []int) {
-	for i, unit := range s.Units {
+func (l *StoredLayer) spread(firsts, lengths []int) {
+	for i, unit := range l.Units {
 		row := make([]int, lengths[i])
 		for k, column := range unit.Columns {
 			row[int(column)-firsts[i]] = int(unit.Weights[k])
 		}
-		s.Weights.Values = append(s.Weights.Values, row...)
+		l.Weights.Values = append(l.Weights.Values, row...)
 	}
 }

@@ -36,13 +36,6 @@ func affineOf(step layer.Layer, unit int, x []code) affine {
 	return a
 }
 
-func (a affine) largestEffect() (largest float64) {
-	for _, t := range a.terms {
-		largest = max(largest, math.Abs(t.effect()))
-	}
-	return largest
-}
-
 // span holds the argument for any integers.
 func (a affine) span() interval.Interval {
 	span := a.base
@@ -55,40 +48,38 @@ func (a affine) span() interval.Interval {
 // fit returns the unit whose shifted sum is the argument in the given code, with the most bits that
 // its weights and its sum have room for.
 func (a affine) fit(argument code, l Layer) (unit Unit, shift int) {
-	shift = mostShift
-	if largest := a.largestEffect(); largest > 0 {
-		room := math.Ldexp(float64(l.mostWeight())*math.Abs(argument.step), -l.Drop())
-		shift = min(shift, math.Ilogb(room/largest))
-	}
-	for ; ; shift-- {
+	for shift = a.greatestShift(argument, l); ; shift-- {
 		if unit, fits := a.round(argument, shift, l); fits {
 			return unit, shift
 		}
 	}
 }
 
+// greatestShift returns the shift at which the largest weight just fits.
+func (a affine) greatestShift(argument code, l Layer) int {
+	largest := 0.0
+	for _, t := range a.terms {
+		largest = max(largest, math.Abs(t.effect()))
+	}
+	room := math.Ldexp(float64(l.mostWeight())*math.Abs(argument.step), -l.Drop())
+	return min(mostShift, math.Ilogb(room/largest))
+}
+
 func (l Layer) mostWeight() int { return 1<<(l.Bits-1) - 1 }
 
-// round rounds the weights, and never changes the sign of one. The bias then makes up for the middle
-// of what they and the shifts lose.
+// round rounds the weights. The bias then makes up for the middle of what they and the shifts lose.
 func (a affine) round(argument code, shift int, l Layer) (unit Unit, fits bool) {
-	sumStep := math.Ldexp(argument.step, -shift)
-	scale, most := math.Ldexp(1, l.Drop()), float64(l.mostWeight())
+	sumStep, scale := math.Ldexp(argument.step, -shift), math.Ldexp(1, l.Drop())
+	exact := make([]float64, len(a.terms))
+	for k, t := range a.terms {
+		exact[k] = float64(t.effect() / sumStep * scale)
+	}
 	bias := (a.base.Mid()-argument.origin)/sumStep + float64(lostTo(shift).Hi/2)
-	least, greatest, owed := 0.0, 0.0, 0.0
-	for _, t := range a.terms {
-		exact := float64(t.effect() / sumStep * scale)
-		if t.role != laterRamp {
-			owed = 0
-		}
-		// Ramps rise one after another, so each can repay what those before it lost.
-		weight := min(max(math.Round(exact+owed), -most), most)
-		if weight*exact <= 0 {
-			weight = 0
-		}
-		owed += exact - weight
+	least, greatest := 0.0, 0.0
+	for k, weight := range roundWeights(a.terms, exact, float64(l.mostWeight())) {
+		t := a.terms[k]
 		if t.role != level {
-			bias += float64((exact - weight) / scale * float64(t.top) / 2)
+			bias += float64((exact[k] - weight) / scale * t.reach() / 2)
 		}
 		if weight == 0 {
 			continue
