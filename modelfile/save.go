@@ -129,7 +129,7 @@ func (o SaveOptions) check(path string, model *plica.Model) error {
 	case o.Fixed != nil && format != ".c":
 		return errors.New("only .c can be written in integers")
 	case o.Fixed != nil && o.Jacobian:
-		return errors.New("C in integers has no Jacobian")
+		return errors.New("code in integers has no Jacobian")
 	case o.Fixed != nil && (quant.Of(o.Fixed) == nil || o.Fixed.Model().Hash() != model.Hash()):
 		return errors.New("the program of integers was not compiled from this model")
 	case o.SelfTest && format != ".c":
@@ -147,7 +147,7 @@ func warnOfLosses(format string, model *plica.Model, warn func(string)) {
 	var fills, flags, levels bool
 	for _, in := range model.Schema().Inputs {
 		fills, flags, levels = fills || in.HasFill, flags || in.Flagged, levels || in.Levels != nil
-		if rule := in.Refusal(); rule != "" && (format == ".onnx" || format == ".safetensors") {
+		if rule := in.Refusal(); rule != "" && format == ".safetensors" {
 			warn(rule + ", which only the file's metadata says: other programs give wrong values for such a row")
 		}
 	}
@@ -204,7 +204,7 @@ func (o *SaveOptions) Check(path string, activations ...plica.Activation) error 
 		return err
 	}
 	quiet := *o
-	quiet.Warn = nil
+	quiet.Warn, quiet.Fixed = nil, nil // The program is of the real model.
 	if _, err := Encode(path, probe, &quiet); err != nil {
 		return err
 	}
