@@ -8,7 +8,6 @@ import (
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/internal/proof/bound"
-	"github.com/plica-nn/plica/internal/proof/rounding"
 )
 
 // RangeResult is what [Range] finds.
@@ -17,9 +16,11 @@ type RangeResult struct {
 	// Outputs has an entry for each of the places in Of: those that [Options.Of] names, or else all.
 	Outputs []Extent
 	Of      []int
-	// Rounding, if [Options.Rounding] is set, bounds how far the exported C can be from each output.
+	// Rounding, if [Options.Rounding] or [Options.Fixed] is set, bounds how far the exported C can be from each output.
 	// The Proved ends include it, on top of the gap. It is infinite if float32 may overflow.
 	Rounding []float64
+	// Fixed is [Options.Fixed].
+	Fixed int
 }
 
 // Range bounds each output's least and greatest value on a box. Here and throughout the package,
@@ -38,8 +39,12 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 	if err := p.checkRows(ctx, model); err != nil {
 		return nil, err
 	}
-	if p.question["rounding"] = p.Rounding; p.Rounding {
-		analysis, err := rounding.New(model)
+	p.question["rounding"] = p.Rounding
+	if p.Fixed != 0 {
+		p.question["fixed"], p.start.Setup.Fixed = p.Fixed, p.Fixed
+	}
+	if p.Rounding || p.Fixed != 0 {
+		analysis, err := analyseRounding(model, box, p.Fixed)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +113,7 @@ func roundedOutward(box plica.Box) plica.Box {
 }
 
 func (f findings) rangeResult() *RangeResult {
-	r := &RangeResult{Report: f.Report, Of: f.chosen()}
+	r := &RangeResult{Report: f.Report, Of: f.chosen(), Fixed: f.Fixed}
 	if f.Rounding != nil {
 		r.Rounding = gather(f.Rounding, r.Of)
 	}

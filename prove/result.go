@@ -24,6 +24,9 @@ type Options struct {
 	Slopes bool
 	// Rounding makes the proved ends of [Range] hold for the exported float32 C too.
 	Rounding bool
+	// Fixed, if it is 8 or 16, makes them hold instead for the integers that package fixed makes of the
+	// model with the same box.
+	Fixed int
 	// AssumeReal lets [Verify] take the float types of VNN-LIB 2 for real numbers, as VNN-COMP does.
 	AssumeReal bool
 

@@ -10,6 +10,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/proof/rounding"
 	"github.com/plica-nn/plica/internal/proof/search"
+	"github.com/plica-nn/plica/internal/quant"
 )
 
 // RoundingResult is what [Rounding] finds.
@@ -72,6 +73,25 @@ func roundingResult(report Report, refined rounding.Refined) *RoundingResult {
 	report.Complete, report.Interrupted = refined.Complete, !refined.Complete
 	report.Cells, report.Part = refined.Parts, refined.Part
 	return &RoundingResult{Report: report, Outputs: refined.Bounds}
+}
+
+// analyseRounding is about float32 if bits is 0, and otherwise about the integers that are made for a box.
+func analyseRounding(model *plica.Model, box plica.Box, bits int) (*rounding.Analysis, error) {
+	if bits == 0 {
+		return rounding.New(model)
+	}
+	if box == nil {
+		box = model.Box()
+	}
+	boxed, err := plica.WithBox(model, box)
+	if err != nil {
+		return nil, err
+	}
+	program, err := quant.Design(boxed, bits)
+	if err != nil {
+		return nil, err
+	}
+	return program.Analysis(), nil
 }
 
 // withMissing widens a box to hold every missing number that has a fill.

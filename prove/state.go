@@ -46,6 +46,7 @@ type setup struct {
 	Empty  bool
 
 	Rounding   []float64 // by output
+	Fixed      int       // the bits of the integers whose rounding that is
 	Everywhere bool      // The trend needed no search.
 	Of         []int     // the outputs of a range, if they were chosen
 	Across     *across

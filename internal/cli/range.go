@@ -13,6 +13,7 @@ func (a *app) rangeCommand() *cobra.Command {
 	var f proofFlags
 	var rounding bool
 	var outputs []string
+	var bits bitsFlag
 	cmd := &cobra.Command{
 		Use:   "range MODEL",
 		Short: "Prove each output's least and greatest value on a box",
@@ -33,7 +34,7 @@ the conditions count, so that --of finds the best design under constraints.`,
 				return err
 			}
 			return a.reportProof(runProof(a, cmd, &f, func(ctx context.Context, options *prove.Options) (*prove.RangeResult, error) {
-				options.Rounding = rounding
+				options.Rounding, options.Fixed = rounding, int(bits)
 				options.Of = outputs
 				return prove.Range(ctx, model, box, options)
 			}))
@@ -43,7 +44,9 @@ the conditions count, so that --of finds the best design under constraints.`,
 	f.registerWhere(cmd)
 	cmd.Flags().StringArrayVar(&outputs, "of", nil, "only this `OUTPUT` or class; may be repeated")
 	cmd.Flags().BoolVar(&rounding, "rounding", false, "widen the proved bounds to hold for the exported float32 C too")
+	cmd.Flags().Var(&bits, "fixed", "widen them instead for the C of export --fixed `BITS` with the same --box")
 	cmd.MarkFlagsMutuallyExclusive("rounding", "logits")
+	cmd.MarkFlagsMutuallyExclusive("fixed", "logits")
 	return cmd
 }
 
@@ -72,7 +75,10 @@ func (a *app) reportRange(r *prove.RangeResult) error {
 	if err := a.report(result, func() {
 		a.printTable(rows)
 		a.printScope(r.Report)
-		if r.Rounding != nil {
+		if r.Fixed != 0 {
+			a.printf("The proved bounds include the error of export --fixed %d with this box, which is %s.\n",
+				r.Fixed, atMost(slices.Max(r.Rounding)))
+		} else if r.Rounding != nil {
 			a.printf("The proved bounds include the float32 rounding of the exported C, which is %s.\n", atMost(slices.Max(r.Rounding)))
 		}
 	}); err != nil {
