@@ -21,7 +21,7 @@ var otherFormats = []struct{ magic, what string }{
 	{"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
 	{"\xfd7zXZ", "compressed with xz; unpack it first"},
 	{"BZh91AY", "compressed with bzip2; unpack it first"},
-	{"\x93NUMPY", "a NumPy array; save it with numpy.savetxt"},
+	{"\x93NUMPY", "a NumPy array"},
 	{"ARROW1", "an Arrow or Feather file; save it as Parquet or CSV"},
 	{"%PDF-", "a PDF"},
 	{"{\"", "JSON"},

@@ -42,7 +42,7 @@ class. Columns are matched by name, and a model without names takes them in orde
 streamed, evaluated in float64 and printed to round-trip. With --fixed the outputs are those of the
 exported integer C, and are followed by its very integers, as q(OUTPUT).
 
-DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
+DATA is CSV or TSV (also gzipped), .xlsx, .parquet or .npy, or - for standard input.`,
 		Example: `  plica predict pump.json new-rows.csv --keep id -o predictions.csv
   printf 'rpm,temp C,pressure_pa,fluid\n2400,50,150000,oil\n' | plica predict pump.json -
   plica predict pump.json pump.csv --layer 2    # learned features
@@ -58,7 +58,7 @@ DATA is CSV or TSV (also gzipped), .xlsx or .parquet, or - for standard input.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`: .csv, .tsv or .json, each also with .gz")
+	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`: .csv, .tsv, .json or .npy, each also with .gz")
 	flags.StringArrayVar(&f.keep, "keep", nil, "copy this `COLUMN` to the front of the result; may be repeated")
 	flags.StringVar(&f.interval, "interval", "", "add NAME_low and NAME_high, which hold the truth for this `SHARE` of new rows, such as 90%")
 	flags.IntVar(&f.layer, "layer", 0, "write the activations of layer `K`, counted from 1, in place of the outputs")

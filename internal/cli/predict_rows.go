@@ -13,12 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/plica-nn/plica/internal/format/atomicfile"
+	"github.com/plica-nn/plica/internal/format/npy"
 )
 
 // rowFormat is how rows of texts and numbers are written.
 type rowFormat struct {
 	separator byte
-	json      bool
+	json, npy bool
 	verbatim  bool // no guard against formulas
 }
 
@@ -32,8 +33,10 @@ func rowFormatOf(path string) (format rowFormat, zipped bool, err error) {
 		format = rowFormat{separator: '\t'}
 	case ".json":
 		format = rowFormat{separator: ',', json: true}
+	case ".npy":
+		format = rowFormat{npy: true}
 	default:
-		err = fmt.Errorf("cannot write %s: the extension must be .csv, .tsv or .json, or one of them with .gz", path)
+		err = fmt.Errorf("cannot write %s: the extension must be .csv, .tsv, .json or .npy, or one of them with .gz", path)
 	}
 	return format, zipped, err
 }
@@ -57,28 +60,36 @@ func writeRowFile(path string, verbatim bool, write func(io.Writer, rowFormat) e
 	})
 }
 
-// rowWriter streams CSV, or one JSON object. Nothing is written before the first flush, so that
-// an early error leaves no stray header.
+// rowWriter streams CSV or one JSON object, or gathers an array. Nothing is written before the first
+// flush, so that an early error leaves no stray header.
 type rowWriter struct {
 	rowFormat
 	w       io.Writer
 	pending []byte
 	rows    int
+	array   npy.Rows
 }
 
 func newRowWriter(w io.Writer, format rowFormat, header []string) *rowWriter {
 	r := &rowWriter{rowFormat: format, w: w}
-	if r.json {
+	switch {
+	case r.npy:
+		r.array.Names = header
+	case r.json:
 		r.pending = append(r.pending, "{\n  \"columns\": "...)
 		r.addCells(header, nil)
 		r.pending = append(r.pending, ",\n  \"rows\": ["...)
-	} else {
+	default:
 		r.addCells(header, nil)
 	}
 	return r
 }
 
 func (r *rowWriter) add(texts []string, numbers []float64) {
+	if r.npy {
+		r.array.Add(texts, numbers)
+		return
+	}
 	if r.json {
 		if r.rows > 0 {
 			r.pending = append(r.pending, ',')
@@ -153,6 +164,9 @@ func (r *rowWriter) flush() error {
 
 // finish ends a JSON object with the fields of summary.
 func (r *rowWriter) finish(summary any) error {
+	if r.npy {
+		return r.array.Write(r.w)
+	}
 	if r.json {
 		fields, err := json.MarshalIndent(summary, "", "  ")
 		if err != nil {

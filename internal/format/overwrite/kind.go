@@ -49,6 +49,7 @@ var signatures = []struct {
 	{Figure, regexp.MustCompile(`^%PDF-1\.\d\n(%.*\n)?3 0 obj\n<</Type /Page\n`)},
 	{Report, regexp.MustCompile(`(?s)^<!doctype html>.*content="default-src 'none'; script-src 'unsafe-inline' data:;`)},
 	{Table, regexp.MustCompile(`^\{\s*"columns":\s*\[`)},
+	{Table, regexp.MustCompile(`(?s)^\x93NUMPY\x02.{5}\{'descr': \[\("`)}, // NumPy itself puts names in single quotes
 	{Regions, regexp.MustCompile(`^\{"pattern":"`)},
 	{Boundary, regexp.MustCompile(`^\{"from":\[`)},
 	{Verdict, regexp.MustCompile(`^((unsat|timeout|unknown|error)\s*$|sat\s*($|\(|\n\w+ \w+ \[))`)},

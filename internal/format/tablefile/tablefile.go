@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plica-nn/plica/internal/format/npy"
 	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
 )
@@ -34,6 +35,12 @@ func (s Source) Read(ctx context.Context) (*table.Table, error) {
 		return nil, err
 	}
 	defer in.close()
+	if in.isArray {
+		next, stop := iter.Pull2(table.Typed(npy.Columns(in.text, true), &in.options))
+		defer stop()
+		t, err, _ := next()
+		return t, err
+	}
 	t, err := table.Read(in.text, &in.options)
 	if err == nil {
 		t.Notes = slices.Concat(in.notes, t.Notes)
@@ -50,7 +57,11 @@ func (s Source) Stream(ctx context.Context) iter.Seq2[*table.Table, error] {
 			return
 		}
 		defer in.close()
-		for t, err := range table.Stream(in.text, &in.options) {
+		parts := table.Stream(in.text, &in.options)
+		if in.isArray {
+			parts = table.Typed(npy.Columns(in.text, false), &in.options)
+		}
+		for t, err := range parts {
 			if err == nil {
 				t.Notes, in.notes = slices.Concat(in.notes, t.Notes), nil
 			}
@@ -64,6 +75,7 @@ func (s Source) Stream(ctx context.Context) iter.Seq2[*table.Table, error] {
 // input is an open Source.
 type input struct {
 	text    io.Reader
+	isArray bool // text is then a .npy file
 	options table.Options
 	notes   []string
 	closers []func()
@@ -105,12 +117,13 @@ func (in *input) open(ctx context.Context, s Source) error {
 		src = file
 	}
 	buffered := bufio.NewReader(interruptible{ctx, src})
-	head, err := buffered.Peek(5)
+	head, err := buffered.Peek(len(npy.Magic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
+	in.isArray = string(head) == npy.Magic
 	isWorkbook := bytes.HasPrefix(head, []byte("PK\x03\x04"))
-	isParquet := string(head) == "PAR1\x15" ||
+	isParquet := bytes.HasPrefix(head, []byte("PAR1\x15")) ||
 		bytes.HasPrefix(head, []byte("PAR")) && strings.EqualFold(filepath.Ext(s.Path), ".parquet")
 	switch o := in.options; {
 	case s.Sheet != "" && !isWorkbook:
