@@ -43,12 +43,14 @@ type ledger struct {
 }
 
 var (
-	eager  = 1.0
-	eager2 = 1.0
-	floorK = 0.05
+	eager  = float64(relax.Tune("eager", 1))
+	eager2 = float64(relax.Tune("eager2", 1))
+	floorK = float64(relax.Tune("floor", 0.05))
 )
 
-func (l *ledger) directGain(c relax.Candidate) float64 { return max(l.direct.or(1), floorK) * c.Direct }
+func (l *ledger) directYield() float64 { return max(l.direct.or(1), floorK) }
+
+func (l *ledger) directGain(c relax.Candidate) float64 { return l.directYield() * c.Direct }
 
 func (l *ledger) indirectYield(kind int) float64 {
 	return max(l.indirect[kind].or(0.5), floorK)

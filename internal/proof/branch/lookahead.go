@@ -3,7 +3,9 @@ package branch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/plica-nn/plica/internal/proof/bound"
@@ -24,8 +26,8 @@ type heat struct {
 }
 
 var heats = []heat{
-	{3, relax.Schedule{Steps: 4, Rate: 0.2, Last: 0.1}},
-	{1, relax.Schedule{Steps: 8, Rate: 0.1, Last: 0.02}},
+	{int(relax.Tune("k1", 3)), relax.Schedule{Steps: int(relax.Tune("s1", 4)), Rate: relax.Tune("r1", 0.2), Last: relax.Tune("l1", 0.1)}},
+	{1, relax.Schedule{Steps: int(relax.Tune("s2", 8)), Rate: relax.Tune("r2", 0.1), Last: relax.Tune("l2", 0.02)}},
 }
 
 // lookAhead tries the most promising splits on both their sides, as in filtered smart branching, and
@@ -33,6 +35,11 @@ var heats = []heat{
 func (s *Searcher) lookAhead(ctx context.Context) bool {
 	trials := s.nominate()
 	if len(trials) == 0 {
+		if verbose {
+			println("HANDOVER", excess(s.lead.lane), s.lead.lane.Bound, len(s.candidates), s.cell.OpenUnits(), s.kept.refresh)
+			s.solver.Dump(s.cell, s.lead.lane)
+			os.Exit(0)
+		}
 		return false
 	}
 	work := s.Work()
@@ -53,9 +60,10 @@ func (s *Searcher) lookAhead(ctx context.Context) bool {
 		slices.Reverse(best.sides[:])
 	}
 	s.solver.Prove(s.cell, best.sides[:])
+	s.together = s.kept.refresh
+	s.kept.refresh = s.kept.refresh && s.later(best.Candidate) > s.ledger.directGain(best.Candidate)/4
 	for _, l := range best.sides {
-		s.lead.note(s.cell, l)
-		s.leave(&bound.Path{Split: l.Split(), Before: s.path}, l, kindOf(best.Candidate), best.Indirect)
+		s.leave(&bound.Path{Split: l.Split(), Before: s.path}, l, kindOf(best.Candidate), best.Indirect, s.gain(l) < stallGain*best.Direct)
 	}
 	if worse := best.sides[0]; !best.IsAxis && excess(worse) > 0 {
 		s.ledger.direct.add((s.gain(worse)+min(s.gain(best.sides[1]), 3*s.gain(worse)))/2, best.Direct)
@@ -63,16 +71,25 @@ func (s *Searcher) lookAhead(ctx context.Context) bool {
 	} else if best.IsAxis {
 		s.ledger.splitWork.add(float64(s.Work()-work), 1)
 	}
+	if verbose {
+		depth := 0
+		for p := s.path; p != nil; p = p.Before {
+			depth++
+		}
+		fmt.Fprintf(os.Stderr, "d%d ex %.4g node %d axis %v D %.3g I %.3g gains %.3g %.3g cands %d work %dk %v y %.2g %.2g %.2g\n", depth, excess(s.lead.lane), best.Node, best.IsAxis, best.Direct, best.Indirect, s.gain(best.sides[0]), s.gain(best.sides[1]), len(s.candidates), (s.Work()-work)>>10, s.kept.refresh, s.ledger.direct.or(1), s.ledger.indirectYield(0), s.ledger.indirectYield(1))
+	}
 	return true
 }
 
-var lazy = 0.2
+var stallGain = float64(relax.Tune("sg", 0.05))
+
+var lazy = float64(relax.Tune("lazy", 0.2))
 
 // later guesses what a refresh will win back from a split.
 func (s *Searcher) later(c relax.Candidate) float64 {
 	switch {
 	case s.kept.refresh:
-		return s.ledger.indirectGain(c)
+		return s.ledger.indirectGain(c) * float64(len(s.goals)) // They all gain.
 	case c.IsAxis:
 		return 0
 	}
@@ -85,11 +102,15 @@ func (s *Searcher) nominate() []trial {
 	for len(s.trials) < count {
 		s.trials = append(s.trials, trial{sides: [2]*relax.Lane{new(relax.Lane), new(relax.Lane)}})
 	}
-	least := noise * s.lead.spread(s.cell.Network())
+	least := noise * s.lead.lane.Spread(s.cell)
+	s.guesses = s.guesses[:0]
+	for _, c := range s.candidates {
+		s.guesses = append(s.guesses, s.ledger.directGain(c)+s.later(c))
+	}
 	for k := range count {
-		best, most := k, 0.0
-		for i := k; i < len(s.candidates); i++ {
-			if guess := s.ledger.directGain(s.candidates[i]) + s.later(s.candidates[i]); guess > most {
+		best, most := 0, 0.0
+		for i, guess := range s.guesses {
+			if guess > most {
 				best, most = i, guess
 			}
 		}
@@ -97,7 +118,7 @@ func (s *Searcher) nominate() []trial {
 		if !(most > 0 && c.Direct+c.Indirect > least) {
 			return s.trials[:k]
 		}
-		s.candidates[best], t.Candidate = s.candidates[k], c
+		s.guesses[best], t.Candidate = 0, c
 		s.cell.Try(t.sides[0], s.lead.lane, c.Split)
 		c.Above = !c.Above
 		s.cell.Try(t.sides[1], s.lead.lane, c.Split)
@@ -110,7 +131,7 @@ func (s *Searcher) gain(side *relax.Lane) float64 {
 	return max(excess(s.lead.lane)-max(excess(side), 0), 0)
 }
 
-var prior = 0.1
+var prior = float64(relax.Tune("prior", 0.1))
 
 // score is the product rule of integer programming, which favours splits that gain on both sides.
 func (s *Searcher) score(t *trial) float64 {

@@ -39,12 +39,23 @@ type Kept struct {
 	owed     [2]float64 // by kind of split: what a refresh is guessed to take off the bound
 	perSplit float64    // what a split is guessed to, without a refresh
 	refresh  bool       // The last split counts on one.
+	stalled  bool       // It gained far less than was guessed.
 }
 
 // memo is where the search for an aim stands.
 type memo struct {
 	id int
 	*relax.Memo
+}
+
+// memo returns an aim's, or nil.
+func (k *Kept) memo(id int) *relax.Memo {
+	for _, m := range k.memos {
+		if m.id == id {
+			return m.Memo
+		}
+	}
+	return nil
 }
 
 // Bytes estimates the memory that is kept. Siblings share their ranges.
@@ -62,17 +73,9 @@ func (k *Kept) Bytes() int {
 // noise is about the share of a goal's spread that a search in float32 cannot resolve.
 const noise = 0x1p-20
 
-func (a *Aim) spread(n *relax.Network) float64 {
-	least := math.Inf(1)
-	for _, k := range a.Outputs {
-		least = min(least, n.Spread(k))
-	}
-	return least
-}
-
-// clearly returns an estimate below which the proved bound is likely to be enough.
-func (a *Aim) clearly(n *relax.Network) float64 {
-	return a.Enough - noise*(a.spread(n)+math.Abs(a.Enough))
+// start sets the estimate below which a lane's proved bound is likely to be enough.
+func (a *Aim) start(c *relax.Cell, l *relax.Lane) {
+	l.Enough = a.Enough - noise*(l.Spread(c)+math.Abs(a.Enough))
 }
 
 func (a *Aim) note(c *relax.Cell, l *relax.Lane) {

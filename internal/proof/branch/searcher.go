@@ -2,8 +2,9 @@ package branch
 
 import (
 	"context"
+	"fmt"
 	"math"
-	"slices"
+	"os"
 
 	"github.com/plica-nn/plica/internal/proof/bound"
 	"github.com/plica-nn/plica/internal/proof/relax"
@@ -16,17 +17,21 @@ type Searcher struct {
 	solver relax.Solver
 	ledger ledger
 
-	path   *bound.Path
-	kept   Kept
-	goals  []goal // The first leads: it is the furthest from enough, and the split is chosen for it.
-	lead   *goal
-	claims []Claim
+	path     *bound.Path
+	kept     Kept
+	goals    []goal // The first leads: it is the furthest from enough, and the split is chosen for it.
+	together bool   // The goals stay so after the split.
+	lead     *goal
+	claims   []Claim
 
 	candidates []relax.Candidate
+	guesses    []float64 // by candidate
 	clips      []relax.Clip
 	parts      []Part
 	trials     []trial
 	lanes      []*relax.Lane
+	forks      [len(boldnesses)]relax.Lane
+	slack      relax.Lane
 	spare      []*relax.Lane
 }
 
@@ -52,10 +57,11 @@ func NewSearcher(n *relax.Network, record func(relax.Lemma)) *Searcher {
 func (s *Searcher) Work() int { return s.solver.Work + s.rows.Work() }
 
 var (
+	verbose    = relax.Tune("v", 0) > 0
 	afresh     = relax.Schedule{Steps: 60, Rate: 0.3, Last: 0.03}
-	inherited  = relax.Schedule{Steps: 0, Rate: 0.1, Last: 0.03}
-	refreshing = relax.Schedule{Steps: 3, Rate: 0.2, Last: 0.1}
-	refreshed  = relax.Schedule{Steps: 16, Rate: 0.15, Last: 0.03}
+	inherited  = relax.Schedule{Steps: int(relax.Tune("is", 0)), Rate: relax.Tune("ir", 0.1), Last: 0.03}
+	refreshing = relax.Schedule{Steps: int(relax.Tune("fs", 2)), Rate: relax.Tune("fr", 0.2), Last: relax.Tune("fl", 0.1)}
+	refreshed  = relax.Schedule{Steps: int(relax.Tune("gs", 16)), Rate: relax.Tune("gr", 0.15), Last: 0.03}
 )
 
 // Enter starts on the cell at the end of a path, and returns a view of each aim's bound there.
@@ -66,20 +72,40 @@ func (s *Searcher) Enter(ctx context.Context, aims []Aim, path *bound.Path, kept
 		s.kept = *kept
 	}
 	s.claims, s.goals = s.claims[:0], s.goals[:0]
-	if !s.cell.Enter(s.kept.ranges, path) || !s.search(ctx, aims) {
-		for _, aim := range aims {
-			s.claims = append(s.claims, Claim{aim.ID, math.Inf(-1)})
+	if s.cell.Enter(s.kept.ranges, path) && s.search(ctx, aims) {
+		s.blame()
+		s.recover(ctx)
+		s.solver.Prove(s.cell, s.lanesOf(s.goals[1:]))
+		s.claims = s.appendClaims(s.claims, s.lead.lane)
+		for _, g := range s.goals[1:] {
+			g.note(s.cell, g.lane)
 		}
-		s.goals = s.goals[:0]
+		if s.lead.ID != slackID || len(s.claims) == 0 {
+			for _, g := range s.goals[1:] {
+				s.claims = append(s.claims, Claim{g.ID, g.lane.Bound})
+			}
+		}
 		return s.claims
 	}
-	s.solver.Prove(s.cell, s.lanesOf(s.goals[1:]))
-	s.candidates = s.solver.Candidates(s.candidates[:0], s.rows, s.lead.lane)
-	for _, g := range s.goals {
-		g.note(s.cell, g.lane)
-		s.claims = append(s.claims, Claim{g.ID, g.lane.Bound})
+	for _, aim := range aims {
+		s.claims = append(s.claims, Claim{aim.ID, math.Inf(-1)})
 	}
 	return s.claims
+}
+
+// appendClaims appends what a proved lane of the leading goal shows of the caller's aims.
+func (s *Searcher) appendClaims(claims []Claim, l *relax.Lane) []Claim {
+	if s.lead.ID != slackID {
+		s.lead.note(s.cell, l)
+		return append(claims, Claim{s.lead.ID, l.Bound})
+	}
+	for _, g := range s.goals[1:] {
+		if math.IsInf(l.Bound, -1) {
+			g.note(s.cell, l)
+			claims = append(claims, Claim{g.ID, l.Bound})
+		}
+	}
+	return claims
 }
 
 // search finds multipliers for each aim, and reports whether the cell may hold a point.
@@ -89,13 +115,17 @@ func (s *Searcher) search(ctx context.Context, aims []Aim) bool {
 		if k == len(s.spare) {
 			s.spare = append(s.spare, new(relax.Lane))
 		}
-		if at := slices.IndexFunc(s.kept.memos, func(m memo) bool { return m.id == aim.ID }); at >= 0 {
-			s.cell.Resume(s.spare[k], s.kept.memos[at].Memo)
+		if m := s.kept.memo(aim.ID); m != nil {
+			s.cell.Resume(s.spare[k], m)
 		} else {
 			s.spare[k], plan = s.cell.NewLane(aim.Goal), afresh
 		}
-		s.spare[k].Enough = aim.clearly(s.cell.Network())
+		aim.start(s.cell, s.spare[k])
 		s.goals = append(s.goals, goal{aim, s.spare[k]})
+	}
+	if m := s.kept.memo(slackID); m != nil {
+		s.cell.Resume(&s.slack, m)
+		s.goals = append(s.goals, s.slackGoal(&s.slack))
 	}
 	s.improve(ctx, plan)
 	return !s.needsRefresh() || s.refresh(ctx)
@@ -112,8 +142,12 @@ func (s *Searcher) lanesOf(goals []goal) []*relax.Lane {
 // improve searches on for each goal, and chooses the one that leads.
 func (s *Searcher) improve(ctx context.Context, plan relax.Schedule) {
 	s.solver.Improve(ctx, s.cell, s.lanesOf(s.goals), plan, true)
+	s.chooseLead()
+}
+
+func (s *Searcher) chooseLead() {
 	for k, g := range s.goals {
-		if excess(g.lane) > excess(s.goals[0].lane) {
+		if s.goals[0].ID != slackID && (g.ID == slackID || excess(g.lane) > excess(s.goals[0].lane)) {
 			s.goals[0], s.goals[k] = g, s.goals[0]
 		}
 	}
@@ -141,10 +175,18 @@ func (s *Searcher) refresh(ctx context.Context) bool {
 	if gain := before - lane.Estimate(); excess(lane) > 0 || gain > s.ledger.refreshGain(s.kept.owed) {
 		s.ledger.noteRefresh(s.kept.owed, gain)
 	}
+	if verbose {
+		fmt.Fprintf(os.Stderr, "  refresh owed %.3g gain %.3g work %dM open %d goals %d\n", s.kept.owed, before-lane.Estimate(), (s.Work()-work)>>20, s.cell.OpenUnits(), len(s.goals))
+	}
 	s.kept = Kept{net: s.kept.net, ranges: s.cell.Ranges(), since: s.path}
 	return true
 }
 
 // Lead returns the aim that is furthest from enough on the entered cell, and about where its bound is
 // attained. That is only a hint.
-func (s *Searcher) Lead() (id int, at relax.Point) { return s.lead.ID, s.cell.Point(s.lead.lane) }
+func (s *Searcher) Lead() (id int, at relax.Point) {
+	if s.lead.ID == slackID {
+		return s.goals[1].ID, s.cell.Point(s.lead.lane)
+	}
+	return s.lead.ID, s.cell.Point(s.lead.lane)
+}

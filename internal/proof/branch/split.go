@@ -17,13 +17,12 @@ func (s *Searcher) Split(ctx context.Context, isOpen func(id int) bool) []Part {
 	if !s.keepOpen(isOpen) {
 		return nil
 	}
-	without, with := 0.0, 0.0
+	without, with := s.gainWithout(), 0.0
 	for _, c := range s.candidates {
-		without = max(without, s.ledger.directGain(c))
-		with = max(with, s.ledger.directGain(c)+s.ledger.indirectGain(c))
+		with = max(with, min(s.ledger.directGain(c), without)+s.ledger.indirectGain(c))
 	}
 	s.kept.perSplit = without
-	s.kept.refresh = s.ledger.paysToRefreshAll(excess(s.lead.lane), without, with, len(s.goals))
+	s.kept.refresh = with > without && s.ledger.paysToRefreshAll(excess(s.lead.lane), without, with, len(s.goals))
 	s.parts = s.parts[:0]
 	others := s.others()
 	if (len(others.Claims) > 0 || !s.clip(with)) && !s.lookAhead(ctx) {
@@ -31,9 +30,12 @@ func (s *Searcher) Split(ctx context.Context, isOpen func(id int) bool) []Part {
 	}
 	switch {
 	case len(others.Claims) == 0:
-	case s.kept.refresh:
+	case s.together || s.lead.ID == slackID:
 		for k := range s.parts {
 			part := &s.parts[k]
+			if s.lead.ID == slackID && len(part.Claims) > 0 {
+				continue // It is empty.
+			}
 			part.Claims = append(part.Claims, others.Claims...)
 			part.Kept.memos = append(part.Kept.memos, others.Kept.memos...)
 		}
@@ -43,12 +45,34 @@ func (s *Searcher) Split(ctx context.Context, isOpen func(id int) bool) []Part {
 	return s.parts
 }
 
+// gainWithout guesses what a split gains without a refresh, in the mean of those that it would take to
+// close the cell. The best alone would mislead, since it can be made only once.
+func (s *Searcher) gainWithout() float64 {
+	var best [8]float64 // in falling order
+	for _, c := range s.candidates {
+		for k, direct := len(best)-1, c.Direct; k >= 0 && direct > best[k]; k-- {
+			if k+1 < len(best) {
+				best[k+1] = best[k]
+			}
+			best[k] = direct
+		}
+	}
+	sum := 0.0
+	for k, direct := range best {
+		sum += s.ledger.directYield() * direct
+		if sum > excess(s.lead.lane) {
+			return sum / float64(k+1)
+		}
+	}
+	return sum / float64(len(best))
+}
+
 // keepOpen drops the goals that the caller has settled, and reports whether any is left.
 func (s *Searcher) keepOpen(isOpen func(id int) bool) bool {
 	led := s.lead.ID
-	s.goals = slices.DeleteFunc(s.goals, func(g goal) bool { return !isOpen(g.ID) })
+	s.goals = slices.DeleteFunc(s.goals, func(g goal) bool { return g.ID != slackID && !isOpen(g.ID) })
 	if len(s.goals) > 0 && s.lead.ID != led {
-		s.candidates = s.solver.Candidates(s.candidates[:0], s.rows, s.lead.lane)
+		s.blame()
 	}
 	return len(s.goals) > 0
 }
@@ -69,17 +93,18 @@ func (s *Searcher) others() Part {
 }
 
 // leave adds a part, on which a lane of the leading goal holds.
-func (s *Searcher) leave(path *bound.Path, l *relax.Lane, kind int, owed float64) {
+func (s *Searcher) leave(path *bound.Path, l *relax.Lane, kind int, owed float64, stalled bool) {
 	kept := s.kept
 	kept.memos = nil
 	kept.owed[kind] += owed
+	kept.stalled = stalled
 	if !(l.Bound < s.lead.Enough) {
 		kept.memos = []memo{{s.lead.ID, l.Memo()}}
 	}
-	s.parts = append(s.parts, Part{path, []Claim{{s.lead.ID, l.Bound}}, &kept})
+	s.parts = append(s.parts, Part{path, s.appendClaims(nil, l), &kept})
 }
 
-var clipAt = 0.5
+var clipAt = float64(relax.Tune("clip", 0.15))
 
 // clip cuts off the parts of axes that the cell's own bound settles, if that gains about as much as a
 // split. It leaves one open part, where a split leaves two.
@@ -107,6 +132,9 @@ func (s *Searcher) clip(perSplit float64) bool {
 		c.Above = !c.Above
 		path = &bound.Path{Split: c.Split, Before: path}
 	}
-	s.leave(path, s.lead.lane, axisSplit, owed)
+	if verbose {
+		println("clip", len(s.clips))
+	}
+	s.leave(path, s.lead.lane, axisSplit, owed, false)
 	return true
 }

@@ -95,12 +95,12 @@ func (x *Axis) rank() int {
 func (n *Network) findKnots(features []int) []float64 {
 	// Neighbouring ramps meet at one knot, but for the rounding of their weights to float32. A knot
 	// that stands in for a kink this near, as a share of the feature's values, adds as little drift.
-	const nearShare = 0x1p-19
+	const drift = 0x1p-19
 	knots := []float64{0, 1}
 	for _, v := range features {
 		f := &n.forms[v]
 		from, rise := f.ends[0].Mid(), f.ends[1].Mid()-f.ends[0].Mid()
-		near := nearShare * f.radius / math.Abs(rise)
+		near := drift * f.radius / math.Abs(rise)
 		for _, kink := range n.nodes[v].F.Kinks() {
 			place := (kink - from) / rise
 			at, _ := slices.BinarySearch(knots, place)
@@ -191,50 +191,4 @@ func (n *Network) PointOf(inputs []float64) Point {
 		}
 	}
 	return p
-}
-
-// stop is a candidate for the greatest value on an axis: a share of the way from a station to the next.
-type stop struct {
-	column int
-	share  float64
-}
-
-func stopValue[T float32 | float64](s stop, a []T) T {
-	if s.share == 0 {
-		return a[s.column]
-	}
-	return a[s.column] + T(s.share)*(a[s.column+1]-a[s.column])
-}
-
-// bestStop returns the stop with the greatest value. There is at least one.
-func bestStop[T float32 | float64](stops []stop, a []T) (best stop, greatest T) {
-	best, greatest = stops[0], stopValue(stops[0], a)
-	for _, s := range stops[1:] {
-		if value := stopValue(s, a); value > greatest {
-			best, greatest = s, value
-		}
-	}
-	return best, greatest
-}
-
-// appendStops lists the stops of an axis that is not plain. The range of its first column holds the
-// places that are left, and that of a level's column has Hi = 1 while the level is.
-func (x *Axis) appendStops(stops []stop, ranges []interval.Interval) []stop {
-	if places := ranges[0]; len(x.Knots) > 0 && places.Lo <= places.Hi {
-		first, share := x.Locate(places.Lo)
-		stops = append(stops, stop{x.Column + first, share})
-		last, share := x.Locate(places.Hi)
-		for k := first + 1; k <= last; k++ {
-			stops = append(stops, stop{column: x.Column + k})
-		}
-		if share > 0 {
-			stops = append(stops, stop{x.Column + last, share})
-		}
-	}
-	for k := len(x.Knots); k < x.Stations(); k++ {
-		if ranges[k].Hi == 1 {
-			stops = append(stops, stop{column: x.Column + k})
-		}
-	}
-	return stops
 }

@@ -3,7 +3,6 @@ package relax
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/proof/bound"
@@ -44,20 +43,22 @@ func (c *Cell) axisLoss(k int, a []float64) float64 {
 		return math.Abs(a[k]) * (c.ranges[k].Hi - c.ranges[k].Lo) / 4
 	}
 	x, stops := &n.Axes[k], c.stops[k-n.plain]
-	if x.Number < 0 {
-		sum, greatest := 0.0, math.Inf(-1)
+	number := x.numberStops(stops)
+	if len(number) < 2 {
+		sum := 0.0
 		for _, s := range stops {
-			sum, greatest = sum+a[s.column], max(greatest, a[s.column])
+			sum += a[s.column]
 		}
-		return (greatest - sum/float64(len(stops))) / max(math.Log2(float64(len(stops))), 1)
+		return (greatestStop(stops, a) - sum/float64(len(stops))) / max(math.Log2(float64(len(stops))), 1)
 	}
-	if len(stops) == 2 {
-		return math.Abs(stopValue(stops[0], a)-stopValue(stops[1], a)) / 4
+	middle := &c.middles[k-n.plain]
+	there, missing := stopValue(middle.stop, a), math.Inf(-1)
+	if len(number) < len(stops) {
+		missing = a[stops[len(number)].column]
 	}
-	middle := len(stops) / 2
-	_, left := bestStop(stops[:middle+1], a)
-	_, right := bestStop(stops[middle:], a)
-	return math.Abs(left-right) / 2
+	left := max(greatestStop(number[:middle.at+1], a), there)
+	right := max(greatestStop(number[min(middle.at+1, len(number)-1):], a), there)
+	return max(math.Abs(left-right), missing-max(left, right)) / 2
 }
 
 // Candidate is a split, with guesses at what it takes off a bound.
@@ -70,8 +71,8 @@ type Candidate struct {
 }
 
 var (
-	primalShare = 0.5
-	lowerShare  = 0.02
+	primalShare = float64(Tune("primal", 0.3))
+	lowerShare  = float64(Tune("lower", 0.02))
 )
 
 // Candidates proves a goal's lane, and appends the splits that may lower its bound.
@@ -139,11 +140,10 @@ func (c *Cell) axisSplit(k int, l *Lane) (split bound.Split, found bool) {
 		if len(stops) > 1 && level >= 0 && (x.Number < 0 || share > 0.25) {
 			return bound.Split{Node: level, At: 0.5, Above: true}, true
 		}
-		first, _ := slices.BinarySearch(x.Knots, places.Lo+narrowest)
-		end, _ := slices.BinarySearch(x.Knots, places.Hi-narrowest)
-		if first < end {
-			middle = x.Knots[(first+end)/2]
+		if len(x.numberStops(stops)) < 2 {
+			return split, false
 		}
+		middle = x.placeOf(c.middles[k-n.plain].stop)
 	}
 	if x.Number < 0 || !(places.Hi-places.Lo > narrowest) {
 		return split, false

@@ -17,10 +17,17 @@ type Cell struct {
 	ranges []interval.Interval // by column
 	cuts   []cut               // in the order of their columns
 
-	hulls  []hull         // by column, from the first unit
-	lines  []kernel.Lines // by chunk
-	lo, hi []float32      // of the plain axes
-	stops  [][]stop       // by axis that is not plain
+	hulls   []hull         // by column, from the first unit
+	lines   []kernel.Lines // by chunk
+	lo, hi  []float32      // of the plain axes
+	stops   [][]stop       // by axis that is not plain
+	middles []middle       // likewise
+}
+
+// middle is where an axis would be halved, as [Network.halfway] gives it.
+type middle struct {
+	stop
+	at int
 }
 
 // cut is an end of a unit's range that is a constraint, which the units before it do not imply.
@@ -39,6 +46,7 @@ func (n *Network) NewCell() *Cell {
 		net: n, hulls: make([]hull, n.width-n.firstUnit), lines: make([]kernel.Lines, n.width/kernel.Chunk),
 		lo: make([]float32, plain), hi: make([]float32, plain), stops: make([][]stop, len(n.Axes)-n.plain),
 	}
+	c.middles = make([]middle, len(c.stops))
 	for j, bias := range n.bias {
 		c.lines[j/kernel.Chunk].Bias[j%kernel.Chunk] = float32(bias)
 	}
@@ -75,6 +83,9 @@ func (c *Cell) Enter(known Ranges, path *bound.Path) bool {
 	for k := range c.stops {
 		x := &n.Axes[n.plain+k]
 		c.stops[k] = x.appendStops(c.stops[k][:0], c.ranges[x.Column:])
+		if number := x.numberStops(c.stops[k]); len(number) > 1 {
+			c.middles[k].stop, c.middles[k].at = n.halfway(x, number)
+		}
 	}
 	for k := firstUnitBlock; k < len(n.blocks); k++ {
 		if !c.relax(&n.blocks[k]) {
@@ -85,6 +96,8 @@ func (c *Cell) Enter(known Ranges, path *bound.Path) bool {
 }
 
 func (k cut) key() int { return 2*k.column + k.side }
+
+func (k cut) end(z interval.Interval) float64 { return [2]float64{z.Hi, z.Lo}[k.side] }
 
 // cutBy returns the end of a unit's range that a split sets.
 func cutBy(column int, s bound.Split) cut {

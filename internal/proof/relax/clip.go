@@ -2,7 +2,6 @@ package relax
 
 import (
 	"math"
-	"slices"
 
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/num/lp"
@@ -35,15 +34,13 @@ func (s *Solver) Clips(list []Clip, c *Cell, l *Lane, enough float64) []Clip {
 		} else {
 			p.stops = c.stops[k-n.plain]
 		}
-		_, p.greatest = bestStop(p.stops, p.a)
+		p.greatest = greatestStop(p.stops, p.a)
 		list = p.clipLevels(list)
 		// Where a number may be missing, a split of it leaves the missing level on both sides.
-		knots := slices.IndexFunc(p.stops, p.isLevel)
-		if knots < 0 {
-			knots = len(p.stops)
-		}
-		if knots > 1 && len(p.stops)-knots == len(list)-first {
-			p.stops = p.stops[:knots]
+		levels := len(p.stops)
+		p.stops = p.x.numberStops(p.stops)
+		levels -= len(p.stops)
+		if len(p.stops) > 1 && levels == len(list)-first {
 			list = p.clipEnd(list, n, places, true)
 			list = p.clipEnd(list, n, places, false)
 		}
@@ -89,14 +86,6 @@ func (p *profile) clipLevels(list []Clip) []Clip {
 	return list
 }
 
-func (p *profile) placeOf(s stop) float64 {
-	knots := p.x.Knots[s.column-p.x.Column:]
-	if s.share == 0 {
-		return knots[0]
-	}
-	return knots[0] + s.share*(knots[1]-knots[0])
-}
-
 // clipEnd cuts off the upper or the lower end of a number's places, up to near where the bound is enough.
 func (p *profile) clipEnd(list []Clip, n *Network, places interval.Interval, upper bool) []Clip {
 	const leastShare, short = 1.0 / 8, 1 - 0x1p-10
@@ -114,8 +103,8 @@ func (p *profile) clipEnd(list []Clip, n *Network, places interval.Interval, upp
 	}
 	low, high := p.stops[last], p.stops[last+step]
 	way := short * (needed - stopValue(low, p.a)) / (stopValue(high, p.a) - stopValue(low, p.a))
-	place := p.placeOf(low) + way*(p.placeOf(high)-p.placeOf(low))
-	share := math.Abs(place-p.placeOf(p.stops[from])) / places.Width()
+	place := p.x.placeOf(low) + way*(p.x.placeOf(high)-p.x.placeOf(low))
+	share := math.Abs(place-p.x.placeOf(p.stops[from])) / places.Width()
 	if !(share >= leastShare && places.Width() > narrowest) {
 		return list
 	}
@@ -126,8 +115,7 @@ func (p *profile) clipEnd(list []Clip, n *Network, places interval.Interval, upp
 	if len(stops) == 0 {
 		return list
 	}
-	_, value := bestStop(stops, p.a)
-	if there := p.boundAt(value); there < p.enough {
+	if there := p.boundAt(greatestStop(stops, p.a)); there < p.enough {
 		list = append(list, Clip{Split: split, Bound: there, Share: share})
 	}
 	return list

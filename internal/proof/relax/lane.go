@@ -23,6 +23,8 @@ type Lane struct {
 	steps int32          // so far
 	trial *trial
 
+	boldness float32
+
 	best        float32   // the least bound that the search has seen
 	multipliers []float32 // which gave it, from the first unit
 
@@ -34,15 +36,16 @@ type Lane struct {
 type term struct {
 	column       int
 	weight, best float32
+	at           float32 // The search takes this off the argument.
 	moments
 }
 
 // dual is the multiplier β of a cut.
 type dual struct {
 	cut
-	beta  float32
-	scale float32 // of its steps, or 0 before the first
-	at    float32
+	beta      float32
+	scale     float32 // of its steps, or 0 before the first
+	at, width float32 // of its range
 	moments
 }
 
@@ -76,6 +79,42 @@ func (c *Cell) NewLane(g Goal) *Lane {
 	return l
 }
 
+// NewSlackLane starts the search for a bound on the least room that a point has within the cell's cuts,
+// or returns nil if there are none. Such a lane proves only that the cell is empty, by a bound of −∞.
+func (c *Cell) NewSlackLane() *Lane {
+	if len(c.cuts) == 0 {
+		return nil
+	}
+	l := &Lane{mean: make([]float32, c.net.firstUnit)}
+	c.startTurns(l, c.net.width)
+	for _, k := range c.cuts {
+		weight := float32(-outward[k.side]) / c.net.scale(k.column)
+		l.terms = append(l.terms, term{column: k.column, weight: weight, at: float32(k.end(c.ranges[k.column]))})
+	}
+	l.normalise()
+	return l
+}
+
+// Spread returns the least width of the ranges of a lane's terms.
+func (l *Lane) Spread(c *Cell) float64 {
+	least := math.Inf(1)
+	for _, t := range l.terms {
+		least = min(least, c.net.ranges[t.column].Width())
+	}
+	return least
+}
+
+// Sway estimates how much the units of the first level move a lane's bound.
+func (c *Cell) Sway(l *Lane) (sway float64) {
+	n := c.net
+	for _, b := range n.blocks[firstUnitBlock:] {
+		for j := b.from; j < b.from+b.count && b.level == 1; j++ {
+			sway += math.Abs(float64(l.multipliers[j-n.firstUnit])) * c.ranges[j].Width()
+		}
+	}
+	return sway
+}
+
 func (c *Cell) startTurns(l *Lane, end int) {
 	l.turns = make([]kernel.Turns, (end-c.net.firstUnit)/kernel.Chunk)
 	for k := range end - c.net.firstUnit {
@@ -102,6 +141,15 @@ func (l *Lane) forget() {
 	}
 }
 
+// takeObjective gives multipliers to the objective's own units alone.
+func (l *Lane) takeObjective(n *Network) {
+	clear(resize(&l.multipliers, n.width-n.firstUnit))
+	l.best = float32(math.Inf(-1))
+	for k, t := range l.terms {
+		l.terms[k].best, l.multipliers[t.column-n.firstUnit] = t.weight, t.weight
+	}
+}
+
 // copyFrom makes the lane go on from where another stands, in its own memory.
 func (l *Lane) copyFrom(from *Lane) {
 	l.Enough, l.steps, l.best = from.Enough, from.steps, from.best
@@ -109,15 +157,21 @@ func (l *Lane) copyFrom(from *Lane) {
 	l.duals, l.mean = append(l.duals[:0], from.duals...), append(l.mean[:0], from.mean...)
 }
 
-// Try makes a lane go on from another's search, on one side of a split that [Cell.Candidates] gave.
-func (c *Cell) Try(l, from *Lane, s bound.Split) {
+// Fork makes a lane go on from another's search. Boldness, from 0, lengthens the steps of the cuts'
+// multipliers.
+func (l *Lane) Fork(from *Lane, boldness float32) {
 	l.copyFrom(from)
 	l.multipliers = append(l.multipliers[:0], from.multipliers...)
+	l.Bound, l.boldness = from.Bound, boldness
+}
+
+// Try makes a lane go on from another's search, on one side of a split that [Cell.Candidates] gave.
+func (c *Cell) Try(l, from *Lane, s bound.Split) {
+	l.Fork(from, 0)
 	if l.trial == nil {
 		l.trial = new(trial)
 	}
 	l.trial.set(c, s)
-	l.Bound = from.Bound
 	if l.trial.empty {
 		l.best = float32(math.Inf(-1))
 	}

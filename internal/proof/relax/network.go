@@ -45,6 +45,7 @@ type Network struct {
 	weights   int
 	units     []unit              // by column
 	ranges    []interval.Interval // by column
+	along     []float64           // by column of a knot: how far along its axis it is
 	bias      []float64           // by column
 	cost      []float64           // by column: what a multiplier of 1 adds to a bound for rounding
 
@@ -158,6 +159,7 @@ func build(p Problem, known []interval.Interval) *Network {
 		n.connect(&n.blocks[k])
 		n.encloseBlock(&n.blocks[k])
 	}
+	n.measureAxes()
 	return n
 }
 

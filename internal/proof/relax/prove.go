@@ -65,7 +65,7 @@ func (s *Solver) addUnits(c *Cell, b *block, r int, l *Lane, t *tally) {
 	n := c.net
 	for _, term := range l.terms {
 		if b.holds(term.column) {
-			s.objective[term.column] = float64(term.best)
+			s.objective[term.column] += float64(term.best)
 			t.rounding += math.Abs(float64(term.best)) * n.cost[term.column]
 		}
 	}
@@ -106,8 +106,7 @@ func (s *Solver) maximizeOnAxes(c *Cell, l *Lane, a []float64) (sum float64) {
 		sum = min(sum, onBall)
 	}
 	for k := range c.stops {
-		_, value := bestStop(c.stopsOf(l, k), a)
-		sum += value
+		sum += greatestStop(c.stopsOf(l, k), a)
 	}
 	return sum
 }

@@ -46,13 +46,14 @@ type Schedule struct {
 
 // The decays of Adam's moments. Searches are short, and so is their memory.
 var (
-	beta1    = float32(0.7)
-	beta2    = float32(0.95)
-	meanKeep = float32(0.9)
-	betaRate = float32(0.5)
-	betaGrow = float32(0.5)
-	mixAdd   = float32(0.2)
-	mixRate  = float32(1)
+	beta1    = Tune("b1", 0.7)
+	beta2    = Tune("b2", 0.95)
+	meanKeep = Tune("keep", 0.9)
+	betaRate = Tune("br", 1)
+	betaGrow = Tune("bg", 0.5)
+	exRate   = Tune("ex", 2)
+	mixAdd   = Tune("ma", 0.4)
+	mixRate  = Tune("mr", 1)
 )
 
 // moments is the state of Adam for one number.
@@ -111,18 +112,23 @@ func (s *Solver) survey(c *Cell, lanes []*Lane) {
 // prepare gives a lane a multiplier for each cut, which it keeps if it had one.
 func (s *Solver) prepare(c *Cell, l *Lane) {
 	s.duals = append(s.duals[:0], l.duals...)
-	slices.SortFunc(s.duals, func(d, e dual) int { return d.key() - e.key() })
 	l.duals = l.duals[:0]
+	known := s.duals // in order, but for the last, which may have been a trial's
 	add := func(k cut) {
 		d, z := dual{cut: k}, c.ranges[k.column]
-		at, found := slices.BinarySearchFunc(s.duals, k.key(), func(d dual, key int) int { return d.key() - key })
-		if found {
-			d = s.duals[at]
+		for len(known) > 0 && known[0].key() < k.key() {
+			known = known[1:]
+		}
+		if len(known) > 0 && known[0].cut == k {
+			d = known[0]
+		} else if last := len(s.duals) - 1; last >= 0 && s.duals[last].cut == k {
+			d = s.duals[last]
 		}
 		if l.trial != nil && l.trial.column == k.column {
 			z = l.trial.z
 		}
-		d.at = float32([2]float64{z.Hi, z.Lo}[k.side])
+		d.at = float32(k.end(z))
+		d.width = max(float32(c.ranges[k.column].Width()), c.net.scale(k.column)/64)
 		l.duals = append(l.duals, d)
 	}
 	for _, k := range s.cuts {
@@ -269,7 +275,7 @@ func (s *Solver) chooseMultipliers(c *Cell, k, r int, l *Lane) {
 	for _, t := range l.terms {
 		if b.holds(t.column) {
 			lambda[t.column] += t.weight
-			constant += t.weight * float32(c.net.bias[t.column])
+			constant += t.weight * (float32(c.net.bias[t.column]) - t.at)
 		}
 	}
 	for i := range l.duals {
@@ -297,8 +303,8 @@ func (s *Solver) attain(c *Cell, r int, l *Lane) {
 	}
 	clear(y[n.blocks[stationBlock].from:n.firstUnit])
 	for k := range c.stops {
-		best, value := bestStop(c.stopsOf(l, k), a)
-		sum += value
+		best := bestStop(c.stopsOf(l, k), a)
+		sum += stopValue(best, a)
 		y[best.column] = float32(1 - best.share)
 		if best.share != 0 {
 			y[best.column+1] = float32(best.share)
@@ -321,7 +327,9 @@ func (c *Cell) stopsOf(l *Lane, k int) []stop {
 func (s *Solver) follow(c *Cell, rate float32) {
 	n := c.net
 	var steps [Batch]kernel.Step
+	needsAll := len(n.Conditions) > 0 // arguments, even those that no unit reads
 	for r, l := range s.lanes {
+		needsAll = needsAll || len(l.terms) > 1
 		l.steps++
 		steps[r] = kernel.Step{
 			Rate: rate * correction(l.steps), Keep: min(1-1/float32(l.steps), meanKeep),
@@ -332,8 +340,7 @@ func (s *Solver) follow(c *Cell, rate float32) {
 	}
 	for k := firstUnitBlock; k < len(n.blocks); k++ {
 		b := &n.blocks[k]
-		holdsOutputs := n.units[b.from+b.count-1].node >= n.Graph.Nodes()
-		if s.reach[k] == unreached || s.reach[k] == started && !holdsOutputs {
+		if s.reach[k] == unreached || s.reach[k] == started && !needsAll {
 			continue
 		}
 		b.preactivate(s.z, s.y, len(s.lanes), s.stride)
@@ -380,6 +387,10 @@ func (s *Solver) argument(c *Cell, r, column int) float32 {
 }
 
 func (s *Solver) moveDuals(c *Cell, r int, l *Lane, rate float32) {
+	var excess float32
+	if l.mean != nil && !math.IsInf(l.Enough, 0) {
+		excess = (exRate + l.boldness) * min(l.best-float32(l.Enough), c.net.scale(l.terms[0].column))
+	}
 	for i := range l.duals {
 		d := &l.duals[i]
 		room := float32(outward[d.side]) * (d.at - s.argument(c, r, d.column))
@@ -389,8 +400,10 @@ func (s *Solver) moveDuals(c *Cell, r int, l *Lane, rate float32) {
 		if d.scale == 0 {
 			d.scale = s.dualScale(c, r, l, d.column)
 		}
-		// A step grows with β, which has no limit where the cuts leave nothing.
-		d.beta = min(max(d.beta-rate*(betaRate*d.scale+betaGrow*d.beta)*d.direction(room), 0), 0x1p40*d.scale)
+		// Where the objective is flat, only the cuts can take off its excess, by showing that they leave
+		// nothing. So a step is large enough to matter, and grows with β, which then has no limit.
+		scale := max(d.scale, excess/d.width)
+		d.beta = min(max(d.beta-rate*(betaRate*scale+betaGrow*d.beta)*d.direction(room), 0), 0x1p40*scale)
 	}
 }
 
@@ -420,13 +433,14 @@ func (s *Solver) moveMixture(c *Cell, r int, l *Lane, rate float32) {
 	const leastShare = 0x1p-12
 	var mixed, total float32
 	for _, t := range l.terms {
-		mixed += t.weight * s.argument(c, r, t.column)
-		total += t.weight * c.net.scale(t.column)
+		mixed += t.weight * (s.argument(c, r, t.column) - t.at)
+		total += max(t.weight, -t.weight) * c.net.scale(t.column)
 	}
 	for k := range l.terms {
-		t, scale := &l.terms[k], c.net.scale(l.terms[k].column)
-		share := t.weight * scale / total
-		share -= mixRate * rate * (share + mixAdd) * t.direction(s.argument(c, r, t.column)/scale-mixed/total)
+		t := &l.terms[k]
+		scale := float32(math.Copysign(float64(c.net.scale(t.column)), float64(t.weight)))
+		share, room := t.weight*scale/total, (s.argument(c, r, t.column)-t.at)/scale
+		share -= mixRate * rate * (share + mixAdd/float32(len(l.terms))) * t.direction(room-mixed/total)
 		t.weight = max(share, leastShare) / scale
 	}
 	l.normalise()

@@ -25,6 +25,7 @@ type Rows struct {
 	// The block in hand.
 	ctx    context.Context
 	plan   Schedule
+	direct bool // It reads only axes, so that there is nothing to search for.
 	ends   []cut
 	lemmas []Lemma // by end; only Bound is set unless they are recorded
 }
@@ -141,9 +142,7 @@ func (r *Rows) Refresh(ctx context.Context, since *bound.Path, plan Schedule) bo
 func (r *Rows) tightenBlock(ctx context.Context, b *block, plan Schedule) bool {
 	c := r.cell
 	r.ctx, r.plan, r.ends = ctx, plan, r.ends[:0]
-	if b.level == 1 && len(c.net.Conditions) == 0 {
-		r.plan.Steps = 0 // There is nothing to choose.
-	}
+	r.direct = b.level == 1 && len(c.net.Conditions) == 0
 	for j := b.from; j < b.from+b.count; j++ {
 		if c.hull(j).isOpen() || c.net.everyUnit {
 			r.ends = append(r.ends, cut{j, above}, cut{j, below})
@@ -187,7 +186,13 @@ func (r rowTask) Do(item, thread int) {
 		l.multipliers, l.Bound = w.multipliers[i], math.Inf(1)
 		w.batch = append(w.batch, l)
 	}
-	w.Improve(r.ctx, c, w.batch, r.plan, true)
+	if r.direct {
+		for _, l := range w.batch {
+			l.takeObjective(c.net)
+		}
+	} else {
+		w.Improve(r.ctx, c, w.batch, r.plan, true)
+	}
 	for i, l := range w.batch {
 		z := c.ranges[ends[i].column]
 		if l.unitLosses == nil || l.Estimate() < z.Scale(outward[ends[i].side]).Hi-worthProving*z.Width() {
