@@ -32,7 +32,7 @@ func (m *member[T]) startDescent(engine *learn.Engine[float32], random *rand.Ran
 
 // descend takes steps until there have been so many, or a checkpoint says to stop.
 func (m *member[T]) descend(ctx context.Context, until int) {
-	d, batches, rate := m.descent, m.batches(len(m.learn)), m.rate()
+	d, batches, rate := m.descent, m.batches(len(m.learn)), m.pacedRate(m.setting)
 	// A checkpoint copies the weights, so they come seldom, but often enough for a curve.
 	between := min(batches, max(32, m.steps/200))
 	if m.watches() {

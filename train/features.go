@@ -47,6 +47,16 @@ func (c category) width() int {
 	return c.levels + 1
 }
 
+// gains damps the rare levels, which would otherwise learn their few rows by heart.
+func (c category) gains() []float64 {
+	const common = 0.05
+	gains := make([]float64, len(c.shares))
+	for level, share := range c.shares {
+		gains[level] = min(1, math.Sqrt(share/common))
+	}
+	return gains
+}
+
 func (n *number) rank(x float64) float64 {
 	k, _ := slices.BinarySearch(n.knots, x)
 	k = min(max(k, 1), len(n.knots)-1)
@@ -153,7 +163,7 @@ func (p *plan) knotTargets(rows []int32) [][]float64 {
 // shapeNumber holds a number's outliers in, and gives it a ramp between each two neighbouring knots.
 // With ramps a network finds a column's fine detail much sooner. The targets are those of the rows in told.
 func (p *plan) shapeNumber(n *number, sample, told []int32, targets [][]float64) {
-	const outlier = 4
+	const outlier = 3
 	in := p.schema.Inputs[n.column]
 	if max(-p.graph.EncodeNumber(n.column, in.Min), p.graph.EncodeNumber(n.column, in.Max)) > outlier {
 		n.limit = outlier

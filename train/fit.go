@@ -252,6 +252,6 @@ func (f *fitter[T]) describe(ctx context.Context, members []*member[T], mostScor
 	return &Result{
 		Model: model, Task: f.Task, Rows: len(m.learn), Columns: f.columns, Warnings: f.warnings, Training: s.finish(),
 		Optimizer: f.Optimizer, Ensemble: len(members), Epochs: int(math.Ceil(m.resumes.epoch + m.epoch)),
-		Rate: f.rate(), Decay: m.decay, Noise: m.noise, Dropout: m.dropout, Stop: m.stop,
+		Rate: f.pacedRate(m.setting), Decay: m.decay, Noise: m.noise, Dropout: m.dropout, Stop: m.stop,
 	}, nil
 }

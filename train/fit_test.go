@@ -94,7 +94,7 @@ func TestRecipeBeatsTheBaselineAndScoresHonestly(t *testing.T) {
 	atMost(t, "the error on fresh rows", fresh, 0.33)
 	atMost(t, "its distance from the held-out error", math.Abs(r.HeldOut.Outputs[0].RMSE-fresh), 0.04)
 	atMost(t, "the linear model's R²", r.Baseline.Outputs[0].R2, 0.05)
-	if r.Rows != 2000 || r.HeldOut.Rows != 1600 || r.Ensemble != 4 {
+	if r.Rows != 2000 || r.HeldOut.Rows != 800 || r.Ensemble != 4 {
 		t.Errorf("%d networks from %d rows, with %d held out", r.Ensemble, r.Rows, r.HeldOut.Rows)
 	}
 }

@@ -17,8 +17,7 @@ const (
 	fewestToHoldOut = 20
 	usualShare      = 5      // One row in so many is held out,
 	mostHeld        = 20_000 // and no more than these are judged.
-	enoughToChoose  = 1000   // A small table takes turns, until about so many rows have been held out.
-	mostTurns       = 4
+	mostTurns       = 4      // A small table holds out several folds in turn.
 )
 
 // folds returns none if nothing is to be held out. Those of the plan's split come first, and
@@ -93,8 +92,12 @@ func (p *plan) shuffledFolds(size, turns int) []fold {
 	if p.Holdout == nil {
 		size = min(size, mostHeld)
 	}
-	for turns > 1 && size*turns/2 >= enoughToChoose {
-		turns /= 2
+	const enoughForOne, enoughForTwo = 1000, 100
+	switch {
+	case size >= enoughForOne:
+		turns = 1
+	case size >= enoughForTwo:
+		turns = min(turns, 2)
 	}
 	order := slices.Clone(p.rows)
 	shuffle(rand.New(rand.NewPCG(p.Seed, 0)), order)
@@ -127,7 +130,27 @@ func (p *plan) laterFold(size int) fold {
 	for at == 0 || partsATime(at) {
 		at++
 	}
+	if p.Task == Classify && p.split.by == nil {
+		return p.foldOf(LaterRows, p.lastOfEachClass(size))
+	}
 	return p.foldOf(LaterRows, order[at:])
+}
+
+// lastOfEachClass suits a log that may have been recorded one class after another.
+func (p *plan) lastOfEachClass(size int) []int32 {
+	class, _ := p.table.Column(p.targets[0])
+	byClass := map[float64][]int32{}
+	for _, row := range p.rows {
+		byClass[class.Values[row]] = append(byClass[class.Values[row]], row)
+	}
+	var held []int32
+	for _, rows := range byClass {
+		held = append(held, rows[len(rows)-len(rows)*size/len(p.rows):]...)
+	}
+	if len(held) == 0 {
+		return p.rows[len(p.rows)-size:]
+	}
+	return held
 }
 
 // groupFolds deals the groups out at random, until each fold has about so many rows.

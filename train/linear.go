@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -11,11 +10,19 @@ import (
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/graph/layer"
 	"github.com/plica-nn/plica/internal/learn"
+	"github.com/plica-nn/plica/internal/option"
 )
 
-// leastSquares solves the normal equations of a linear regression. Where columns depend on each
-// other, as a category's levels do, it gives one of the solutions with small weights.
 func leastSquares[T kernel.Float](ctx context.Context, data *learn.Data[T], rows []int32, decay float64) ([]layer.Layer, error) {
+	if isWide(data) {
+		return wideLeastSquares(ctx, data, rows, decay)
+	}
+	return closedLeastSquares(ctx, data, rows, decay)
+}
+
+// closedLeastSquares solves the normal equations of a linear regression. Where columns depend on each
+// other, as a category's levels do, it gives one of the solutions with small weights.
+func closedLeastSquares[T kernel.Float](ctx context.Context, data *learn.Data[T], rows []int32, decay float64) ([]layer.Layer, error) {
 	n, outputs := data.Features()+1, data.Targets
 	size := n + outputs
 	sums := make([]float64, n*size) // [XᵀX  XᵀY], with a last feature of 1
@@ -66,7 +73,7 @@ func solveNormal(gram, right mat.Matrix) (*mat.Dense, error) {
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(raised) {
-		return nil, errors.New("the normal equations have no finite solution; try --optimizer lbfgs")
+		return nil, option.Errorf("the normal equations have no finite solution; try Options.Optimizer=lbfgs")
 	}
 	solution := mat.NewDense(n, outputs, nil)
 	var residual, step mat.Dense

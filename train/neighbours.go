@@ -58,10 +58,10 @@ func (s sequence) start(c *table.Column) []float64 {
 	return values
 }
 
-// turns is whether values go both ways often, as a sweep, a grid's axis and a sorted column do not.
+// turns is whether values change often and both ways, as a sweep, a grid's axis and a sorted column do not.
 func turns(values []float64) bool {
 	rises, falls := countSteps(values)
-	return 4*min(rises, falls) > max(rises, falls) && min(rises, falls) >= 5
+	return 4*min(rises, falls) > max(rises, falls) && 5*(rises+falls) > len(values)
 }
 
 // isLog is whether a target drifts, and half of the measured inputs wander by themselves.

@@ -28,6 +28,7 @@ type plan struct {
 	layerFuncs   []op.Func
 	logs         []logScale // nil, or one for each output
 	holdsLogs    bool       // whether a clip comes before each exp
+	smoothing    []float64  // of a classifier's targets
 	classWeights []float64  // nil if they are alike
 
 	dataHash string

@@ -100,6 +100,9 @@ func (p *plan) describeClasses() error {
 		if share > 0 {
 			p.schema.Classes = append(p.schema.Classes, c.Levels[level])
 		}
+		if share > 0 && p.usesRecipe() { // Towards the classes' own shares, so that a rare one is not overrated.
+			p.smoothing = append(p.smoothing, smoothing*share)
+		}
 	}
 	p.schema.Target, p.schema.Link, p.columns[i].Levels = c.Name, plica.LinkSoftmax, p.schema.Classes
 	switch n := len(p.schema.Classes); {

@@ -16,26 +16,29 @@ type setting struct {
 
 // rung is one line of the recipe.
 type rung struct {
-	length                float64 // as a share of the recipe's steps
+	length, pace          float64 // as shares of the usual steps and rate
 	decay, noise, dropout float64
 	rampHeight            float64 // beside a deviation of 1 for the numbers themselves
 }
 
 // ladder runs from the rung for clean tables to that for small, noisy ones.
 var ladder = []rung{
-	{length: 1, decay: 0.1, noise: 0.02, rampHeight: 0.25},
-	{length: 0.7, decay: 0.5, noise: 0.02, dropout: 0.15, rampHeight: 0.25},
-	{length: 0.35, decay: 1, noise: 0.15, dropout: 0.15, rampHeight: 0.25},
-	{length: 0.09, decay: 10, noise: 0.1, rampHeight: 0.02},
+	{length: 1, pace: 1, decay: 0.1, noise: 0.02, rampHeight: 0.25},
+	{length: 1, pace: 0.4, decay: 0.4, noise: 0.08, dropout: 0.1, rampHeight: 0.25},
+	{length: 0.5, pace: 0.4, decay: 2, noise: 0.1, dropout: 0.15, rampHeight: 0.25},
+	{length: 0.12, pace: 1, decay: 10, noise: 0.1, rampHeight: 0.02},
 }
 
 // exactRung is tried too where the first rung leaves less than nearlyExact of the variance.
-var exactRung = rung{length: 1, decay: 0.01, rampHeight: 0.25}
+var exactRung = rung{length: 1, pace: 1, decay: 0.01, rampHeight: 0.25}
 
 const nearlyExact = 0.01
 
 // The default model is the mean of so many networks, with two layers of this width.
 const usualMembers, usualWidth = 4, 64
+
+// smoothing is the share of each target that the recipe spreads over all classes.
+const smoothing = 0.005
 
 // usesRecipe is whether the user left the architecture open.
 func (o *Options) usesRecipe() bool {
@@ -57,7 +60,7 @@ func (o *Options) members() int {
 
 func (p *plan) setting(r rung) setting {
 	const warmUp, rowsForFullNoise = 50, 1500
-	if r.noise < 0.1 { // More rows show finer detail.
+	if r == ladder[0] { // More rows show finer detail.
 		r.noise *= min(1, math.Sqrt(rowsForFullNoise/float64(len(p.rows))))
 	}
 	if !p.usesRecipe() { // A narrow network has no unit to spare.
@@ -66,11 +69,11 @@ func (p *plan) setting(r rung) setting {
 	return setting{rung: r, steps: int(r.length * p.usualSteps()), warmUp: warmUp}
 }
 
-func (p *plan) usualSteps() float64 { return max(4000, 80*math.Sqrt(float64(len(p.rows)))) }
+func (p *plan) usualSteps() float64 { return max(3000, 80*math.Sqrt(float64(len(p.rows)))) }
 
 // statedSetting is for a fit without a trial to choose one.
 func (p *plan) statedSetting() setting {
-	s := setting{rung: rung{rampHeight: ladder[0].rampHeight}}
+	s := setting{rung: rung{pace: 1, rampHeight: ladder[0].rampHeight}}
 	switch {
 	case p.chooses():
 		return p.setting(ladder[0])
@@ -109,6 +112,9 @@ func (p *plan) epochs(rows int) int {
 	}
 	return 1000
 }
+
+// pacedRate keeps a rate that the user gave.
+func (p *plan) pacedRate(s setting) float64 { return cmp.Or(min(p.Rate, p.rate()), s.pace*p.rate()) }
 
 // rate is 0 for the optimisers that have none.
 func (p *plan) rate() float64 {

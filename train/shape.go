@@ -30,9 +30,12 @@ func (p *plan) newNet(s setting, random *rand.Rand) (net learn.Net, err error) {
 		net.Ramps = append(net.Ramps, r)
 	}
 	net.Embeddings = make([][]float64, len(p.categories))
+	net.Gains = make([][]float64, len(p.categories))
 	for i, c := range p.categories {
 		if c.embedded { // Every level starts alike, so one without rows stays neutral.
 			net.Embeddings[i] = make([]float64, (c.levels+1)*learn.EmbeddingWidth)
+		} else if p.Optimizer == AdamW && !p.Linear {
+			net.Gains[i] = c.gains()
 		}
 	}
 	net.Layers, err = p.randomLayers(random)
@@ -96,7 +99,7 @@ func (p *plan) lastActivation() (op.Func, error) {
 
 func (p *plan) loss() learn.Loss {
 	if p.Task == Classify {
-		return learn.Loss{Kind: learn.Softmax}
+		return learn.Loss{Kind: learn.Softmax, Smoothing: p.smoothing}
 	}
 	kinds := map[Loss]learn.LossKind{
 		Squared: learn.Squared, Absolute: learn.Absolute, Huber: learn.Huber, CrossEntropy: learn.Logistic,

@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"math"
 	"regexp"
 	"slices"
 
@@ -30,14 +29,7 @@ type splitting struct {
 	times []float64 // of each row of the table, or nil if they are in order
 }
 
-const labelSuffix = `s?([ _.-]?(id|no|nr|num|number|name|code|label|#))?$`
-
-var (
-	personName = regexp.MustCompile(`(?i)^(patient|subject|participant|person|speaker|volunteer)` + labelSuffix)
-	runName    = regexp.MustCompile(`(?i)^(run|session|experiment|recording|batch|specimen|flight|group|` +
-		`site|station|hospital|clinic|lab|device|sensor|machine|unit|engine)` + labelSuffix)
-	timeName = regexp.MustCompile(`(?i)^(t|time|seconds|elapsed([ _.-]?time)?)([ _.-]?[(\[]?(s|ms|sec|min|h)[)\]]?)?$`)
-)
+var timeName = regexp.MustCompile(`(?i)^(t|time|seconds|elapsed([ _.-]?time)?)([ _.-]?[(\[]?(s|ms|sec|min|h)[)\]]?)?$`)
 
 // chooseSplit runs before the inputs are chosen, since a label or a time is none.
 func (p *plan) chooseSplit() error {
@@ -113,10 +105,13 @@ func (p *plan) noticeSplit() {
 			free = append(free, c)
 		}
 	}
+	if len(inputs) == 1 { // Without it there would be nothing to learn from.
+		free = slices.DeleteFunc(free, func(c *table.Column) bool { return c == inputs[0] })
+	}
 	rows := sequence(p.rows)
 	isLog := rows.isLog(targets, inputs)
 	for _, c := range free {
-		if rows.areLabelledBy(c, isLog) {
+		if rows.areLabelledBy(c, inputs, isLog) {
 			p.splitByNoticed(splitting{kind: WholeGroups, by: c}, RoleGroup)
 			return
 		}
@@ -148,25 +143,6 @@ func (p *plan) splitByNoticed(split splitting, role Role) {
 	if split.by.Hint == table.HintNone {
 		p.warn("the column %q is no input, since new rows will not have its values (%s keeps it)", split.by.Name, keeping(split.by))
 	}
-}
-
-// areLabelledBy is whether a column names the runs, sites or people that the rows belong to. Values alone
-// cannot say that of a table that is sorted by a category, so it also takes a name, an id or a log.
-func (s sequence) areLabelledBy(c *table.Column, isLog bool) bool {
-	const fewestNamed, fewestRuns, fewestScattered = 3, 5, 8
-	isID, isNamed := c.Hint == table.HintID, runName.MatchString(c.Name) || personName.MatchString(c.Name)
-	hasFractions := slices.ContainsFunc(c.Values, func(v float64) bool { return v-math.Floor(v) > 0 })
-	if c.Hint == table.HintDate || !(isID || isNamed || isLog && c.Levels != nil) || hasFractions {
-		return false
-	}
-	_, groups, stretches := s.groups(c)
-	switch {
-	case groups < fewestNamed || 3*groups > 2*len(s):
-		return false
-	case isID || isNamed:
-		return stretches == groups || groups >= fewestScattered || personName.MatchString(c.Name)
-	}
-	return stretches == groups && groups >= fewestRuns
 }
 
 // timedBy is whether a column holds the times of rows whose neighbours in time are alike.

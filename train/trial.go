@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 )
@@ -12,7 +13,7 @@ import (
 // each their mean is judged on the held-out rows.
 type candidate[T kernel.Float] struct {
 	members  []*member[T]
-	active   int       // how many of them train; at first one for each fold that has a say
+	active   int       // how many of them train; at first only those that it takes to judge the setting
 	verdicts []verdict // one for each round so far
 }
 
@@ -40,8 +41,10 @@ func (c *candidate[T]) isOver() bool {
 	return ends[done-1] >= settling && (isClear || waited >= longWait)
 }
 
-// overfits is whether the loss was least before the last round.
-func (c *candidate[T]) overfits() bool { return c.best() < len(c.members[0].roundEnds)-1 }
+// overfits is whether the loss has risen from its least, by more than a tie.
+func (c *candidate[T]) overfits(tie float64) bool {
+	return len(c.verdicts) < len(c.members[0].roundEnds) || c.verdicts[len(c.verdicts)-1].loss > tie*c.loss()
+}
 
 // choose returns the networks of the best rung as they were after its best round, and the sharpness
 // that calibrates their mean.
@@ -77,7 +80,7 @@ func (f *fitter[T]) climb(ctx context.Context, folds []fold) (*candidate[T], err
 		if err := f.play(ctx, c); err != nil || ctx.Err() != nil {
 			return cmp.Or(winner, c), err
 		}
-		mayHelp := c.overfits() && c.loss() < hopeless*tie*least || winner != nil && c.loss() < least
+		mayHelp := c.overfits(tie) && c.loss() < hopeless*tie*least || winner != nil && c.loss() < least
 		least = min(least, c.loss())
 		winner = keep(winner, c, c.loss() <= tie*least)
 		if !mayHelp {
@@ -117,10 +120,14 @@ func keep[T kernel.Float](holder, challenger *candidate[T], challengerWins bool)
 	return holder
 }
 
+// newCandidate starts two networks on each fold that has a say, if the ensemble has so many, since a
+// pair shows what averaging will gain.
 func (f *fitter[T]) newCandidate(s setting, folds []fold, stage *stage) *candidate[T] {
-	c := &candidate[T]{members: f.newMembers(s, folds, max(f.members(), len(folds)))}
-	for _, fold := range folds {
-		c.active += count(f.say(fold.kind) > 0)
+	deciding := slices.DeleteFunc(slices.Clone(folds), func(other fold) bool { return f.say(other.kind) == 0 })
+	c := &candidate[T]{members: f.newMembers(s, deciding, max(f.members(), len(deciding)))}
+	c.active = len(deciding) * min(2, len(c.members)/len(deciding))
+	for _, other := range folds[len(deciding):] {
+		c.members = append(c.members, f.newMember(s, other, uint64(len(c.members)+1)))
 	}
 	for _, m := range c.members {
 		m.roundEnds = f.roundEnds(s)

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 
+	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/learn"
 )
 
@@ -15,6 +16,7 @@ type outcome struct {
 	outputs []float64
 	targets []float32
 	weight  float64
+	alone   [][]float32 // what each of the networks put out
 }
 
 // judged returns the rows of a fold on which its rounds are judged.
@@ -32,6 +34,7 @@ func (f *fitter[T]) judge(members []*member[T], round int) verdict {
 		}
 		if say := f.say(kind); say > 0 {
 			of := calibrate(f.loss(), outcomes)
+			of.loss = f.foresee(of, outcomes)
 			v.loss *= math.Pow(of.loss, say)
 			v.sharpness *= math.Pow(of.sharpness, say)
 		}
@@ -42,8 +45,35 @@ func (f *fitter[T]) judge(members []*member[T], round int) verdict {
 	return v
 }
 
+// foresee returns the loss to expect of the whole ensemble. The mean of m networks has a loss of
+// about L + V/m, and V shows in how much worse they do alone.
+func (p *plan) foresee(v verdict, outcomes []outcome) float64 {
+	loss, gain := p.loss(), 0.0
+	scaled := make([]float64, p.outputs())
+	for _, o := range outcomes {
+		some, all := float64(len(o.alone)), float64(p.members())
+		if some < 2 || some >= all {
+			continue
+		}
+		worse := -loss.Of(times(scaled, v.sharpness, o.outputs), o.targets)
+		for _, outputs := range o.alone {
+			worse += loss.Of(times(scaled, v.sharpness, outputs), o.targets) / some
+		}
+		gain += o.weight * worse * (1/some - 1/all) / (1 - 1/some)
+	}
+	return max(v.loss-gain/float64(len(outcomes)), v.loss/2)
+}
+
+// times returns to, which it sets to a multiple of from.
+func times[T kernel.Float](to []float64, factor float64, from []T) []float64 {
+	for i, v := range from {
+		to[i] = factor * float64(v)
+	}
+	return to
+}
+
 // byFold groups the members that hold out the same rows of a kind.
-func byFold[T float32 | float64](members []*member[T], kind Split) [][]*member[T] {
+func byFold[T kernel.Float](members []*member[T], kind Split) [][]*member[T] {
 	var groups [][]*member[T]
 	for _, m := range members {
 		if m.kind != kind {
@@ -72,7 +102,10 @@ func (f *fitter[T]) outcomes(members []*member[T], round int) []outcome {
 	outcomes := make([]outcome, len(rows))
 	for r, row := range rows {
 		targets, weight, _, _ := any(f.data).(*learn.Data[float32]).Row(int(row)) // Only AdamW has rounds.
-		outcomes[r] = outcome{mean[r*outputs:][:outputs], targets, float64(*weight)}
+		outcomes[r] = outcome{mean[r*outputs:][:outputs], targets, float64(*weight), nil}
+		for _, m := range members {
+			outcomes[r].alone = append(outcomes[r].alone, m.rounds[round].outputs[r*outputs:][:outputs])
+		}
 	}
 	return outcomes
 }
@@ -84,10 +117,7 @@ func calibrate(loss learn.Loss, outcomes []outcome) verdict {
 	lossAt := func(sharpness float64) float64 {
 		sum := prior * math.Pow(math.Log(sharpness), 2)
 		for _, o := range outcomes {
-			for i, y := range o.outputs {
-				scaled[i] = sharpness * y
-			}
-			sum += o.weight * loss.Of(scaled, o.targets)
+			sum += o.weight * loss.Of(times(scaled, sharpness, o.outputs), o.targets)
 		}
 		return sum / float64(len(outcomes))
 	}

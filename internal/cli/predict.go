@@ -111,6 +111,10 @@ func (a *app) predict(cmd *cobra.Command, f *predictFlags, modelPath, dataPath s
 		if err := addIntervals(predictor, f.interval); err != nil {
 			return fmt.Errorf("--interval %s: %w", f.interval, err)
 		}
+		if fit := model.Provenance(); len(fit.Scores) > 0 && fit.Scores[0].Split != fit.Intervals.Split {
+			a.warn("the intervals are for rows among those that the model learned from, and may be too narrow for later ones; " +
+				"fit --time gives intervals for those")
+		}
 	}
 	a.tellOfClassWeights(model)
 	source, err := f.data.source(cmd, dataPath, table.Options{Model: model, Keep: f.keep})

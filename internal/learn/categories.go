@@ -16,7 +16,7 @@ type embedding struct{ category, feature, table int }
 // layOutCategories puts the embeddings in Params from the given place on, and returns where they end.
 func (e *Engine[T]) layOutCategories(net Net, at int) int {
 	for j := range e.data.Numbers {
-		e.columnOf = append(e.columnOf, j)
+		e.columnOf, e.gains = append(e.columnOf, j), append(e.gains, 1)
 	}
 	for c, features := range e.data.Levels {
 		if c < len(net.Embeddings) && net.Embeddings[c] != nil {
@@ -25,6 +25,11 @@ func (e *Engine[T]) layOutCategories(net Net, at int) int {
 			features = EmbeddingWidth
 		}
 		e.columnOf = append(e.columnOf, slices.Repeat([]int{e.data.Numbers + c}, features)...)
+		gains := slices.Repeat([]T{1}, features)
+		for level := 0; c < len(net.Gains) && level < len(net.Gains[c]); level++ {
+			gains[level] = T(net.Gains[c][level])
+		}
+		e.gains = append(e.gains, gains...)
 	}
 	return at
 }
@@ -60,7 +65,7 @@ func (e *Engine[T]) gatherCategories(t *tile[T], x []T, noise T, seed uint64) in
 			hot := x[feature*t.width:][:levels*t.width]
 			clear(hot)
 			for r, level := range e.levelsIn(t, c) {
-				hot[int(level)*t.width+r] = scale
+				hot[int(level)*t.width+r] = scale * e.gains[feature+int(level)]
 			}
 			feature += levels
 			continue

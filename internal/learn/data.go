@@ -62,6 +62,9 @@ type Net struct {
 	// Embeddings is empty, or has an entry for each category: nil if it is one-hot, and otherwise
 	// the [EmbeddingWidth] features of each level in turn.
 	Embeddings [][]float64
+	// Gains is empty, or has an entry for each category: nil, or what each level's feature is in place
+	// of 1. Adam takes steps of one size however few rows ask for them, so a rare level needs a small gain.
+	Gains [][]float64
 	// LearnScales gives each column a factor of its own, which lets a column fade out as a whole.
 	LearnScales bool
 	// Dropout is the share of the hidden ReLU units that each row of a batch goes without.

@@ -29,6 +29,7 @@ type Engine[T kernel.Float] struct {
 	shapes         int   // likewise
 	scales         int   // likewise, and len(Params) if there are none
 	columnOf       []int // of each feature
+	gains          []T   // likewise
 	work, threads  int
 	dropout        dropout[T]
 	signs          []signRun[T]
@@ -122,7 +123,7 @@ func (e *Engine[T]) layOut(net Net) {
 	}
 	e.Params, e.small = kernel.Make[T](size), kernel.Make[T](size-e.biases)
 	for _, r := range e.ramps {
-		e.columnOf = append(e.columnOf, r.Number)
+		e.columnOf, e.gains = append(e.columnOf, r.Number), append(e.gains, 1)
 	}
 }
 
@@ -149,7 +150,7 @@ func (e *Engine[T]) load(s *span[T], l layer.Layer, keepZeros bool) {
 // Weights returns how many of Params, from the start, are weights: those that a decay acts on.
 func (e *Engine[T]) Weights() int { return e.biases }
 
-// Layers returns the network as it is now, with the scales folded in. It fails on a weight that is not finite.
+// Layers returns the network as it is now, with the scales and gains folded in. It fails on a weight that is not finite.
 func (e *Engine[T]) Layers() ([]layer.Layer, error) {
 	layers := make([]layer.Layer, len(e.layers))
 	for k, s := range e.layers {
@@ -158,7 +159,7 @@ func (e *Engine[T]) Layers() ([]layer.Layer, error) {
 			b[i] = float64(e.Params[s.bias+i])
 			for j, v := range e.Params[s.weights+i*s.row:][:s.inputs] {
 				if k == 0 {
-					v *= e.scale(e.columnOf[j])
+					v *= e.scale(e.columnOf[j]) * e.gains[j]
 				}
 				a[i*s.inputs+j] = float64(v)
 			}

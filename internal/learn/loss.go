@@ -28,6 +28,9 @@ type Loss struct {
 	Logs []Log
 	// Limits is empty, or has an entry for each output.
 	Limits []Limit
+	// Smoothing is empty, or the share of every row's target that goes to each class, whatever the row's
+	// own is. It keeps logits from growing without end where the rows all agree. [Loss.Of] leaves it out.
+	Smoothing []float64
 }
 
 // Limit says that an output will be clipped. Past an end it then costs nothing more, if its target is at
@@ -65,6 +68,7 @@ func (e *Engine[T]) compare(t *tile[T], share float64) {
 	}
 	if e.loss.Kind == Softmax {
 		t.loss = share * crossEntropy(t, last, outputs, weights, T(share))
+		t.loss += share * smooth(t, last, e.loss.Smoothing, weights, T(share))
 		return
 	}
 	share /= float64(outputs)
@@ -165,6 +169,21 @@ func crossEntropy[T kernel.Float](t *tile[T], last *tileLayer[T], classes int, w
 	clear(total[t.rows:])
 	for i := range classes {
 		kernel.Mul(t.line(p, i), t.line(p, i), total)
+	}
+	return sum
+}
+
+// smooth moves the targets of [crossEntropy], and returns what that adds to its sum.
+func smooth[T kernel.Float](t *tile[T], last *tileLayer[T], smoothing []float64, weights []T, share T) float64 {
+	sum := 0.0
+	for class, moved := range smoothing {
+		for r, weight := range weights {
+			own, other := int(t.lines[r])*t.width+r, class*t.width+r
+			part := weight * T(moved)
+			sum += float64(part * (last.post[own] - last.post[other]))
+			last.delta[own] += share * part
+			last.delta[other] -= share * part
+		}
 	}
 	return sum
 }
