@@ -79,7 +79,7 @@ func (s *space) addBallWall(b *bound.Builder) {
 		terms = append(terms, times(weight, above), times(weight, below))
 	}
 	if node, ok := b.Rational([]*big.Rat{s.ball.power(widest), big.NewRat(-1, 1)}, []int{b.Sum(0, terms...)}); ok {
-		s.addWall(wall{node, AtLeastZero})
+		s.addWall(wall{node: node, relation: AtLeastZero})
 	}
 }
 

@@ -22,6 +22,7 @@ func classWithin(ctx context.Context, model *plica.Model, box plica.Box, around 
 	}
 	s, logits := p.newSpace(), model.Logits()
 	w := s.wire(logits)
+	p.certifier.claimClass(w, class)
 	scores := w.scores
 	if len(scores) == 1 {
 		if !isProbability(model) {

@@ -66,6 +66,9 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 	b := bound.NewBuilder(len(s.lo))
 	first := wire(b, aligned.First, s.features(b))
 	second := wire(b, aligned.Second, secondFeatures(b, s, aligned))
+	if err := p.certifier.claimDifference([]wiring{first, second}, []*plica.Model{model, other}, aligned); err != nil {
+		return nil, err
+	}
 	if err := p.checkRows(ctx, aligned.First); err != nil {
 		return nil, err
 	}
@@ -81,7 +84,9 @@ func diff(ctx context.Context, model, other *plica.Model, box plica.Box, t targe
 		}
 		for _, sign := range []float64{-1, 1} {
 			goal := &p.addValues(g, s, goal{outputs: []int{0}, strict: []bool{true}, sign: sign}).goals[0]
-			goal.ceiling = min(goal.ceiling, drift.Scale(sign).Hi)
+			if p.certifier == nil { // The checker has no such rule.
+				goal.ceiling = min(goal.ceiling, drift.Scale(sign).Hi)
+			}
 		}
 	}
 	p.targets = []target{t}

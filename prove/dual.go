@@ -60,7 +60,7 @@ func (p *plan) chooseStrategies() {
 			if problem.dual = last.dual; last.dual != nil {
 				last.dual.shared = true
 			}
-		case p.strategy == byDuals || p.record != nil || suitsDuals(problem):
+		case p.strategy == byDuals || p.certifier != nil && problem.space.hasFreeFlag() || suitsDuals(problem):
 			problem.dual, last = new(relaxation), problem
 		default:
 			last = problem
@@ -81,22 +81,13 @@ func (w *worker) dualRoot(first func(*relax.Network)) *branch.Root {
 	if p.dual.root != nil || p.dual.unfit {
 		return p.dual.root
 	}
-	net := relax.New(relax.Problem{Graph: p.Graph(), Domain: p.space.Domain, Conditions: p.Where()})
+	net := relax.New(relax.Problem{Graph: p.Graph(), Domain: p.space.Domain, Conditions: p.Where(), Features: p.naming.features()})
 	if p.dual.unfit = net == nil; p.dual.unfit {
 		return nil
 	}
 	first(net)
-	p.dual.root = branch.NewRoot(net, w.recorder(-1))
+	p.dual.root = branch.NewRoot(net, w.scribe.rootRecorder())
 	return p.dual.root
-}
-
-// recorder returns what passes on the lemmas of a goal of the problem, or at −1 those of its ranges.
-func (w *worker) recorder(goal int) func(relax.Lemma) {
-	if w.plan.record == nil {
-		return nil
-	}
-	problem, record := slices.Index(w.problems, w.problem), w.plan.record
-	return func(l relax.Lemma) { record(problem, goal, l) }
 }
 
 func (g *goal) relaxed() relax.Goal { return relax.Goal{Outputs: g.outputs, Sign: g.sign} }
@@ -105,7 +96,7 @@ func (w *worker) dualAims(claims []claim) []branch.Aim {
 	aims := make([]branch.Aim, len(claims))
 	for k, c := range claims {
 		g, id := w.goalOf(c), int(c.Goal)
-		aims[k] = branch.Aim{Goal: g.relaxed(), ID: id, Enough: w.aim(g).innerLevel, Record: w.recorder(id)}
+		aims[k] = branch.Aim{Goal: g.relaxed(), ID: id, Enough: w.aim(g).innerLevel, Record: w.scribe.goalRecorder(id)}
 	}
 	return aims
 }
@@ -131,7 +122,7 @@ func (w *worker) scratchFor(root *branch.Root) *dualScratch {
 	if len(w.scratches) == mostScratches || w.scratches == nil {
 		w.scratches = map[*branch.Root]*dualScratch{}
 	}
-	s := &dualScratch{net: net, searcher: branch.NewSearcher(net, w.recorder(-1)), climber: attack.New(net, &w.source)}
+	s := &dualScratch{net: net, searcher: branch.NewSearcher(net, w.scribe.rangeRecorder()), climber: attack.New(net, &w.source)}
 	w.scratches[root] = s
 	return s
 }
@@ -176,7 +167,7 @@ func (w *worker) boundRoot(step *search.Step[node, state, none], n node, root *b
 	}
 	// Another thread may have changed a span since the aims were taken, so that nothing was kept.
 	n.Claims, n.Priority, n.kept = claims, w.priority(claims), cmp.Or(part.Kept, new(branch.Kept))
-	step.Push(n)
+	w.push(step, n)
 }
 
 // release frees the network of a problem that is settled, since a property may have thousands.
@@ -229,12 +220,12 @@ func (w *worker) splitByDuals(step *search.Step[node, state, none], n node, root
 			child.Seed = hash(n.Seed+uint64(child.Claims[0].Goal), part.Path.Split)
 		}
 		child.Priority = w.priority(child.Claims)
-		step.Push(child)
+		w.push(step, child)
 	}
 }
 
 // handOver leaves a cell to the strategy of cuts.
 func (w *worker) handOver(step *search.Step[node, state, none], n node, claims []claim) {
 	n.Claims, n.ByCuts, n.kept = claims, true, nil
-	step.Push(n)
+	w.push(step, n)
 }

@@ -13,6 +13,11 @@ import (
 // Merge joins the [Report.Part] of every shard of a search, in any order, and returns the kind of
 // result that the shards had. It refuses parts that are missing, repeated or of another search.
 func Merge(parts ...[]byte) (Result, error) {
+	return merge(parts, func(*search.Record, *findings) error { return nil })
+}
+
+// merge lets a function add to the findings before they become a result.
+func merge(parts [][]byte, amend func(*search.Record, *findings) error) (Result, error) {
 	records := make([]*search.Record, len(parts))
 	for i, part := range parts {
 		var err error
@@ -42,5 +47,9 @@ func Merge(parts ...[]byte) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readers[whole.Command](newFindings(outcome)), nil
+	f := newFindings(outcome)
+	if err := amend(whole, &f); err != nil {
+		return nil, err
+	}
+	return readers[whole.Command](f), nil
 }

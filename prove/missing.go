@@ -52,10 +52,33 @@ func (s *space) filled(b *bound.Builder, input int, fill float64) int {
 	case s.Lo[flag] == 1:
 		return b.Sum(fill)
 	}
+	own := s.inputs[input].Fill
+	above, below := s.hinges(b, input)
+	filled := b.Sum(own, times(1, above), times(-1, below))
+	return b.Sum(0, times(1, filled), times(fill, flag), times(-own, flag))
+}
+
+// hinges returns how far a number is above its own fill and below it, or 0 where it is missing.
+func (s *space) hinges(b *bound.Builder, input int) (above, below int) {
+	x, flag, fill := s.first[input], s.first[input]+1, s.inputs[input].Fill
 	reach := interval.Interval{Lo: s.Lo[x], Hi: s.Hi[x]}.Shift(-fill).Mag()
-	above := b.Unit(op.ReLU.Func(), -fill, times(1, x), times(-reach, flag))
-	below := b.Unit(op.ReLU.Func(), fill, times(-1, x), times(-reach, flag))
-	return b.Sum(fill, times(1, above), times(-1, below))
+	above = b.Unit(op.ReLU.Func(), -fill, times(1, x), times(-reach, flag))
+	return above, b.Unit(op.ReLU.Func(), fill, times(-1, x), times(-reach, flag))
+}
+
+// mayMiss reports whether a number is missing in some rows of the space, and not in all.
+func (s *space) mayMiss(input int) bool {
+	flag := s.first[input] + 1
+	return s.inputs[input].Flagged && s.Lo[flag] < s.Hi[flag]
+}
+
+func (s *space) hasFreeFlag() bool {
+	for input := range s.inputs {
+		if s.mayMiss(input) {
+			return true
+		}
+	}
+	return false
 }
 
 // given returns the part of a box where one number is not missing, since only there can it move.

@@ -13,7 +13,6 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/proof/bound"
-	"github.com/plica-nn/plica/internal/proof/relax"
 	"github.com/plica-nn/plica/internal/proof/search"
 )
 
@@ -29,9 +28,8 @@ type plan struct {
 	where    []Condition // those that the box does not already hold
 	near     *neighbours
 	// describe, if it is set, adds to a witness that refutes.
-	describe func(*witness)
-	// record, if it is set, gets each dual bound on a goal, or with goal −1 on a unit's range.
-	record func(problem, goal int, l relax.Lemma)
+	describe  func(*witness)
+	certifier *certifier // nil unless a certificate is asked for
 }
 
 // target is the greatest value of one or more goals.
@@ -57,6 +55,9 @@ type problem struct {
 	rootOnce sync.Once
 	root     *bound.Cell
 	dual     *relaxation // nil in the strategy of cuts
+
+	naming    *naming // for a certificate
+	rootSteps []byte
 }
 
 // goal is a number that depends on the point. The problem's measure says which.
@@ -68,6 +69,10 @@ type goal struct {
 	outer   bound.Outer
 	input   int     // of a slope
 	ceiling float64 // a bound that is known from the start
+
+	// In a property: the goal's place among the cases, and what multiple of its atom each output is.
+	place     int
+	multiples []float64
 }
 
 func newPlan(command string, model *plica.Model, box plica.Box, options *Options) (*plan, error) {
@@ -102,6 +107,9 @@ func newPlan(command string, model *plica.Model, box plica.Box, options *Options
 		return nil, err
 	}
 	p.near = newNeighbours(p.Rows)
+	if err := p.startCertifier(model); err != nil {
+		return nil, err
+	}
 	return p, p.readConditions()
 }
 
@@ -165,6 +173,7 @@ func (p *plan) gap(t int) (gap, span float64) {
 func (p *plan) open(ctx context.Context, visits int) []node {
 	var roots, left []node
 	w := &worker{plan: p, ctx: ctx, opening: true, state: &p.start}
+	w.hireScribe()
 	if p.near != nil && p.targets[0].decides && w.huntNearRows() {
 		return nil
 	}
@@ -255,10 +264,18 @@ func (p *plan) layout() string {
 }
 
 func (p *plan) run(ctx context.Context) (findings, error) {
-	shard := search.Shard{Index: p.Shard, Count: p.Shards}
-	if err := shard.Check(); err != nil {
+	if err := p.shard().Check(); err != nil {
 		return findings{}, err
 	}
+	if p.certifier != nil {
+		return p.searchAndCertify(ctx)
+	}
+	return p.search(ctx)
+}
+
+func (p *plan) shard() search.Shard { return search.Shard{Index: p.Shard, Count: p.Shards} }
+
+func (p *plan) search(ctx context.Context) (findings, error) {
 	if p.Shards > 0 || p.Checkpoint != "" {
 		p.question["layout"] = p.layout()
 	}
@@ -273,6 +290,7 @@ func (p *plan) run(ctx context.Context) (findings, error) {
 	job := p.job(roots)
 	job.NewVisitor = func() search.Visitor[node, state, none] {
 		w := &worker{plan: p, ctx: ctx}
+		w.hireScribe()
 		return func(step *search.Step[node, state, none], n node) error {
 			w.state = &step.State
 			w.state.grow(len(p.targets))
@@ -289,7 +307,7 @@ func (p *plan) run(ctx context.Context) (findings, error) {
 	if p.Progress != nil {
 		job.Progress = func(o search.Outcome[node, state]) { p.Progress(p.progress(o)) }
 	}
-	outcome, err := search.Run(ctx, job, search.Options{Threads: p.Threads, Shard: shard, Checkpoint: p.Checkpoint, Every: p.CheckpointEvery})
+	outcome, err := search.Run(ctx, job, search.Options{Threads: p.Threads, Shard: p.shard(), Checkpoint: p.Checkpoint, Every: p.CheckpointEvery})
 	if err != nil {
 		return findings{}, err
 	}

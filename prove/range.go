@@ -51,15 +51,19 @@ func Range(ctx context.Context, model *plica.Model, box plica.Box, options *Opti
 		p.start.Setup.Rounding = analysis.Refine(ctx, p.start.Setup.Report.Box)
 	}
 	s := p.newSpace()
-	w := s.wire(model)
+	w := p.certifier.wireRange(s, model)
 	if err := s.require(w, s.first, p.where); err != nil {
 		return nil, err
 	}
-	for _, output := range gather(w.outputs(), p.start.Setup.chosen()) {
+	outputs := w.outputs()
+	for _, output := range p.start.Setup.chosen() {
 		first := p.addExtent()
 		graphs := map[int]*bound.Graph{} // The two ends nearly always share theirs.
 		for k, direction := range []float64{-1, 1} {
-			outer, sign, inner := w.Peel(w.Sum(0, times(direction, output)), false)
+			outer, sign, inner := w.Peel(w.Sum(0, times(direction, outputs[output])), false)
+			if p.certifier != nil {
+				outer, sign, inner = w.peelLink(output, direction)
+			}
 			if graphs[inner] == nil {
 				graphs[inner] = s.graph(w.Builder, inner)
 			}

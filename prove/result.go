@@ -30,6 +30,11 @@ type Options struct {
 	// AssumeReal lets [Verify] take the float types of VNN-LIB 2 for real numbers, as VNN-COMP does.
 	AssumeReal bool
 
+	// Certificate names a file for the proof of [Verify], [Class], [Range] or [Diff], which package check
+	// replays. The model has to be piecewise linear, and the box finite. A shard writes its part there, for
+	// [MergeCertified]. With a Checkpoint the proof so far is kept in [JournalOf] that.
+	Certificate string
+
 	// Threads is the most threads to use. The default is one for each core.
 	Threads int
 	// Shards, if it is set, divides the search into that many parts, and does only the one numbered
@@ -44,6 +49,7 @@ type Options struct {
 
 	opening  int      // the visits of the opening, if a test shortens it
 	strategy strategy // if a test chooses it
+	deliver  delivery // takes the proof in place of the file
 }
 
 // Progress is where a search stands.
@@ -73,6 +79,10 @@ type Report struct {
 	// Part is a shard's record, for [Merge]. The rest of a shard's result holds only for its own
 	// part of the box.
 	Part []byte
+	// Certified says that [Options.Certificate] was written. CertificateNote says why not, or how what it
+	// proves falls short of this result.
+	Certified       bool
+	CertificateNote string
 }
 
 func (r *Report) report() *Report { return r }

@@ -26,6 +26,8 @@ type RobustOptions struct {
 	Box plica.Box
 	// RowTimeout is the time after which a row stays unknown. The default is never.
 	RowTimeout time.Duration
+	// Certificate names a file for the proofs of the rows that are proved, as in [Options]. The norm has to be "inf".
+	Certificate string
 	// Threads is the most threads to use. The default is one for each core.
 	Threads int
 	// Progress, if it is set, is called after each row, by one goroutine at a time.
@@ -52,6 +54,8 @@ type RobustRow struct {
 	// Becomes is the answer at the counterexample. It is −1 if there is none, or if the lead of the
 	// other class is too small for plain float64 to see.
 	Becomes int
+	// Certified says that [RobustOptions.Certificate] has the row's proof.
+	Certified bool
 }
 
 // Robust proves or refutes, for each row, that a classifier's own answer stays the same while each
@@ -77,9 +81,12 @@ func Robust(ctx context.Context, model *plica.Model, rows [][]float64, options *
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	check := rowCheck{model, near, options.RowTimeout, max(threads/max(len(rows), 1), 1)}
-	err = forEachRow(len(rows), threads, options.Progress, func(i int) error {
-		return check.decide(ctx, rows[i], &r.Rows[i])
+	check := rowCheck{model, near, options.RowTimeout, Options{Threads: max(threads/max(len(rows), 1), 1), Certificate: options.Certificate}}
+	err = certifyRows(options.Certificate, model, len(rows), func(deliver delivery) error {
+		check.options.deliver = deliver
+		return forEachRow(len(rows), threads, options.Progress, func(i int) error {
+			return check.decide(ctx, rows[i], &r.Rows[i])
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -96,7 +103,7 @@ type rowCheck struct {
 	model   *plica.Model
 	near    *neighbourhood
 	timeout time.Duration
-	threads int // for one row
+	options Options // for one row
 }
 
 func (c rowCheck) decide(ctx context.Context, row []float64, result *RobustRow) error {
@@ -108,11 +115,11 @@ func (c rowCheck) decide(ctx context.Context, row []float64, result *RobustRow) 
 		ctx, cancel = context.WithTimeout(ctx, c.timeout)
 		defer cancel()
 	}
-	r, err := classWithin(ctx, c.model, c.near.around(row), c.near.ballAround(row), result.Class, &Options{Threads: c.threads})
+	r, err := classWithin(ctx, c.model, c.near.around(row), c.near.ballAround(row), result.Class, &c.options)
 	if err != nil {
 		return err
 	}
-	result.Verdict, result.Counterexample = r.Verdict, r.Counterexample
+	result.Verdict, result.Counterexample, result.Certified = r.Verdict, r.Counterexample, r.Certified
 	if r.Counterexample == nil {
 		return nil
 	}

@@ -17,6 +17,7 @@ type node struct {
 	Priority float64
 	Seed     uint64 // a hash of the path
 	ByCuts   bool   // The strategy of duals has handed the cell over.
+	ID       uint64 // names its entry in a proof's journal
 
 	parent *bound.Cell
 	kept   *branch.Kept

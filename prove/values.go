@@ -139,12 +139,8 @@ func (v values) tighten(w *worker, claims []claim) {
 		}
 		c, g := &claims[i], w.goalOf(claims[i])
 		aim := w.aim(g)
-		var inner float64
-		if len(g.outputs) == 1 {
-			inner = b.Upper(g.outputs[0], g.sign, aim.innerFloor)
-		} else {
-			inner = b.Margin(g.outputs)
-		}
+		inner := w.upper(g, aim)
+		w.scribe.noteBound(int(c.Goal), inner)
 		if c.Bound = min(c.Bound, g.outer.Upper(inner)); inner > aim.wanted {
 			v.try(w, g, aim.wanted)
 		}
@@ -162,6 +158,14 @@ func (v values) tighten(w *worker, claims []claim) {
 			}
 		}
 	}
+}
+
+// upper bounds a goal on the entered cell, before its outer function.
+func (w *worker) upper(g *goal, aim aim) float64 {
+	if len(g.outputs) == 1 {
+		return w.bounder.Upper(g.outputs[0], g.sign, aim.innerFloor)
+	}
+	return w.bounder.Margin(g.outputs)
 }
 
 // try looks for a witness where the last bound was attained. Now and then it climbs from there.

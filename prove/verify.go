@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -20,16 +21,17 @@ import (
 type Property struct {
 	parsed *vnnlib.Property
 	hash   string
+	text   []byte
 }
 
 // ReadProperty reads VNN-LIB 1 or 2, with linear terms and nested conditions. An error names the line.
 func ReadProperty(r io.Reader) (*Property, error) {
-	digest := sha256.New()
-	parsed, err := vnnlib.Read(io.TeeReader(r, digest))
+	var text bytes.Buffer
+	parsed, err := vnnlib.Read(io.TeeReader(r, &text))
 	if err != nil {
 		return nil, err
 	}
-	return &Property{parsed, fmt.Sprintf("%x", digest.Sum(nil))}, nil
+	return &Property{parsed, fmt.Sprintf("%x", sha256.Sum256(text.Bytes())), text.Bytes()}, nil
 }
 
 // VerifyResult is what [Verify] and [Class] find.
@@ -77,9 +79,12 @@ func (p *plan) verify(ctx context.Context, property *Property, models *cast, che
 	p.start.Setup.Other, p.question["property"] = property.hash, property.hash
 	inputs := make([]plica.Input, property.parsed.Inputs)
 	c := models.wire(len(inputs))
+	if err := p.certifier.claimProperty(property, c); err != nil {
+		return nil, err
+	}
 	var spaces []*space
 	for _, group := range groupByInputs(property.parsed.Cases) {
-		s, err := newPropertySpace(ctx, inputs, group.onInputs)
+		s, err := newPropertySpace(ctx, inputs, group.onInputs, p.certifier != nil)
 		if ctx.Err() != nil && p.Shards == 0 { // The question is not yet whole, so there is nothing to save.
 			r := &VerifyResult{Report: p.start.Setup.Report, Property: property.hash}
 			r.Interrupted = true
@@ -151,13 +156,14 @@ func convert[To, From float32 | float64](values []From) []To {
 type caseGroup struct {
 	onInputs []*vnnlib.Atom
 	cases    [][]*vnnlib.Atom // without the conditions that bound one input
+	places   []int            // of the cases in the property
 }
 
 func isSide(a *vnnlib.Atom) bool { return a.OnInputs() && len(a.Terms) == 1 }
 
 func groupByInputs(cases [][]*vnnlib.Atom) (groups []*caseGroup) {
 	known := map[string]*caseGroup{}
-	for _, atoms := range cases {
+	for place, atoms := range cases {
 		onInputs := slices.DeleteFunc(slices.Clone(atoms), func(a *vnnlib.Atom) bool { return !a.OnInputs() })
 		var key []byte
 		for _, a := range onInputs {
@@ -169,6 +175,7 @@ func groupByInputs(cases [][]*vnnlib.Atom) (groups []*caseGroup) {
 			known[string(key)], groups = group, append(groups, group)
 		}
 		group.cases = append(group.cases, slices.Clone(slices.DeleteFunc(slices.Clone(atoms), isSide)))
+		group.places = append(group.places, place)
 	}
 	return groups
 }
@@ -190,8 +197,8 @@ func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
 	var nodes []int
 	var goals []goal
 	places := map[int]int{}
-	for _, atoms := range group.cases {
-		g := goal{sign: 1}
+	for k, atoms := range group.cases {
+		g := goal{sign: 1, place: group.places[k]}
 		require := func(node int, strict bool) {
 			if _, found := places[node]; !found {
 				places[node], nodes = len(nodes), append(nodes, node)
@@ -204,7 +211,9 @@ func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
 					return errors.New("the numbers of one condition differ too much in size for float64")
 				}
 			}
-			require(c.nodes[a], a.Strict)
+			if require(c.nodes[a], a.Strict); p.certifier != nil {
+				g.multiples = append(g.multiples, bound.Multiple(weightsOf(a)))
+			}
 		}
 		if len(atoms) == 0 {
 			require(c.Sum(1), false)
@@ -218,7 +227,7 @@ func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
 func (c conditions) node(a *vnnlib.Atom) (int, bool) {
 	// Every link keeps the order of the outputs, so a comparison of two needs none.
 	compares := a.Compares() && a.Terms[0].Output && c.outputs[a.Terms[0].Index].model == c.outputs[a.Terms[1].Index].model
-	form, nodes := []*big.Rat{a.Constant}, []int(nil)
+	var nodes []int
 	for _, t := range a.Terms {
 		node := t.Index
 		if t.Output {
@@ -228,9 +237,18 @@ func (c conditions) node(a *vnnlib.Atom) (int, bool) {
 				node = o.model.output(o.place)
 			}
 		}
-		form, nodes = append(form, t.Weight), append(nodes, node)
+		nodes = append(nodes, node)
 	}
-	return c.Rational(form, nodes)
+	return c.Rational(weightsOf(a), nodes)
+}
+
+// weightsOf returns an atom's constant, and then its weights.
+func weightsOf(a *vnnlib.Atom) []*big.Rat {
+	form := []*big.Rat{a.Constant}
+	for _, t := range a.Terms {
+		form = append(form, t.Weight)
+	}
+	return form
 }
 
 func (f findings) verifyResult() *VerifyResult {

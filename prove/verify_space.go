@@ -14,7 +14,8 @@ import (
 )
 
 // newPropertySpace returns the box around the inputs that meet some atoms, or nil if none does.
-func newPropertySpace(ctx context.Context, inputs []plica.Input, atoms []*vnnlib.Atom) (*space, error) {
+// With onlySides it is the box of the atoms that bound one input, which is what a checker takes.
+func newPropertySpace(ctx context.Context, inputs []plica.Input, atoms []*vnnlib.Atom, onlySides bool) (*space, error) {
 	sides := make([][2]*end, len(inputs)) // the lower end and the upper one
 	for _, a := range atoms {
 		if isSide(a) {
@@ -25,7 +26,7 @@ func newPropertySpace(ctx context.Context, inputs []plica.Input, atoms []*vnnlib
 	}
 	// Beyond this, exact programs take too long, and the search alone deals with the other atoms.
 	const mostInputs = 24
-	if len(inputs) <= mostInputs && slices.ContainsFunc(atoms, func(a *vnnlib.Atom) bool { return !isSide(a) }) {
+	if !onlySides && len(inputs) <= mostInputs && slices.ContainsFunc(atoms, func(a *vnnlib.Atom) bool { return !isSide(a) }) {
 		if empty, err := narrowToPolyhedron(ctx, sides, atoms); empty || err != nil {
 			return nil, err
 		}

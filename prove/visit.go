@@ -46,6 +46,7 @@ type worker struct {
 	point   []float64
 	aims    map[*goal]aim
 	hunting hunting
+	scribe  *scribe // nil unless a certificate is asked for
 
 	scratches map[*branch.Root]*dualScratch
 
@@ -178,7 +179,9 @@ func (w *worker) enter(n node) bool {
 			if w.bounder.Enter(w.ctx, p.Problem) {
 				p.root = w.bounder.Keep()
 			}
+			w.scribe.keepRoot()
 		})
+		w.scribe.repeatRoot()
 		n.parent = p.root
 	}
 	return n.parent != nil && w.bounder.EnterPart(w.ctx, n.parent, n.Path)
@@ -187,13 +190,19 @@ func (w *worker) enter(n node) bool {
 func (w *worker) visit(step *search.Step[node, state, none], n node) error {
 	w.use(w.problems[n.Problem])
 	w.source.Seed(n.Seed, 0)
+	w.scribe.begin(n)
 	// An error is the end of the context, in exact arithmetic.
 	if err := w.branch(step, n); w.refuted {
 		step.Stop()
 	} else if err != nil {
-		step.Push(n)
+		w.push(step, n)
 	}
-	return nil
+	return w.scribe.end()
+}
+
+func (w *worker) push(step *search.Step[node, state, none], n node) {
+	n.ID = w.scribe.notePart(n.Path, n.Claims)
+	step.Push(n)
 }
 
 func (w *worker) branch(step *search.Step[node, state, none], n node) error {
@@ -210,7 +219,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 		w.branchByDuals(step, n, claims)
 		return nil
 	}
-	if !w.enter(n) {
+	if w.splitFlag(step, n, claims) || !w.enter(n) {
 		return nil
 	}
 	w.problem.measure.tighten(w, claims)
@@ -219,7 +228,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	}
 	if w.ctx.Err() != nil { // Some claims may have been passed over, so the cell must not be restricted.
 		n.Claims = claims
-		step.Push(n)
+		w.push(step, n)
 		return nil
 	}
 	if n.Path == nil && !w.huntsFirst() {
@@ -232,6 +241,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	}
 	if n.Path != nil && n.Path.Thin {
 		if empty, err := b.Cell().IsEmpty(w.ctx); empty || err != nil {
+			w.scribe.noteTies(claims)
 			return err
 		}
 	}
@@ -241,6 +251,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	} else if !ok {
 		return w.finish(claims)
 	}
+	w.scribe.leaveOnly(claims)
 	if b.Restrict() {
 		w.settle(int(claims[0].Target), w.floor)
 	}
@@ -250,7 +261,7 @@ func (w *worker) branch(step *search.Step[node, state, none], n node) error {
 	child := node{Problem: n.Problem, Claims: claims, Priority: w.priority(claims), ByCuts: true, parent: b.Keep()}
 	for _, side := range sides {
 		child.Path, child.Seed = &bound.Path{Split: side, Before: n.Path}, hash(n.Seed, side)
-		step.Push(child)
+		w.push(step, child)
 	}
 	return nil
 }
@@ -285,6 +296,8 @@ func (w *worker) finish(claims []claim) error {
 			w.problem.measure.offer(w, w.goalOf(c), w.snapped(x))
 		}
 	}
+	claims = w.prune(claims)
+	w.scribe.noteTies(claims)
 	for _, detail := range []bound.Detail{bound.Outline, bound.Whole} {
 		if claims = w.prune(claims); len(claims) == 0 || w.refuted || !w.problem.Graph().Linear {
 			break

@@ -19,6 +19,10 @@ import (
 type wall struct {
 	node     int
 	relation Relation
+	// The node is a multiple, of this sign, of a condition that has this constant and these weights.
+	condition *Condition
+	form      []*big.Rat
+	sign      float64
 }
 
 // require adds conditions on the row that a wiring reads. Its inputs have the given coordinates.
@@ -38,11 +42,11 @@ func (s *space) require(w wiring, coordinates []int, conditions []Condition) err
 		if !ok {
 			return fmt.Errorf("the numbers of %q differ too much in size for float64", c.Text)
 		}
-		s.addWall(wall{node, c.Relation})
+		s.addWall(wall{node, c.Relation, &c, form, 1})
 		if c.Relation != Zero {
 			continue
 		}
-		s.addWall(wall{w.Sum(0, times(-1, node)), Zero})
+		s.addWall(wall{w.Sum(0, times(-1, node)), Zero, &c, form, -1})
 		if c.onInputs() {
 			s.equations = append(s.equations, equation)
 		} else if !w.Graph(node).Linear {
@@ -53,7 +57,7 @@ func (s *space) require(w wiring, coordinates []int, conditions []Condition) err
 }
 
 func (s *space) addWall(w wall) {
-	if !slices.Contains(s.walls, w) {
+	if !slices.ContainsFunc(s.walls, func(known wall) bool { return known.node == w.node && known.relation == w.relation }) {
 		s.walls = append(s.walls, w)
 		s.Conditions = len(s.walls)
 	}

@@ -59,7 +59,7 @@ func (p *plan) checkPairs(ctx context.Context, model *plica.Model, input int) er
 	if err != nil {
 		return err
 	}
-	pair.addWall(wall{pair.step(), AboveZero})
+	pair.addWall(wall{node: pair.step(), relation: AboveZero})
 	if found, err := p.somePoint(ctx, pair.first.Builder, pair.space); found || err != nil {
 		return err
 	}

@@ -17,6 +17,10 @@ const fewInputs = 24
 // Bounder works on one cell at a time: enter it, ask for bounds, and keep it if it has to be
 // split. It is not safe for concurrent use, and the zero Bounder is ready.
 type Bounder struct {
+	// Log, if it is set, gets all that is learnt of a cell's values. Its domain must have no ball.
+	Log     Log
+	logging logging
+
 	g     *Graph
 	cell  Cell
 	lp    lp.Solver
@@ -56,6 +60,7 @@ type unit struct {
 // Enter starts on the whole of a problem's domain, and reports whether it may hold a point.
 func (b *Bounder) Enter(ctx context.Context, p *Problem) bool {
 	b.g, b.cell = p.g, *p.root()
+	b.logEntry()
 	return b.tighten(ctx, b.cell.lay(), true) && b.require()
 }
 
@@ -81,6 +86,9 @@ func (b *Bounder) tighten(ctx context.Context, fresh, refresh bool) bool {
 	b.hasCentre, b.fresh, b.few = false, fresh, c.freeInputs() <= fewInputs
 	b.weight, b.objective.blamed, b.values = b.weight[:0], 0, nil
 	b.slopes.forget()
+	if b.Log != nil && fresh {
+		b.Log.Intervals()
+	}
 	if s == nil {
 		return true
 	}
@@ -118,6 +126,9 @@ func (b *Bounder) tighten(ctx context.Context, fresh, refresh bool) bool {
 				c.system = nil
 				return true
 			}
+		}
+		if b.Log != nil {
+			b.logLines(l)
 		}
 	}
 	return true
@@ -197,6 +208,9 @@ func (b *Bounder) narrow(k int, all bool) bool {
 		copy(cut, upper)
 		cut[0] = interval.AddUp(cut[0], -limit.sign*limit.at)
 		b.addCut(cut, affine || b.few, affine)
+		if b.Log != nil {
+			b.Log.Cut(b.one(int(s.nodes[limit.unit]), limit.sign))
+		}
 		return affine
 	})
 	for r, u := range rows {
@@ -218,13 +232,19 @@ func (b *Bounder) isAffine(u int, upper, lower []float64) bool {
 
 func (b *Bounder) narrowUnit(u int, upper, lower []float64) bool {
 	c := &b.cell
-	v := c.system.nodes[u]
+	v := int(c.system.nodes[u])
 	n, z := &b.g.nodes[v], &c.ranges[u]
 	switch {
 	case c.system.slack[u] == 0:
 		*z = z.Intersect(interval.Interval{})
+		if b.Log != nil {
+			b.Log.Bound(b.one(v, 1), nil, nil)
+			b.Log.Bound(b.one(v, -1), nil, nil)
+		}
 	case !b.few:
-		*z = z.Intersect(interval.Interval{Lo: -b.lp.MaximizeOnBox(lower), Hi: b.lp.MaximizeOnBox(upper)})
+		lo := -b.noted(v, -1, -z.Lo, b.lp.MaximizeOnBox(lower))
+		hi := b.noted(v, 1, z.Hi, b.lp.MaximizeOnBox(upper))
+		*z = z.Intersect(interval.Interval{Lo: lo, Hi: hi})
 		*z = z.Intersect(interval.Interval{Lo: -b.onBall(lower), Hi: b.onBall(upper)})
 	default:
 		first, last := math.Inf(-1), math.Inf(1) // the outermost kinks, beyond which no bound is better
@@ -232,9 +252,9 @@ func (b *Bounder) narrowUnit(u int, upper, lower []float64) bool {
 			first, last = n.pieces[0].To, n.pieces[len(n.pieces)-1].From
 		}
 		apart := func() float64 { return evaluate(upper, b.lp.Point()) + evaluate(lower, b.lp.Point()) }
-		if z.Hi = min(z.Hi, b.maximize(upper, first)); z.Hi >= first && z.Lo <= z.Hi {
+		if z.Hi = min(z.Hi, b.noted(v, 1, z.Hi, b.maximize(upper, first))); z.Hi >= first && z.Lo <= z.Hi {
 			loose := apart()
-			z.Lo = max(z.Lo, -b.maximize(lower, -last))
+			z.Lo = max(z.Lo, -b.noted(v, -1, -z.Lo, b.maximize(lower, -last)))
 			b.units[u].loose = (loose + apart()) / 2
 		}
 	}

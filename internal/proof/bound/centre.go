@@ -27,9 +27,9 @@ func (b *Bounder) Centre() []float64 {
 				clear(form)
 				form[1+i] = sign
 				if end := b.maximize(form, math.Inf(-1)); sign > 0 {
-					c.hi[i] = min(c.hi[i], end)
+					c.hi[i] = min(c.hi[i], b.noted(i, 1, c.hi[i], end))
 				} else {
-					c.lo[i] = max(c.lo[i], -end)
+					c.lo[i] = max(c.lo[i], -b.noted(i, -1, -c.lo[i], end))
 				}
 				if c.lo[i] > c.hi[i] || c.slopes && c.lo[i] == c.hi[i] {
 					return nil

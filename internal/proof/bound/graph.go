@@ -105,11 +105,7 @@ func (b *Builder) distinct(terms []Term) []Term {
 // Rational returns a node that is a positive multiple of form[0] + Σ form[i+1]·nodes[i]. It fails
 // only if the coefficients span more than the exponents of float64 do.
 func (b *Builder) Rational(form []*big.Rat, nodes []int) (result int, ok bool) {
-	whole, _ := lp.Whole(form)
-	shift := 0
-	for i := range nodes {
-		shift = max(shift, whole[i+1].BitLen()-1)
-	}
+	whole, _, shift := wholeForm(form)
 	var terms []Term
 	for i, source := range append([]int{b.Sum(1)}, nodes...) {
 		rest := new(big.Float).SetInt(&whole[i])
@@ -125,12 +121,29 @@ func (b *Builder) Rational(form []*big.Rat, nodes []int) (result int, ok bool) {
 	return b.Sum(0, terms...), true
 }
 
+// wholeForm returns a multiple of a form in whole numbers, and the halvings that take its weights below 2.
+func wholeForm(form []*big.Rat) (whole []big.Int, multiple *big.Int, shift int) {
+	whole, multiple = lp.Whole(form)
+	for i := range whole[1:] {
+		shift = max(shift, whole[i+1].BitLen()-1)
+	}
+	return whole, multiple, shift
+}
+
+// Multiple returns about how many times a form the node of [Builder.Rational] is.
+func Multiple(form []*big.Rat) float64 {
+	_, multiple, shift := wholeForm(form)
+	nearest, _ := new(big.Rat).SetFrac(multiple, new(big.Int).Lsh(big.NewInt(1), uint(shift))).Float64()
+	return nearest
+}
+
 // Graph is a function from inputs to outputs: a network that may skip layers. It is immutable.
 type Graph struct {
 	inputs  int
 	nodes   []node
 	outputs []int
-	jumps   bool // an activation is discontinuous
+	origins []int32 // by node: its number in the builder
+	jumps   bool    // an activation is discontinuous
 
 	// Linear says that every activation is piecewise linear.
 	Linear bool
@@ -170,6 +183,7 @@ func (b *Builder) Graph(outputs ...int) *Graph {
 			}
 		}
 		place[v], g.nodes = int32(len(g.nodes)), append(g.nodes, n)
+		g.origins = append(g.origins, int32(v))
 		g.Linear = g.Linear && (v < b.inputs || n.pieces != nil)
 		g.jumps = g.jumps || n.jumps()
 		g.Weights += len(n.sources)
@@ -179,6 +193,9 @@ func (b *Builder) Graph(outputs ...int) *Graph {
 	}
 	return g
 }
+
+// Origin returns the number that a node has in the builder.
+func (g *Graph) Origin(v int) int { return int(g.origins[v]) }
 
 // Inputs returns the number of inputs.
 func (g *Graph) Inputs() int { return g.inputs }

@@ -10,6 +10,7 @@ import (
 
 // Keep returns the cell, for its parts to start from.
 func (b *Bounder) Keep() *Cell {
+	defer b.logKeep()
 	c := b.cell
 	c.lo, c.hi, c.phase, c.limits = slices.Clone(c.lo), slices.Clone(c.hi), slices.Clone(c.phase), slices.Clone(c.limits)
 	if c.system == nil {
@@ -45,6 +46,7 @@ func (b *Bounder) Keep() *Cell {
 func (b *Bounder) neededCuts() []float64 {
 	form := resize(&b.form, 1+len(b.cell.lo))
 	cuts := make([]float64, 0, len(b.cuts)*len(form))
+	b.logging.kept = b.logging.kept[:0]
 	for k, state := range b.cuts {
 		if !state.inherited {
 			continue
@@ -57,7 +59,7 @@ func (b *Bounder) neededCuts() []float64 {
 				continue
 			}
 		}
-		cuts = append(cuts, b.lp.Form(k)...)
+		cuts, b.logging.kept = append(cuts, b.lp.Form(k)...), append(b.logging.kept, k)
 	}
 	return cuts
 }

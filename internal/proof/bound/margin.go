@@ -2,7 +2,6 @@ package bound
 
 import (
 	"math"
-	"slices"
 
 	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/num/lp"
@@ -87,6 +86,9 @@ func (b *Bounder) mix(outputs []int, most float64) float64 {
 	clear(form)
 	form[1+d] = 1
 	margin := o.joint.Maximize(form, math.Inf(-1))
+	if b.Log != nil && margin < 0 {
+		b.noteMixed()
+	}
 	o.sum = o.sum[:0]
 	for _, dual := range o.joint.Duals() {
 		if dual.Cut < len(outputs) {
@@ -135,6 +137,9 @@ func (b *Bounder) upper(sum []Term, level float64, steps int) float64 {
 		b.substitute(len(s.levels)-1, form, 1)
 		if bound := b.maximize(form[:1+d], level); bound < best || step == 0 {
 			best = bound
+			if b.Log != nil {
+				b.noteAttempt(at/(1+d), sum, bound)
+			}
 			o.cuts = append(o.cuts[:at], form[:1+d]...)
 			o.cuts[at] = interval.AddUp(form[0], -level)
 			o.coefficients, o.point = append(o.coefficients[:0], form[1+d:]...), append(o.point[:0], b.lp.Point()...)
@@ -204,6 +209,7 @@ func (b *Bounder) Blame() {
 		return
 	}
 	o.blamedCuts = append(o.blamedCuts[:0], o.cuts...)
+	b.logging.blamed, b.logging.attempts = b.logging.attempts, b.logging.blamed
 	for u, c := range o.coefficients {
 		b.weight[u] += math.Abs(c)
 	}
@@ -217,9 +223,14 @@ func (b *Bounder) Restrict() bool {
 	if b.objective.blamed != 1 || b.cell.system == nil || !b.few {
 		return false
 	}
-	for cut := range slices.Chunk(b.objective.blamedCuts, 1+len(b.cell.lo)) {
-		if math.Abs(cut[0]) < lp.MaxSize {
-			b.addCut(cut, true, false)
+	width := 1 + len(b.cell.lo)
+	for k := range len(b.objective.blamedCuts) / width {
+		cut := b.objective.blamedCuts[k*width:][:width]
+		if !(math.Abs(cut[0]) < lp.MaxSize) {
+			continue
+		}
+		if b.addCut(cut, true, false); b.Log != nil {
+			b.logCut(&b.logging.blamed[k])
 		}
 	}
 	return true

@@ -41,6 +41,9 @@ func (b *Bounder) require() bool {
 		}
 		o.cuts = o.cuts[:0]
 		if b.upper(append(o.sum[:0], Term{output, 1}), 0, 0) < 0 {
+			if b.Log != nil {
+				b.Explain(b.Log)
+			}
 			return false
 		}
 		if c.system == nil || !(math.Abs(o.cuts[0]) < lp.MaxSize) {
@@ -49,7 +52,9 @@ func (b *Bounder) require() bool {
 		if !c.affine[k] {
 			b.conditions = append(b.conditions, condition{output: output, cut: len(b.cuts), coefficients: slices.Clone(o.coefficients)})
 		}
-		b.addCut(o.cuts, b.few || c.affine[k], false)
+		if b.addCut(o.cuts, b.few || c.affine[k], false); b.Log != nil {
+			b.logCut(&b.logging.attempts[0])
+		}
 	}
 	return true
 }

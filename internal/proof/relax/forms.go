@@ -106,7 +106,7 @@ func (n *Network) classifyFeature(v int) bool {
 		}
 	}
 	pieces := node.F.Pieces()
-	if input >= 0 && pieces == nil {
+	if input >= 0 && (pieces == nil || n.Features != nil && !n.Features[v]) {
 		return false
 	}
 	var ends [3]interval.Interval

@@ -18,6 +18,8 @@ type Problem struct {
 	Domain bound.Domain
 	// Conditions lists the graph's outputs that are at least 0 at every point of interest.
 	Conditions []int
+	// Features, unless it is nil, says by node which may be taken for a function of one input.
+	Features []bool
 }
 
 // Network is a problem laid out in columns for the kernels: the axes, and then the units that are not
