@@ -262,7 +262,17 @@ func FuzzReadJSON(f *testing.F) {
 		if err != nil || back.Hash() != m.Hash() || !slices.Equal(bitsOf(back), bitsOf(m)) {
 			t.Fatalf("the model does not read back (%v):\n%s", err, modelFile(m))
 		}
-		if _, err := m.Predict(make([]float64, len(m.Schema().Inputs))); err != nil {
+		row := make([]float64, len(m.Schema().Inputs))
+		for i, in := range m.Schema().Inputs {
+			switch accepted := in.Accepted(); {
+			case len(accepted) == 0:
+			case accepted[0] == plica.MissingLevel:
+				row[i] = math.NaN()
+			default:
+				row[i] = float64(accepted[0])
+			}
+		}
+		if _, err := m.Predict(row); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -155,7 +155,7 @@ func TestBadQuestions(t *testing.T) {
 		"no shard 2/2":      failure(prove.Range(ctx, model, box, &prove.Options{Shard: 2, Shards: 2})),
 		"no Norm(3)":        failure(prove.Lipschitz(ctx, model, box, 3, nil)),
 		"no input 1":        failure(prove.Monotone(ctx, model, box, prove.Trend{Input: 1}, nil)),
-		"and the second 2":  failure(prove.Diff(ctx, model, wider, box, nil)),
+		"model has 2 inputs":failure(prove.Diff(ctx, model, wider, box, nil)),
 		"the limit must":    failure(prove.DiffWithin(ctx, model, model, box, -1, nil)),
 		"declares 1 inputs": failure(prove.Verify(ctx, wider, propertyOn(box, 1, "(> Y_0 0)"), nil)),
 		"no classifier":     failure(prove.Class(ctx, model, box, 0, nil)),

@@ -284,6 +284,9 @@ func (c *certifier) join(name string, whole *search.Record, joined map[int]bool)
 // CertifyRequirements writes a certificate that a piecewise-linear model meets some requirements by the
 // signs and sizes of its weights, as [plica.Model.Meets] shows them.
 func CertifyRequirements(path string, model *plica.Model, requirements ...plica.Requirement) error {
+	if len(requirements) == 0 {
+		return uncertifiable("there is no requirement")
+	}
 	if _, err := model.WithRequirements(requirements...); err != nil {
 		return err
 	}

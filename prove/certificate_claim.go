@@ -55,7 +55,7 @@ func (p *plan) startCertifier(model *plica.Model) error {
 	}
 	kind := map[string]string{verifyCommand: "property", classCommand: "class", rangeCommand: "range", diffCommand: "difference"}[p.command]
 	if kind == "" {
-		return option.Errorf("Options.Certificate is for verify, range and diff, not for %s", p.command)
+		return option.Errorf("Options.Certificate is for verify, range, diff and Trends, not for %s", p.command)
 	}
 	if p.Rounding {
 		return uncertifiable("the bound of Options.Rounding has no certificate")

@@ -75,6 +75,9 @@ func TestRangeAgainstEnumeration(t *testing.T) {
 		r := must(prove.Range(t.Context(), model, box, options))
 		partial := must(prove.Range(endsAfter(t, random.IntN(2500)), model, box, options))
 		checkComplete(t, r.Report)
+		checkCertificate(t, options, filesOf(nil, model), func(o *prove.Options) (*prove.RangeResult, error) {
+			return prove.Range(t.Context(), model, box, o)
+		})
 		for k, extent := range r.Outputs {
 			for sign, got := range ends(extent) {
 				want := supremum(t, pieces, func(p piece) form { return affine(0, sign, p.outputs[k]) })
@@ -282,6 +285,9 @@ func TestDiffAgainstEnumeration(t *testing.T) {
 		r := must(prove.Diff(t.Context(), model, other, box, f.options(prove.Options{Gap: 1e-9})))
 		checkComplete(t, r.Report)
 		checkBound(t, "the difference", r.Difference, want, 1e-9)
+		checkCertificate(t, f.options(prove.Options{Gap: 1e-9}), filesOf(nil, model, other), func(o *prove.Options) (*prove.DiffResult, error) {
+			return prove.Diff(t.Context(), model, other, box, o)
+		})
 		for _, limit := range []float64{nearest(want), math.Nextafter(nearest(want), 0), 2 * nearest(want)} {
 			checkVerdict(t, must(prove.DiffWithin(t.Context(), model, other, box, limit, f.options(prove.Options{}))).Verdict, want.Cmp(rat(limit)) > 0)
 		}

@@ -30,8 +30,8 @@ type Options struct {
 	// AssumeReal lets [Verify] take the float types of VNN-LIB 2 for real numbers, as VNN-COMP does.
 	AssumeReal bool
 
-	// Certificate names a file for the proof of [Verify], [Class], [Range] or [Diff], which package check
-	// replays. The model has to be piecewise linear, and the box finite. A shard writes its part there, for
+	// Certificate names a file for the proof of [Verify], [Class], [Range], [Diff] or [Trends], which package
+	// check replays. The model has to be piecewise linear, and the box finite. A shard writes its part there, for
 	// [MergeCertified]. With a Checkpoint the proof so far is kept in [JournalOf] that.
 	Certificate string
 

@@ -69,6 +69,12 @@ type TrendsResult struct {
 // Trends is [Monotone] for each of several trends. If ctx has a deadline, each search gets an equal
 // share of the time that is left. Shards and checkpoints are for one trend at a time.
 func Trends(ctx context.Context, model *plica.Model, box plica.Box, trends []Trend, options *Options) (*TrendsResult, error) {
+	var certificate string
+	if options != nil { // It holds the proof by the weights, which is no search's.
+		searching := *options
+		certificate, searching.Certificate = options.Certificate, ""
+		options = &searching
+	}
 	p, err := newPlan(monotoneCommand, model, box, options)
 	switch {
 	case err != nil:
@@ -87,6 +93,15 @@ func Trends(ctx context.Context, model *plica.Model, box plica.Box, trends []Tre
 		wanted = append(wanted, trend.Requirement(all.Schema))
 	}
 	everywhere := model.Meets(wanted...)
+	if certificate != "" {
+		if slices.Contains(everywhere, false) {
+			return nil, uncertifiable("a trend has a certificate only if the signs of the weights show it, as after a fit with that trend")
+		}
+		if err := CertifyRequirements(certificate, model, wanted...); err != nil {
+			return nil, err
+		}
+		all.Certified = true
+	}
 	searches := len(slices.DeleteFunc(slices.Clone(everywhere), func(proved bool) bool { return proved }))
 	for i, trend := range trends {
 		share, cancel := shareOfTime(ctx, searches)

@@ -24,6 +24,12 @@ type Property struct {
 	text   []byte
 }
 
+// Hash identifies the property: the SHA-256 of its text, in hexadecimal.
+func (p *Property) Hash() string { return p.hash }
+
+// Text returns the property as it was read.
+func (p *Property) Text() string { return string(p.text) }
+
 // ReadProperty reads VNN-LIB 1 or 2, with linear terms and nested conditions. An error names the line.
 func ReadProperty(r io.Reader) (*Property, error) {
 	var text bytes.Buffer

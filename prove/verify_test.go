@@ -59,7 +59,10 @@ func TestVerifyAgainstEnumeration(t *testing.T) {
 				return !part.isEmpty(t)
 			})
 		}
-		r := must(prove.Verify(t.Context(), model, propertyOn(box, 2, text+")"), f.options(prove.Options{Threads: 3})))
+		property, options := propertyOn(box, 2, text+")"), f.options(prove.Options{Threads: 3})
+		ask := func(o *prove.Options) (*prove.VerifyResult, error) { return prove.Verify(t.Context(), model, property, o) }
+		checkCertificate(t, options, filesOf(property, model), ask)
+		r := must(ask(options))
 		checkVerdict(t, r.Verdict, slices.ContainsFunc(pieces, meets))
 		if w := r.Counterexample; w != nil && !w.Rounded {
 			checkInBox(t, model, box, w.Row)
@@ -87,6 +90,9 @@ func TestClassAgainstEnumeration(t *testing.T) {
 			return false
 		})
 		checkVerdict(t, must(prove.Class(t.Context(), model, box, class, nil)).Verdict, fails)
+		checkCertificate(t, new(prove.Options), filesOf(nil, model), func(o *prove.Options) (*prove.VerifyResult, error) {
+			return prove.Class(t.Context(), model, box, class, o)
+		})
 	})
 }
 

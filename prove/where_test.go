@@ -128,6 +128,9 @@ func TestRangeWhereAgainstEnumeration(t *testing.T) {
 			return
 		}
 		checkComplete(t, r.Report)
+		checkCertificate(t, options, filesOf(nil, model), func(o *prove.Options) (*prove.RangeResult, error) {
+			return prove.Range(t.Context(), model, box, o)
+		})
 		for sign, got := range ends(r.Outputs[0]) {
 			checkBound(t, fmt.Sprint(where), got, supremum(t, pieces, func(p piece) form { return affine(0, sign, p.outputs[1]) }), options.Gap)
 		}

@@ -68,7 +68,8 @@ With --within, the result is a verdict. Exit status: 0 proved, 1 refuted, 3 unde
 	cmd.Flags().StringVar(&formula, "formula", "", "compare A with the formula `F`")
 	f.registerWhere(cmd)
 	f.registerData(cmd)
-	for _, pair := range [][]string{{"within", "gap"}, {"formula", "where"}, {"formula", "data"}} {
+	registerCertificate(cmd, &f.certificate)
+	for _, pair := range [][]string{{"within", "gap"}, {"formula", "where"}, {"formula", "data"}, {"formula", "certificate"}} {
 		cmd.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return cmd

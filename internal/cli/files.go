@@ -16,6 +16,7 @@ import (
 	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/modelfile"
+	"github.com/plica-nn/plica/prove"
 )
 
 // fileRole tells the guard what a command does with the file that a flag names, and checks an output.
@@ -52,6 +53,7 @@ var fileFlags = []struct {
 	{"", "loss-curve", writesFigure},
 	{"", "size-plot", writesFigure},
 	{"", "compare", writesFigure},
+	{"", "certificate", writes(overwrite.Certificate)},
 	{"", "checkpoint", writesCheckpoint},
 }
 
@@ -216,7 +218,12 @@ func writesReport(cmd *cobra.Command, guard *overwrite.Guard, path string) error
 }
 
 // writesCheckpoint leaves the contents to the search, which replaces only a checkpoint that it resumed.
-func writesCheckpoint(_ *cobra.Command, guard *overwrite.Guard, path string) error {
+func writesCheckpoint(cmd *cobra.Command, guard *overwrite.Guard, path string) error {
+	if flagText(cmd, "certificate") != "" {
+		if err := guard.Writes(prove.JournalOf(path)); err != nil {
+			return err
+		}
+	}
 	if err := guard.Writes(path); err != nil {
 		return err
 	}

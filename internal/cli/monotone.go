@@ -64,6 +64,7 @@ Exit status: 0 all proved, 1 any refuted, 3 undecided.`,
 	f.register(cmd)
 	f.registerWhere(cmd)
 	f.registerData(cmd)
+	registerCertificate(cmd, &f.certificate)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&named.increasing, "increasing", nil, "the output never falls as the input `NAME` rises; may be repeated")
 	flags.StringArrayVar(&named.decreasing, "decreasing", nil, "the output never rises as the input `NAME` rises; may be repeated")

@@ -25,6 +25,8 @@ type proofFlags struct {
 	gap    gapFlag
 	logits bool
 
+	certificate string
+
 	tables dataFlags
 	where  []string
 	data   string
@@ -44,6 +46,10 @@ func (f *proofFlags) register(cmd *cobra.Command) {
 func (f *proofFlags) registerWithGap(cmd *cobra.Command) {
 	f.register(cmd)
 	cmd.Flags().Var(&f.gap, "gap", "stop once proved and attained are this close: 1e-6, or 1% of the values' span (default: a millionth of it)")
+}
+
+func registerCertificate(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "certificate", "", "also write the proof to `FILE`, for 'plica check'")
 }
 
 func (f *proofFlags) registerWhere(cmd *cobra.Command) {
@@ -99,6 +105,7 @@ func runProof[R prove.Result](a *app, cmd *cobra.Command, f *proofFlags, run fun
 	defer cancel()
 	options := &prove.Options{
 		Gap: f.gap.absolute, GapShare: f.gap.share, Threads: f.limits.threads, Where: f.where, Rows: f.near,
+		Certificate: f.certificate,
 		Shard: f.search.shard.Index, Shards: f.search.shard.Count,
 		Checkpoint: f.search.checkpoint, CheckpointEvery: time.Duration(f.search.every),
 	}

@@ -128,10 +128,12 @@ type proofScope struct {
 	CoversRounding bool        `json:"covers_rounding"`
 	Complete       bool        `json:"complete"`
 	Cells          int64       `json:"cells"`
+	Certified      bool        `json:"certified,omitempty"`
 }
 
 func newProofScope(r prove.Report) proofScope {
 	scope := proofScope{Model: r.Model, Where: wording.Conditions(r), CoversMissing: r.CoversMissing, Complete: r.Complete, Cells: r.Cells}
+	scope.Certified = r.Certified
 	absences := map[plica.Absence]string{plica.MaybeMissing: "maybe", plica.AlwaysMissing: "always"}
 	for i, side := range r.Box {
 		in := r.Schema.Inputs[i]
@@ -208,6 +210,7 @@ func (a *app) boundStatus(r prove.Report) error {
 }
 
 func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies string) error {
+	a.warnOfCertificate(r)
 	switch {
 	case verdict == prove.Refuted:
 		return errRefuted
@@ -219,4 +222,14 @@ func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies strin
 		a.note("To finish sooner, try %s or a smaller model (fit --hidden).", remedies)
 	}
 	return errUndecided
+}
+
+func (a *app) warnOfCertificate(r prove.Report) {
+	switch {
+	case r.CertificateNote == "":
+	case r.Certified:
+		a.warn("the certificate is written, but %s", r.CertificateNote)
+	default:
+		a.warn("no certificate is written: %s", r.CertificateNote)
+	}
 }

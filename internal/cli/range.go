@@ -42,11 +42,13 @@ the conditions count, so that --of finds the best design under constraints.`,
 	}
 	f.registerWithGap(cmd)
 	f.registerWhere(cmd)
+	registerCertificate(cmd, &f.certificate)
 	cmd.Flags().StringArrayVar(&outputs, "of", nil, "only this `OUTPUT` or class; may be repeated")
 	cmd.Flags().BoolVar(&rounding, "rounding", false, "widen the proved bounds to hold for the exported float32 C too")
 	cmd.Flags().Var(&bits, "fixed", "widen them instead for the C of export --fixed `BITS` with the same --box")
 	cmd.MarkFlagsMutuallyExclusive("rounding", "logits")
 	cmd.MarkFlagsMutuallyExclusive("fixed", "logits")
+	cmd.MarkFlagsMutuallyExclusive("fixed", "certificate")
 	return cmd
 }
 

@@ -97,7 +97,8 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 
 	group("Look inside", a.showCommand(), a.regionsCommand(), a.exploreCommand())
 
-	group("Prove", a.rangeCommand(), a.lipschitzCommand(), a.monotoneCommand(), a.diffCommand(), a.verifyCommand(), a.simplifyCommand())
+	group("Prove", a.rangeCommand(), a.lipschitzCommand(), a.monotoneCommand(), a.diffCommand(), a.verifyCommand(), a.checkCommand(),
+		a.simplifyCommand())
 
 	group("Beyond one machine", a.mergeCommand())
 

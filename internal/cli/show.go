@@ -16,6 +16,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/present/equations"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/prove"
 )
 
 type showFlags struct {
@@ -24,7 +25,7 @@ type showFlags struct {
 	form                               equations.Options
 	equations, knots, flatten, listAll bool
 	at                                 []string
-	output                             string
+	output, certificate                string
 	biases, logits                     bool
 }
 
@@ -76,6 +77,8 @@ L counts the layers (A, b), N the inputs and units, and M the weights and biases
 	flags.BoolVar(&f.biases, "biases", false, "draw the biases in the diagram")
 	flags.BoolVar(&f.logits, "logits", false, "take the model before its sigmoid or softmax link")
 	flags.BoolVar(&f.listAll, "activations", false, "list the activations and their properties; -o draws them")
+	flags.StringVar(&f.certificate, "certificate", "", "write the proof of the model's requirements to `FILE`, for 'plica check'")
+	cmd.MarkFlagsMutuallyExclusive("certificate", "activations")
 	return cmd
 }
 
@@ -127,6 +130,11 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	if f.certificate != "" {
+		if err := prove.CertifyRequirements(f.certificate, model, model.Requirements()...); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	if f.output != "" {
 		if err := figure.Diagram(model, diagram).Save(f.output); err != nil {

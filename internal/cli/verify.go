@@ -63,6 +63,7 @@ Exit status: 0 proved, 1 refuted, 3 undecided.`,
 	}
 	f.register(cmd)
 	f.registerData(cmd)
+	registerCertificate(cmd, &f.certificate)
 	f.rows.register(cmd)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "also write VNN-COMP's result `FILE`, or with --radius a table of the rows' verdicts")
 	cmd.Flags().StringArrayVar(&f.networks, "network", nil, "the model of a network that the property declares, as `NAME=FILE`; may be repeated")

@@ -115,14 +115,32 @@ func (a *app) verifyRows(cmd *cobra.Command, f *verifyFlags, modelPath, dataPath
 	}
 	defer cancel()
 	bar := a.progress()
-	options.Threads = f.limits.threads
+	options.Threads, options.Certificate = f.limits.threads, f.certificate
 	options.Progress = func(done, rows int) { bar.update(float64(done)/float64(rows), "%d of %d rows", done, rows) }
 	r, err := prove.Robust(ctx, model, rows, options)
 	bar.clear()
 	if err != nil {
 		return err
 	}
+	if f.certificate != "" {
+		a.noteCertifiedRows(r, f.certificate)
+	}
 	return a.reportRows(newRowsResult(model, r, f), t, f.output)
+}
+
+func (a *app) noteCertifiedRows(r *prove.RobustResult, path string) {
+	certified := 0
+	for _, row := range r.Rows {
+		if row.Certified {
+			certified++
+		}
+	}
+	switch {
+	case certified == 0:
+		a.warn("no certificate is written: no row has a proof that the checker can replay")
+	case certified < r.Proved:
+		a.warn("%s covers %d of the %d proved rows; the others needed rational arithmetic", path, certified, r.Proved)
+	}
 }
 
 func (a *app) reportRows(result rowsResult, t *table.Table, output string) error {

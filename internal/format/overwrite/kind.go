@@ -31,6 +31,7 @@ const (
 	Boundary    Kind = "a decision boundary"
 	Verdict     Kind = "a VNN-COMP result"
 	Search      Kind = "a checkpoint or a shard's result"
+	Certificate Kind = "a certificate, or a shard's part of one"
 
 	unknown Kind = ""
 )
@@ -53,6 +54,7 @@ var signatures = []struct {
 	{Regions, regexp.MustCompile(`^\{"pattern":"`)},
 	{Boundary, regexp.MustCompile(`^\{"from":\[`)},
 	{Verdict, regexp.MustCompile(`^((unsat|timeout|unknown|error)\s*$|sat\s*($|\(|\n\w+ \w+ \[))`)},
+	{Certificate, regexp.MustCompile(`^plica (certificate|proof journal) \d+\n`)},
 	{Search, regexp.MustCompile(`(?s)^\{.*"plica_search":`)},
 }
 
@@ -60,6 +62,15 @@ const (
 	signatureBytes = 1 << 10
 	headBytes      = 1 << 20 // room for the first rows of a wide table
 )
+
+// Holds reports whether a file can be read, and is of a kind.
+func Holds(path string, kind Kind) bool {
+	if replacedBy(path) == nil { // A pipe can be read only once.
+		return false
+	}
+	found, err := kindOf(path)
+	return err == nil && found == kind
+}
 
 // kindOf says what a regular file holds. It goes by the contents, since a name or a link may mislead.
 func kindOf(path string) (Kind, error) {

@@ -119,7 +119,7 @@ func TestRows(t *testing.T) {
 	inputs := pump(t).Schema().Inputs
 	for text, want := range map[string]string{
 		"700,0.5,oil":           "[700 0.5 0] <nil>",
-		"fluid=salt, water":     "[NaN NaN 1] <nil>",
+		"fluid=salt, water":     "[NaN 0.5 1] <nil>", // A flagged number that is left out has its fill.
 		"rpm=2*350,a=b=missing": "[700 NaN NaN] <nil>",
 		",1,(missing)":          "[NaN 1 NaN] <nil>",
 		"rpm=1,rpm=2":           `[] "rpm" is given twice`,
