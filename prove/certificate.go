@@ -150,7 +150,7 @@ func (c *certifier) setLimits(f *findings, ties []certificate.Tie) bool {
 	for _, tie := range ties {
 		if t := targetOf(tie.Problem); !c.Decides && tie.Value > bounds[t] {
 			bounds[t] = tie.Value
-			f.Report.CertificateNote = "its bounds are looser than these, which needed rational arithmetic"
+			f.Report.CertificateNote = "its bounds are slightly looser than these, which leave no room for rounding"
 		}
 	}
 	limits := slices.Clone(bounds)

@@ -13,6 +13,7 @@ import (
 	"github.com/plica-nn/plica/check"
 	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/match"
+	"github.com/plica-nn/plica/internal/num/interval"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/internal/proof/bound"
@@ -78,6 +79,17 @@ func checkPiecewiseLinear(model *plica.Model) error {
 		}
 	}
 	return nil
+}
+
+// checkersRoom is what an output's interval has to give way. Directed rounding can end closer to the truth
+// than the checker's own arithmetic does, which keeps about 60 bits of each term.
+func checkersRoom(g *bound.Graph, output int, values interval.Interval) float64 {
+	const share = 0x1p-50
+	size := values.Mag()
+	if v := g.Output(output); v >= g.Inputs() {
+		size += math.Abs(g.Node(v).Bias)
+	}
+	return share * size
 }
 
 // linkOf returns a model's link, as which a last layer of sigmoids counts.

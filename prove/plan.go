@@ -73,6 +73,8 @@ type goal struct {
 	// In a property: the goal's place among the cases, and what multiple of its atom each output is.
 	place     int
 	multiples []float64
+	// checkedCeiling is the ceiling that a certificate's checker is sure to find too.
+	checkedCeiling float64
 }
 
 func newPlan(command string, model *plica.Model, box plica.Box, options *Options) (*plan, error) {
@@ -139,9 +141,14 @@ func (p *plan) addValues(g *bound.Graph, s *space, goals ...goal) *problem {
 	}
 	for i := range goals {
 		goal := &goals[i]
-		goal.ceiling = math.Inf(1)
+		goal.ceiling, goal.checkedCeiling = math.Inf(1), math.Inf(1)
 		for _, k := range goal.outputs {
-			goal.ceiling = min(goal.ceiling, goal.outer.Upper(intervals[k].Scale(goal.sign).Hi))
+			most := intervals[k].Scale(goal.sign).Hi
+			goal.ceiling = min(goal.ceiling, goal.outer.Upper(most))
+			if p.certifier != nil {
+				most = interval.AddUp(most, checkersRoom(g, k, intervals[k]))
+				goal.checkedCeiling = min(goal.checkedCeiling, goal.outer.Upper(most))
+			}
 		}
 	}
 	p.problems = append(p.problems, &problem{Problem: bound.NewProblem(g, s.Domain, false), space: s, measure: values{}, goals: goals, intervals: intervals})

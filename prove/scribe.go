@@ -135,6 +135,17 @@ func (s *scribe) noteTies(claims []claim) {
 	}
 }
 
+// noteCeiling notes as a tie a claim that its goal's ceiling has closed, if the checker's may not.
+func (s *scribe) noteCeiling(c claim) {
+	if s == nil {
+		return
+	}
+	g := s.w.goalOf(c)
+	if c.Bound == g.ceiling && !(s.w.certifier.Decides && s.w.closes(g, g.checkedCeiling)) {
+		s.entry.Ties = append(s.entry.Ties, certificate.Tie{Problem: s.entry.Problem, Goal: int(c.Goal), Value: g.checkedCeiling})
+	}
+}
+
 // keepRoot takes the steps on a problem's whole domain, and repeatRoot gives them to a cell that starts there.
 func (s *scribe) keepRoot() {
 	if s != nil {

@@ -133,6 +133,7 @@ func (w *worker) prune(claims []claim) []claim {
 		closes := w.closes(w.goalOf(c), c.Bound)
 		if closes {
 			w.settle(int(c.Target), c.Bound)
+			w.scribe.noteCeiling(c)
 		}
 		return closes
 	})
