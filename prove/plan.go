@@ -131,12 +131,18 @@ func (p *plan) addExtent() int {
 	return first
 }
 
+// Beyond manyProblems, the boxes of a property cost more to set up than to search.
+const manyProblems = 64
+
 // addValues adds goals that are values of a graph's outputs.
 func (p *plan) addValues(g *bound.Graph, s *space, goals ...goal) *problem {
 	var intervals []interval.Interval
-	if last := len(p.problems) - 1; last >= 0 && p.problems[last].Graph() == g && p.problems[last].space == s {
+	switch last := len(p.problems) - 1; {
+	case last >= 0 && p.problems[last].Graph() == g && p.problems[last].space == s:
 		intervals = p.problems[last].intervals
-	} else {
+	case last >= manyProblems && p.command == verifyCommand:
+		intervals = g.RoughIntervals(s.Domain)
+	default:
 		intervals = g.Intervals(s.Domain)
 	}
 	for i := range goals {

@@ -227,7 +227,20 @@ func (c conditions) addCases(p *plan, s *space, group *caseGroup) error {
 		goals = append(goals, g)
 	}
 	p.addValues(c.Graph(nodes...), s, goals...)
+	p.dropIfSettled()
 	return nil
+}
+
+// dropIfSettled frees the last of many problems if intervals have ruled out its cases. Checkpoints, shards and
+// certificates count on each problem's place, and so keep it.
+func (p *plan) dropIfSettled() {
+	last := len(p.problems) - 1
+	if last < manyProblems || p.Checkpoint != "" || p.Shards > 0 || p.certifier != nil {
+		return
+	}
+	if !slices.ContainsFunc(p.problems[last].goals, func(g goal) bool { return !(g.ceiling < 0) }) {
+		p.problems = slices.Delete(p.problems, last, last+1)
+	}
 }
 
 func (c conditions) node(a *vnnlib.Atom) (int, bool) {

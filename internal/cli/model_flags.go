@@ -40,7 +40,7 @@ func (f *modelFlags) registerChoices(cmd *cobra.Command) {
 
 // checkNotData catches arguments that are the wrong way round.
 func checkNotData(path string) error {
-	if !hasExtension(path, ".csv", ".tsv", ".xlsx", ".parquet", ".vnnlib") {
+	if !hasExtension(path, ".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".vnnlib") {
 		return nil
 	}
 	_, err := modelfile.Load(path, nil)

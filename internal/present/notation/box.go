@@ -41,7 +41,7 @@ type typedSide struct {
 
 var everywhere = plica.Side{Min: math.Inf(-1), Max: math.Inf(1)}
 
-var tableName = regexp.MustCompile(`(?i)^[^=]*\.(csv|tsv|txt|dat|xlsx|parquet)(\.gz)?$`)
+var tableName = regexp.MustCompile(`(?i)^[^=]*\.(csv|tsv|txt|dat|xlsx|parquet|npy)(\.gz)?$`)
 
 // IsTable reports whether one text of a box names a table.
 func IsTable(text string) bool { return tableName.MatchString(text) }

@@ -36,6 +36,8 @@ type Builder struct {
 	nodes  []node
 	known  map[nodeKey]int
 	pieces map[op.Func][]op.Piece
+	// moved has a node's sources as the last graph numbers them. Thousands of graphs may share them.
+	moved map[int][]int32
 }
 
 type nodeKey struct {
@@ -45,7 +47,7 @@ type nodeKey struct {
 
 // NewBuilder returns a builder whose nodes 0 to inputs−1 are the inputs.
 func NewBuilder(inputs int) *Builder {
-	return &Builder{inputs, make([]node, inputs), map[nodeKey]int{}, map[op.Func][]op.Piece{}}
+	return &Builder{inputs, make([]node, inputs), map[nodeKey]int{}, map[op.Func][]op.Piece{}, map[int][]int32{}}
 }
 
 // Sum returns the node bias + Σ terms.
@@ -160,28 +162,29 @@ func (b *Builder) Graph(outputs ...int) *Graph {
 	for _, v := range outputs {
 		needed[v] = true
 	}
-	for v, n := range slices.Backward(b.nodes) {
-		for _, source := range n.sources {
-			needed[source] = needed[source] || needed[v]
+	count := b.inputs
+	for v := len(b.nodes) - 1; v >= b.inputs; v-- {
+		if !needed[v] {
+			continue
+		}
+		count++
+		for _, source := range b.nodes[v].sources {
+			needed[source] = true
 		}
 	}
-	g := &Graph{inputs: b.inputs, Linear: true}
+	g := &Graph{inputs: b.inputs, nodes: make([]node, 0, count), Linear: true}
 	place := make([]int32, len(b.nodes))
 	depths := make([]int32, len(b.nodes))
-	for v, n := range b.nodes {
+	for v := range b.nodes {
 		if v >= b.inputs && !needed[v] {
 			continue
 		}
+		n, depth := b.nodes[v], int32(0)
 		for _, source := range n.sources {
-			depths[v] = max(depths[v], depths[source]+1)
+			depth = max(depth, depths[source]+1)
 		}
-		g.Depth = max(g.Depth, int(depths[v]))
-		if slices.ContainsFunc(n.sources, func(source int32) bool { return place[source] != source }) {
-			n.sources = slices.Clone(n.sources)
-			for i, source := range n.sources {
-				n.sources[i] = place[source]
-			}
-		}
+		depths[v], g.Depth = depth, max(g.Depth, int(depth))
+		n.sources = b.renumbered(v, place)
 		place[v], g.nodes = int32(len(g.nodes)), append(g.nodes, n)
 		g.origins = append(g.origins, int32(v))
 		g.Linear = g.Linear && (v < b.inputs || n.pieces != nil)
@@ -192,6 +195,23 @@ func (b *Builder) Graph(outputs ...int) *Graph {
 		g.outputs = append(g.outputs, int(place[v]))
 	}
 	return g
+}
+
+// renumbered returns the places of a node's sources.
+func (b *Builder) renumbered(v int, place []int32) []int32 {
+	sources := b.nodes[v].sources
+	if last := len(sources) - 1; last < 0 || place[sources[last]] == sources[last] {
+		return sources // No node before its last source is left out.
+	}
+	if slices.EqualFunc(sources, b.moved[v], func(source, at int32) bool { return place[source] == at }) {
+		return b.moved[v]
+	}
+	places := make([]int32, len(sources))
+	for i, source := range sources {
+		places[i] = place[source]
+	}
+	b.moved[v] = places
+	return places
 }
 
 // Origin returns the number that a node has in the builder.

@@ -26,8 +26,8 @@ type heat struct {
 }
 
 var heats = []heat{
-	{int(relax.Tune("k1", 3)), relax.Schedule{Steps: int(relax.Tune("s1", 4)), Rate: relax.Tune("r1", 0.2), Last: relax.Tune("l1", 0.1)}},
-	{1, relax.Schedule{Steps: int(relax.Tune("s2", 8)), Rate: relax.Tune("r2", 0.1), Last: relax.Tune("l2", 0.02)}},
+	{int(relax.Tune("k1", 4)), relax.Schedule{Steps: int(relax.Tune("s1", 4)), Rate: relax.Tune("r1", 0.3), Last: relax.Tune("l1", 0.1)}},
+	{1, relax.Schedule{Steps: int(relax.Tune("s2", 8)), Rate: relax.Tune("r2", 0.15), Last: relax.Tune("l2", 0.02)}},
 }
 
 // lookAhead tries the most promising splits on both their sides, as in filtered smart branching, and

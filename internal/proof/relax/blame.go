@@ -70,9 +70,11 @@ type Candidate struct {
 	IsAxis           bool
 }
 
+// A unit's guess is mostly its widest gap. Past the first level, where that misleads more, a share is the
+// gap at the bound's own point. The other line's gap only breaks ties.
 var (
-	primalShare = float64(Tune("primal", 0.3))
-	lowerShare  = float64(Tune("lower", 0.02))
+	primalShare    = float64(Tune("primal", 0.3))
+	otherSideShare = float64(Tune("lower", 0.003))
 )
 
 // Candidates proves a goal's lane, and appends the splits that may lower its bound.
@@ -93,8 +95,11 @@ func (s *Solver) Candidates(list []Candidate, r *Rows, l *Lane) []Candidate {
 		}
 		side := kernel.Side(a[j])
 		z := min(max(float64(l.turns[k/kernel.Chunk].Mean[k%kernel.Chunk]), h.z.Lo), h.z.Hi)
-		gap := primalShare*h.gapAt(side, corner{z, n.units[j].f.Value(z)}) + (1-primalShare)*h.gaps[side]
-		direct := math.Abs(a[j]) * (gap + lowerShare*h.gaps[1-side])
+		gap := h.gaps[side] + otherSideShare*h.gaps[1-side]
+		if n.blocks[n.units[j].block].level > 1 {
+			gap += primalShare * (h.gapAt(side, corner{z, n.units[j].f.Value(z)}) - h.gaps[side])
+		}
+		direct := math.Abs(a[j]) * gap
 		if h.gaps[side] == 0 {
 			side = 1 - side
 		}
