@@ -148,19 +148,19 @@ func TestBadQuestions(t *testing.T) {
 	wider := parse(`{"layers": [{"A": [[1, 1]], "b": [0]}]}`)
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
-		"no model":          failure(prove.Range(ctx, nil, box, nil)),
-		"is empty":          failure(prove.Range(ctx, model, cube(1, 1, 0), nil)),
-		"has 2 sides":       failure(prove.Range(ctx, model, cube(2, 0, 1), nil)),
-		"a gap must":        failure(prove.Range(ctx, model, box, &prove.Options{Gap: math.NaN()})),
-		"no shard 2/2":      failure(prove.Range(ctx, model, box, &prove.Options{Shard: 2, Shards: 2})),
-		"no Norm(3)":        failure(prove.Lipschitz(ctx, model, box, 3, nil)),
-		"no input 1":        failure(prove.Monotone(ctx, model, box, prove.Trend{Input: 1}, nil)),
-		"model has 2 inputs":failure(prove.Diff(ctx, model, wider, box, nil)),
-		"the limit must":    failure(prove.DiffWithin(ctx, model, model, box, -1, nil)),
-		"declares 1 inputs": failure(prove.Verify(ctx, wider, propertyOn(box, 1, "(> Y_0 0)"), nil)),
-		"no classifier":     failure(prove.Class(ctx, model, box, 0, nil)),
-		"neither shards":    failure(prove.Simplify(ctx, model, box, &prove.Options{Shards: 2})),
-		"part 0":            failure(prove.Merge([]byte("{"))),
+		"no model":           failure(prove.Range(ctx, nil, box, nil)),
+		"is empty":           failure(prove.Range(ctx, model, cube(1, 1, 0), nil)),
+		"has 2 sides":        failure(prove.Range(ctx, model, cube(2, 0, 1), nil)),
+		"a gap must":         failure(prove.Range(ctx, model, box, &prove.Options{Gap: math.NaN()})),
+		"no shard 2/2":       failure(prove.Range(ctx, model, box, &prove.Options{Shard: 2, Shards: 2})),
+		"no Norm(3)":         failure(prove.Lipschitz(ctx, model, box, 3, nil)),
+		"no input 1":         failure(prove.Monotone(ctx, model, box, prove.Trend{Input: 1}, nil)),
+		"model has 2 inputs": failure(prove.Diff(ctx, model, wider, box, nil)),
+		"the limit must":     failure(prove.DiffWithin(ctx, model, model, box, -1, nil)),
+		"declares 1 inputs":  failure(prove.Verify(ctx, wider, propertyOn(box, 1, "(> Y_0 0)"), nil)),
+		"no classifier":      failure(prove.Class(ctx, model, box, 0, nil)),
+		"neither shards":     failure(prove.Simplify(ctx, model, box, &prove.Options{Shards: 2})),
+		"part 0":             failure(prove.Merge([]byte("{"))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

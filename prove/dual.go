@@ -44,9 +44,6 @@ func suitsDuals(p *problem) bool {
 			free++
 		}
 	}
-	if v := relax.Tune("dual", -1); v >= 0 {
-		return v > 0
-	}
 	return free > fewInputs || free > 2 && relax.CountFeatures(p.Graph(), p.space.Domain) > fewRamps
 }
 

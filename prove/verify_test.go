@@ -60,7 +60,9 @@ func TestVerifyAgainstEnumeration(t *testing.T) {
 			})
 		}
 		property, options := propertyOn(box, 2, text+")"), f.options(prove.Options{Threads: 3})
-		ask := func(o *prove.Options) (*prove.VerifyResult, error) { return prove.Verify(t.Context(), model, property, o) }
+		ask := func(o *prove.Options) (*prove.VerifyResult, error) {
+			return prove.Verify(t.Context(), model, property, o)
+		}
 		checkCertificate(t, options, filesOf(property, model), ask)
 		r := must(ask(options))
 		checkVerdict(t, r.Verdict, slices.ContainsFunc(pieces, meets))

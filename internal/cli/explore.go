@@ -23,6 +23,7 @@ type exploreFlags struct {
 	target, output string
 	port           int
 	proofTime      duration
+	rows           bool
 }
 
 func (a *app) exploreCommand() *cobra.Command {
@@ -32,8 +33,9 @@ func (a *app) exploreCommand() *cobra.Command {
 		Short: "Train, plot and prove in the browser, or write a page to send",
 		Long: `Serve the explorer on this machine, and print its address. It runs until Ctrl-C, and uses no network.
 
-With -o, write one self-contained page in its place: the model's plots, diagram, scores and proofs.
-That page holds the model and up to 1,000 rows of DATA.`,
+With -o, write one self-contained page in its place: where the model came from, its scores, each
+column's effect, its requirements with their proofs, and its plots. That page holds the model, and no
+row of DATA unless --rows is given.`,
 		Example: `  plica explore
   plica explore pump.csv --target power_w
   plica explore pump.json pump.csv -o report.html`,
@@ -57,6 +59,7 @@ That page holds the model and up to 1,000 rows of DATA.`,
 	flags.StringVar(&f.target, "target", "", "the `COLUMN` of DATA to predict (default: the model's, or the last)")
 	flags.StringVarP(&f.output, "output", "o", "", "write a report to this .html `FILE`, and serve nothing")
 	flags.Var(&f.proofTime, "timeout", "how long a report's proofs may take in all")
+	flags.BoolVar(&f.rows, "rows", false, "draw up to 1,000 rows of DATA in a report, which then holds them")
 	f.models.register(cmd)
 	f.boxes.register(cmd)
 	f.data.register(cmd)
@@ -71,6 +74,8 @@ func (f *exploreFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--port must be from 0 to %d, not %d", lastPort, f.port)
 	case f.output == "" && cmd.Flags().Changed("timeout"):
 		return errors.New("--timeout is for a report: add -o FILE.html")
+	case f.output == "" && f.rows:
+		return errors.New("--rows is for a report: add -o FILE.html")
 	}
 	return nil
 }
@@ -136,7 +141,8 @@ func givenFlags(cmd *cobra.Command, register func(*cobra.Command)) (words []stri
 }
 
 func (a *app) writeReport(cmd *cobra.Command, f *exploreFlags, start explore.Start) error {
-	page, err := explore.Report(cmd.Context(), start, cmp.Or(time.Duration(f.proofTime), explore.DefaultProofTime))
+	options := explore.ReportOptions{ProofTime: cmp.Or(time.Duration(f.proofTime), explore.DefaultProofTime), Rows: f.rows}
+	page, err := explore.Report(cmd.Context(), start, options)
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func (a *app) printFit(r *train.Result, t *table.Table, result fitResult) {
 		a.printScores(scores)
 	}
 	if r.HeldOut != nil {
-		a.printf("%s\n", splitSentence(r))
+		a.printf("%s\n", wording.Split(r))
 	}
 	if r.Separation != nil {
 		a.printSeparation(r, t)
@@ -134,21 +134,6 @@ func differ(s, t *train.Score) bool {
 		}
 	}
 	return apart(s.LogLoss, t.LogLoss) || apart(1-s.Accuracy, 1-t.Accuracy)
-}
-
-// splitSentence says what the held-out score is about.
-func splitSentence(r *train.Result) string {
-	switch {
-	case r.Split == train.Validation:
-		return "The held-out score is for the rows of --validation."
-	case r.Split == train.WholeGroups:
-		return fmt.Sprintf("The held-out score is for new groups: all rows of some values of %q were held out.", r.SplitBy)
-	case r.Split == train.LaterRows && r.SplitBy != "":
-		return fmt.Sprintf("The held-out score is for later rows: the latest by %q were held out.", r.SplitBy)
-	case r.Split == train.LaterRows:
-		return "The held-out score is for later rows: neighbours are alike, as in a log, so the last were held out."
-	}
-	return "The held-out score is for new rows like these: they were drawn at random."
 }
 
 // printReconstruction sums an autoencoder's scores up, since it has an output for each column.

@@ -106,7 +106,7 @@ func runProof[R prove.Result](a *app, cmd *cobra.Command, f *proofFlags, run fun
 	options := &prove.Options{
 		Gap: f.gap.absolute, GapShare: f.gap.share, Threads: f.limits.threads, Where: f.where, Rows: f.near,
 		Certificate: f.certificate,
-		Shard: f.search.shard.Index, Shards: f.search.shard.Count,
+		Shard:       f.search.shard.Index, Shards: f.search.shard.Count,
 		Checkpoint: f.search.checkpoint, CheckpointEvery: time.Duration(f.search.every),
 	}
 	bar := a.progress()

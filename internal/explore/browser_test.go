@@ -26,6 +26,7 @@ type tab struct {
 	testing.TB
 	ctx         context.Context
 	downloads   string
+	server      *Server
 	nextMessage func() (chromedp.ConsoleMessage, error, bool)
 }
 
@@ -78,7 +79,12 @@ func (b *tab) takeFaults() (faults []string) {
 }
 
 // open shows a new server's page. The server outlives the subtest, so that no request is cut short.
-func (b *tab) open(t testing.TB, start Start) *tab { return b.visit(t, serve(b.TB, start).url) }
+func (b *tab) open(t testing.TB, start Start) *tab {
+	s := serve(b.TB, start)
+	page := b.visit(t, s.url)
+	page.server = s.Server
+	return page
+}
 
 func (b *tab) visit(t testing.TB, url string) *tab {
 	page := b.under(t)

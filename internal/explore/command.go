@@ -1,8 +1,10 @@
 package explore
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +17,22 @@ const savedModel = "model.json"
 // command is plica's arguments. It reaches the page as a line for a POSIX shell.
 type command []string
 
-func (c command) MarshalJSON() ([]byte, error) { return json.Marshal(wording.CommandLine(c)) }
+func (c command) MarshalJSON() ([]byte, error) {
+	if c == nil {
+		return json.Marshal("")
+	}
+	return json.Marshal(wording.CommandLine(c))
+}
+
+// apartFrom returns a name for an output that is not that of a source.
+func apartFrom(source, name string) string {
+	if strings.EqualFold(filepath.Base(source), name) {
+		return "new-" + name
+	}
+	return name
+}
+
+func (m *heldModel) savedAs() string { return apartFrom(m.source, savedModel) }
 
 // asOperand keeps a file's name from being read as a flag.
 func asOperand(file string) string {
@@ -27,7 +44,7 @@ func asOperand(file string) string {
 
 func (m *heldModel) commandFor(name string) command {
 	if m.file == "" {
-		return command{name, savedModel}
+		return command{name, m.savedAs()}
 	}
 	return append(command{name, asOperand(m.file)}, m.flags...)
 }
@@ -46,9 +63,12 @@ func (c *scene) recipes() (recipes []recipe) {
 	if c.made != nil {
 		add("Make this model", c.made)
 	}
-	for _, format := range [][2]string{{"ONNX", "model.onnx"}, {"C", "model.c"}, {"Go", "model.go"}} {
-		add("Write "+format[0], c.commandFor("export"), command{"-o", format[1]})
-	}
+	to := func(name string) command { return command{"-o", apartFrom(cmp.Or(c.file, c.source), name)} }
+	ranges := c.slice.boxFlags(c.heldModel, true)
+	add("Write ONNX", c.commandFor("export"), to("model.onnx"))
+	add("Write C", c.commandFor("export"), ranges, to("model.c"))
+	add("Write integer C", c.commandFor("export"), ranges, command{"--fixed", "16"}, to("model.c"))
+	add("Write Go", c.commandFor("export"), to("model.go"))
 	if c.frame != nil && c.frame.exact != nil {
 		add("Draw the regions", c.commandFor("regions"), c.sliceFlags(), command{"-o", "regions.svg"})
 	}

@@ -12,6 +12,9 @@ import (
 // mostScoredRows limits the rows that each redraw scores, of the training and of the held-out ones.
 const mostScoredRows = 5000
 
+// heldOut names the part of a table that a fit does not learn from.
+const heldOut = "held out"
+
 // dataset is a table, and perhaps the split that a fit made of it.
 type dataset struct {
 	*table.Table
@@ -50,7 +53,7 @@ func (d *dataset) split(held []int) *dataset {
 	split := *d
 	split.parts = []dataPart{d.part("training", rowsExcept(d.Len(), held))}
 	if len(held) > 0 {
-		split.parts = append(split.parts, d.part("held out", held))
+		split.parts = append(split.parts, d.part(heldOut, held))
 	}
 	return &split
 }
@@ -136,13 +139,29 @@ type columnInfo struct {
 	Name   string `json:"name"`
 	Levels int    `json:"levels"`
 	Hinted bool   `json:"hinted"` // as an id or a date
+	// Classes has the column's values, if they are few enough to choose one from.
+	Classes []string `json:"classes"`
+}
+
+func classesIn(c *table.Column) []string {
+	const most = 64
+	distinct := map[float64]bool{}
+	for _, v := range c.Values {
+		if !math.IsNaN(v) {
+			distinct[v] = true
+		}
+		if len(distinct) > most {
+			return []string{}
+		}
+	}
+	return append([]string{}, c.Categories().Levels...)
 }
 
 // openTable keeps a table. The target defaults to its last column that is no id or date.
 func (s *Server) openTable(d *dataset, target string) *tableInfo {
-	info := &tableInfo{ID: s.keepTable(d), File: d.file, Rows: d.Len(), Synthetic: d.synthetic, Notes: append([]string{}, slices.Concat(d.Warnings, d.Notes)...)}
+	info := &tableInfo{ID: s.keepTable(d), File: d.file, Rows: d.Len(), Synthetic: d.synthetic, Notes: remarks(slices.Concat(d.Warnings, d.Notes)...)}
 	for _, c := range d.Columns {
-		info.Columns = append(info.Columns, columnInfo{c.Name, len(c.Levels), c.Hint != table.HintNone})
+		info.Columns = append(info.Columns, columnInfo{c.Name, len(c.Levels), c.Hint != table.HintNone, classesIn(&c)})
 		if c.Hint == table.HintNone {
 			info.Target = c.Name
 		}

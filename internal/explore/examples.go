@@ -32,7 +32,7 @@ var examples = []example{
 	{exampleInfo{"ten", "Ten parameters", "One input, three units"}, tenParameters, tenTable},
 	{exampleInfo{"random", "A random deep network", "2-16-16-1, untrained"}, randomModel, nil},
 	{exampleInfo{"line", "A line", ""}, lineModel, lineTable},
-	{exampleInfo{"and", "One neuron, and AND", ""}, neuronModel, gateTable(0, 0, 0, 1)},
+	{exampleInfo{"or", "One neuron, and OR", ""}, neuronModel, gateTable(0, 1, 1, 1)},
 	{exampleInfo{"xor-neuron", "One neuron, and XOR", ""}, neuronModel, gateTable(0, 1, 1, 0)},
 	{exampleInfo{"xor", "XOR from three neurons", ""}, xorModel, gateTable(0, 1, 1, 0)},
 	{exampleInfo{"two-outputs", "Two outputs", ""}, twoOutputs, nil},

@@ -13,22 +13,25 @@ import (
 	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
-	"github.com/plica-nn/plica/modelfile"
 )
 
 const exportLimit = 2 * time.Minute
 
 type exportRequest struct {
 	subject
-	// File is model, regions, network, table or report, with the extension of a format.
-	File string `json:"file"`
+	// File is model, range, requirements, regions, network, table or report, with the extension of a format.
+	File  string `json:"file"`
+	Fixed int    `json:"fixed"` // the bits of integer C
+	Rows  bool   `json:"rows"`  // in a report
 }
 
 type download struct {
-	Name     string   `json:"name"`
-	Data     []byte   `json:"data"`
-	Warnings []string `json:"warnings"`
+	Name  string   `json:"name"`
+	Data  []byte   `json:"data"`
+	Notes []string `json:"notes"`
 }
+
+func (d *download) note(message string) { d.Notes = append(d.Notes, inPageWords(message)) }
 
 func (s *Server) export(ctx context.Context, request exportRequest) (*download, error) {
 	c, err := s.scene(request.subject)
@@ -37,10 +40,12 @@ func (s *Server) export(ctx context.Context, request exportRequest) (*download, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, exportLimit)
 	defer cancel()
-	d := &download{Name: request.File, Warnings: []string{}}
+	d := &download{Name: request.File, Notes: []string{}}
 	switch strings.TrimSuffix(d.Name, path.Ext(d.Name)) {
 	case "model":
-		err = c.encodeModel(d)
+		err = c.encodeModel(ctx, d, request.Fixed)
+	case "range", "requirements":
+		err = c.encodeCertificate(ctx, d, c.slice.Output)
 	case "regions":
 		var picture *figure.Figure
 		if picture, err = c.regionFigure(ctx); err == nil {
@@ -51,23 +56,11 @@ func (s *Server) export(ctx context.Context, request exportRequest) (*download, 
 	case "table":
 		err = c.encodeTable(d)
 	case "report":
-		d.Data, err = c.report(ctx, DefaultProofTime)
+		d.Data, err = c.report(ctx, ReportOptions{ProofTime: DefaultProofTime, Rows: request.Rows})
 	default:
 		err = fmt.Errorf("there is no file %q", d.Name)
 	}
 	return d, err
-}
-
-func (c *scene) encodeModel(d *download) error {
-	name, part := d.Name, 0
-	if name == "model.h" {
-		name, part = "model.c", 1
-	}
-	files, err := modelfile.Encode(name, c.Model, &modelfile.SaveOptions{Warn: func(message string) { d.Warnings = append(d.Warnings, message) }})
-	if err == nil {
-		d.Data = files[part].Data
-	}
-	return err
 }
 
 func encodeFigure(d *download, picture *figure.Figure) error {

@@ -25,13 +25,13 @@ func TestAModelWithFlagsForMissingNumbers(t *testing.T) {
 	}
 	for file, want := range map[string]string{"regions.svg": "c = 3", "report.html": "importmap"} {
 		var d download
-		if message := s.post("export", exportRequest{shown, file}, &d); !strings.Contains(string(d.Data), want) {
+		if message := s.post("export", exportRequest{subject: shown, File: file}, &d); !strings.Contains(string(d.Data), want) {
 			t.Errorf("%s lacks %q: %s", file, want, message)
 		}
 	}
 
 	p := must(s.prove(t.Context(), proofRequest{subject: shown, Claim: "range", Whole: true, Seconds: 60}))(t)
-	if !strings.Contains(p.Statement, "y ≤ 12") || !strings.Contains(fmt.Sprint(p.Remarks), "A missing a, c is not covered") {
+	if !strings.Contains(p.Statement, "y ≤ 111") || len(p.Remarks) > 0 || p.Witnesses[1].Cells[2] != "(missing)" {
 		t.Errorf("the proof says %q, with the remarks %q", p.Statement, p.Remarks)
 	}
 

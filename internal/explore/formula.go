@@ -12,6 +12,7 @@ import (
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
+	"github.com/plica-nn/plica/internal/approximate/formula"
 	"github.com/plica-nn/plica/internal/present/numeral"
 )
 
@@ -26,8 +27,22 @@ type typedFormula struct {
 	Sides map[string]side `json:"sides"`
 }
 
-func (t typedFormula) parse() (*approx.Formula, plica.Box, error) {
+// formula refuses a name such as sinx or xy, as the command does unless it is declared.
+func (t typedFormula) formula() (*approx.Formula, error) {
 	f, err := approx.Parse(t.Text)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range f.Variables() {
+		if err := formula.CheckUndeclared(name); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (t typedFormula) parse() (*approx.Formula, plica.Box, error) {
+	f, err := t.formula()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,7 +61,7 @@ func (t typedFormula) parse() (*approx.Formula, plica.Box, error) {
 }
 
 func variablesOf(_ context.Context, request typedFormula) ([]string, error) {
-	f, err := approx.Parse(request.Text)
+	f, err := request.formula()
 	if err != nil {
 		return nil, err
 	}
@@ -128,14 +143,15 @@ func (s *Server) approximate(ctx context.Context, request approximateRequest) (*
 	}
 	ctx, cancel := context.WithTimeout(ctx, approximationLimit)
 	defer cancel()
-	r, err := approx.Build(ctx, f, box, approx.Options{Tolerance: request.Tolerance, Units: request.Units, Activation: &hidden, Method: approx.Method(request.Method)})
+	options := approx.Options{Tolerance: request.Tolerance, Units: request.Units, Activation: &hidden, Method: approx.Method(request.Method)}
+	r, err := approx.Build(ctx, f, box, options)
 	if err != nil {
 		return nil, err
 	}
 	return &approximation{
-		Model:  s.keepModel(&heldModel{Model: r.Model, title: request.Text, made: request.command(f)}),
+		Model:  s.keepModel(&heldModel{Model: r.Model, title: request.Text, made: request.command(f), approximates: &recipeOfFormula{f, box, options}}),
 		Method: string(r.Method), Units: r.Units, Bound: drawable(r.Bound), Proved: numeral.Outward(r.Bound, 1), Attained: numeral.Outward(r.Attained, -1),
-		At: r.At, Complete: r.Complete, Warnings: append([]string{}, r.Warnings...),
+		At: r.At, Complete: r.Complete, Warnings: remarks(r.Warnings...),
 	}, nil
 }
 

@@ -18,25 +18,31 @@ const misfits = `[
 	...[...document.querySelectorAll("input, select, button")].filter((e) => e.checkVisibility() && !e.labels.length && !e.ariaLabel && !(e.matches("button") && e.textContent)),
 ].map((e) => e.cloneNode().outerHTML)`
 
-// inspect checks the view at the narrowest width, and photographs it if that is asked for.
+// inspect checks the view at the narrow widths, and photographs it if that is asked for.
 func (b *tab) inspect(name string) {
 	b.Helper()
 	b.until(`true`)
-	if found := eval[[]string](b, misfits); len(found) > 0 {
-		b.Errorf("in the view %q, these overflow or have no label: %q", name, found)
+	// A phone, a laptop at 200%, and a tablet.
+	for _, size := range [][2]int64{{390, 844}, {640, 360}, {800, 1100}} {
+		b.do(chromedp.EmulateViewport(size[0], size[1]))
+		if found := eval[[]string](b, misfits); len(found) > 0 {
+			b.Errorf("in the view %q at %d px, these overflow or have no label: %q", name, size[0], found)
+		}
 	}
 	if *screenshots == "" {
 		return
 	}
 	b.must(os.MkdirAll(*screenshots, 0o750))
-	for _, size := range [][2]int64{{1360, 860}, {800, 1100}} {
+	for _, size := range [][2]int64{{1280, 800}, {390, 844}} {
 		b.do(chromedp.EmulateViewport(size[0], size[1]))
 		for range 2 {
 			theme := eval[string](b, `($("theme").click(), document.documentElement.dataset.theme)`)
 			eval[bool](b, `(document.querySelector("main").scrollTo(0, 0), new Promise((done) => requestAnimationFrame(() => done(true))))`)
-			b.pointAt(0.62, 0.42)
+			if size[0] > 1000 {
+				b.pointAt(0.62, 0.42)
+			}
 			file := filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%d.png", name, theme, size[0]))
-			b.must(os.WriteFile(file, perform(b, chromedp.CaptureScreenshot()), 0o600))
+			b.must(os.WriteFile(file, perform(b, chromedp.FullScreenshot(100)), 0o600))
 		}
 	}
 }
@@ -89,8 +95,14 @@ func TestLayout(t *testing.T) {
 		b.enter("across", "rows")
 		b.untilText("ranges", "Plane through rows")
 		b.inspect("through-rows")
+		b.click("tab-train", "train-by-recipe")
+		b.enter("train-trend-0", "increasing")
+		b.enter("train-flash", "600")
+		b.click("train-play")
+		b.untilText("train-outcome", "proved")
+		b.inspect("recipe")
 	})
 	t.Run("report", func(t *testing.T) {
-		shared.visit(t, reportURL(t, Start{Model: must(tenParameters())(t), ModelFile: "ten.json", Table: tenTable()})).inspect("report")
+		shared.visit(t, reportURL(t, fluidClassifier(t))).inspect("report")
 	})
 }

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/plica-nn/plica/internal/graph"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/internal/present/figure"
+	"github.com/plica-nn/plica/internal/present/numeral"
 )
 
 // mostSliders is the most parameters that a model may have for the page to change them.
@@ -22,7 +24,10 @@ type heldModel struct {
 	flags []string // that a command needs to read the file
 	made  command  // that makes it, if any
 
-	reboxed bool // See Start.Reboxed.
+	reboxed      bool             // See Start.Reboxed.
+	source       string           // the file of a model that it was made from, which no command may replace
+	holdout      *holdout         // if the page has trained it step by step
+	approximates *recipeOfFormula // if it was built for a formula
 }
 
 func (s *Server) keepModel(m *heldModel) string { return s.models.put(m, 2*m.Network().Weights()) }
@@ -39,7 +44,7 @@ func (s *Server) model(ref modelRef) (*heldModel, error) {
 	if err != nil || len(ref.Edits) == 0 && ref.Activation == "" {
 		return held, err
 	}
-	changed := &heldModel{Model: held.Model, title: held.title + ", edited"}
+	changed := &heldModel{Model: held.Model, title: held.title + ", edited", source: cmp.Or(held.file, held.source), holdout: held.holdout}
 	if len(ref.Edits) > 0 {
 		changed.Model, err = withEdits(changed.Model, ref.Edits)
 	}
@@ -84,6 +89,25 @@ type modelInfo struct {
 	Parameters   int         `json:"parameters"`
 	Values       floats      `json:"values"` // empty unless the model can be edited
 	Scaled       bool        `json:"scaled"`
+
+	SavedAs      string     `json:"savedAs"`
+	Target       string     `json:"target"`
+	Requirements []*proof   `json:"requirements"`
+	HeldOut      *[3]string `json:"heldOut"` // the measure that its fit recorded, the figure, and on which rows
+}
+
+func recordedScore(record *plica.Provenance) *[3]string {
+	if record == nil || len(record.Scores) == 0 {
+		return nil
+	}
+	score := record.Scores[0]
+	if accuracy, found := score.Measures["accuracy"]; found {
+		return &[3]string{"accuracy", fmt.Sprintf("%.1f%%", 100*accuracy), splitWords[score.Split]}
+	}
+	if rmse, found := score.Measures["rmse"]; found && len(record.Scores) <= 2 && record.Scores[len(record.Scores)-1].Output == score.Output {
+		return &[3]string{"RMSE", numeral.Plain(rmse, 3), splitWords[score.Split]}
+	}
+	return nil
 }
 
 type inputInfo struct {
@@ -96,7 +120,8 @@ func describeModel(m *heldModel, link string) (info modelInfo, err error) {
 	info = modelInfo{
 		Title: m.title, FromFile: m.file != "", Classes: classesOf(m.Model),
 		Architecture: net.Architecture(), Activations: []string{}, Parameters: net.Parameters(),
-		Scaled: graph.Of(m.Model).Scales(),
+		Scaled: graph.Of(m.Model).Scales(), SavedAs: m.savedAs(), Target: schema.Target,
+		Requirements: requirementsOf(m.Model), HeldOut: recordedScore(m.Provenance()),
 	}
 	for _, in := range schema.Inputs {
 		info.Inputs = append(info.Inputs, inputInfo{in.Name, in.Levels})

@@ -28,7 +28,7 @@ func TestPage(t *testing.T) {
 		run  func(*tab)
 	}{
 		{"raster", checkRaster}, {"keyboard", useKeyboard}, {"bad file", dropBadFile}, {"table to ONNX", tableToONNX}, {"slider", moveSlider},
-		{"formula", approximateFormula}, {"lessons", openEveryLesson}, {"proofs", proveOnPage}, {"pan", panManyPolygons}, {"names stay text", dropMarkup},
+		{"formula", approximateFormula}, {"proofs", proveOnPage}, {"pan", panManyPolygons}, {"names stay text", dropMarkup},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(page.under(t)) })
 	}
@@ -52,7 +52,7 @@ func pumpTable(t testing.TB) *table.Table {
 
 func reportURL(t testing.TB, start Start) string {
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(path, must(Report(t.Context(), start, patience))(t), 0o600); err != nil {
+	if err := os.WriteFile(path, must(Report(t.Context(), start, ReportOptions{ProofTime: patience}))(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return "file://" + path
@@ -78,6 +78,7 @@ func tableToONNX(b *tab) {
 		x, y := float64(i%20)/10-1, float64(i/20)/10-1
 		csv += strings.ReplaceAll(fmt.Sprintf("%.1f;%.1f;%.2f\n", x, y, math.Abs(x)+y*y), ".", ",")
 	}
+	b.click("tab-open", "example-random") // The table would go beside a model that it suits.
 	b.drop("bowl.csv", csv)
 	b.untilText("train-status", "Epoch 1 of")
 	b.click("train-step")
@@ -152,30 +153,6 @@ func approximateFormula(b *tab) {
 		b.Errorf("the bound and the units went from %v to %v", loose, tight)
 	}
 	b.until(`$("chart-error") && $("legend").textContent.includes("error band")`)
-}
-
-func openEveryLesson(b *tab) {
-	// The counts that the lessons' texts state, by lesson and step.
-	counts := map[[2]int]float64{{3, 1}: 4, {6, 1}: 7, {7, 1}: 16, {7, 2}: 46, {7, 3}: 6, {8, 2}: 4, {8, 3}: 12, {8, 4}: 36}
-	for lesson := 1; lesson <= 10; lesson++ {
-		b.openLesson(lesson)
-		steps := int(b.numbersIn("lesson-step", "of #")[0])
-		for step := 1; step <= steps; step++ {
-			if step > 1 {
-				b.click("lesson-next")
-				b.untilStep(step)
-			}
-			if want, stated := counts[[2]int{lesson, step}]; stated && b.number("region-count") != want {
-				b.Errorf("lesson %d, step %d shows %s regions, and says %v", lesson, step, b.text("region-count"), want)
-			}
-			if problem := eval[string](b, `($("message").hidden ? "" : $("message").textContent) + $("approximate-problem").textContent`); problem != "" {
-				b.Errorf("lesson %d, step %d says: %s", lesson, step, problem)
-			}
-		}
-	}
-	if eval[bool](b, `Boolean($("lesson-next"))`) {
-		b.Error("there is a lesson that was not opened")
-	}
 }
 
 func proveOnPage(b *tab) {

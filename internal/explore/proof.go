@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/notation"
 	"github.com/plica-nn/plica/internal/present/numeral"
 	"github.com/plica-nn/plica/internal/present/wording"
 	"github.com/plica-nn/plica/prove"
@@ -33,20 +35,31 @@ type proof struct {
 	Witnesses []witness `json:"witnesses"`
 	Input     int       `json:"input"` // along which the witnesses differ, or −1
 	Command   command   `json:"command"`
+	Repair    command   `json:"repair"` // the fit that builds a refuted trend in
 }
 
 type witness struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
-	Row   floats `json:"row"` // with plica.MissingLevel for a missing level
+	Label  string   `json:"label"`
+	Value  string   `json:"value"`
+	Output int      `json:"output"`
+	Row    floats   `json:"row"`   // with plica.MissingLevel for a missing level, and NaN for a missing number
+	Cells  []string `json:"cells"` // the row with all its digits
+	Replay command  `json:"replay"`
 }
 
-func newWitness(label, value string, row []float64) witness {
-	w := witness{label, value, slices.Clone(row)}
-	for i, v := range row {
-		if math.IsNaN(v) {
-			w.Row[i] = plica.MissingLevel
+func (c *scene) newWitness(label, value string, output int, row []float64) witness {
+	w := witness{Label: label, Value: value, Output: output, Row: slices.Clone(row), Replay: c.commandFor("show")}
+	for i, in := range c.Schema().Inputs {
+		cell := numeral.Plain(row[i], -1)
+		switch {
+		case in.Levels != nil && math.IsNaN(row[i]):
+			w.Row[i], cell = plica.MissingLevel, notation.Missing
+		case in.Levels != nil:
+			cell = notation.LevelName(in, int(row[i]))
+		case math.IsNaN(row[i]):
+			cell = notation.Missing
 		}
+		w.Cells, w.Replay = append(w.Cells, cell), append(w.Replay, "--at", in.Name+"="+cell)
 	}
 	return w
 }
@@ -83,58 +96,71 @@ func (c *scene) prove(ctx context.Context, request proofRequest) (p *proof, _ er
 	default:
 		return nil, fmt.Errorf("there is no claim %q", request.Claim)
 	}
-	if err == nil {
-		p.Command = append(p.Command, c.slice.boxFlags(c.heldModel, request.Whole)...)
-	}
-	return p, err
-}
-
-func (c *scene) proveRange(ctx context.Context, box plica.Box, output int) (*proof, error) {
-	r, err := prove.Range(ctx, c.Model, box, nil)
 	if err != nil {
 		return nil, err
 	}
-	e := r.Outputs[output]
+	if len(schema.Outputs) > 1 {
+		p.Command = append(p.Command, "--of", schema.Outputs[request.Output].Name)
+	}
+	p.Command = append(p.Command, c.slice.boxFlags(c.heldModel, request.Whole)...)
+	return p, nil
+}
+
+func rangeStatement(output string, e prove.Extent) string {
+	return fmt.Sprintf("%s ≤ %s ≤ %s", numeral.Outward(e.Min.Proved, -1), output, numeral.Outward(e.Max.Proved, 1))
+}
+
+func (c *scene) proveRange(ctx context.Context, box plica.Box, output int) (*proof, error) {
+	name := c.Schema().Outputs[output].Name
+	r, err := prove.Range(ctx, c.Model, box, &prove.Options{Of: []string{name}})
+	if err != nil {
+		return nil, err
+	}
+	e := r.Outputs[0]
 	p := &proof{
-		Verdict: prove.Proved.String(), Input: -1, Command: c.commandFor("range"), Witnesses: []witness{}, Remarks: remarksOn(r.Report),
-		Statement: fmt.Sprintf("%s ≤ %s ≤ %s", numeral.Outward(e.Min.Proved, -1), r.Schema.Outputs[output].Name, numeral.Outward(e.Max.Proved, 1)),
+		Verdict: prove.Proved.String(), Statement: rangeStatement(name, e), Remarks: remarksOn(r.Report),
+		Input: -1, Command: c.commandFor("range"), Witnesses: []witness{},
 	}
 	if !isFinite(e.Min.Proved) && !isFinite(e.Max.Proved) {
 		p.Verdict = prove.Unknown.String()
 	}
+	labels := []string{"lowest", "highest"}
+	if !r.Complete {
+		labels = []string{"lowest so far", "highest so far"}
+	}
 	for i, b := range []prove.Bound{e.Min, e.Max} {
 		if b.At != nil {
-			p.Witnesses = append(p.Witnesses, newWitness([]string{"lowest", "highest"}[i], numeral.Plain(b.Attained, numeral.ShownDigits), b.At))
+			p.Witnesses = append(p.Witnesses, c.newWitness(labels[i], numeral.Plain(b.Attained, numeral.ShownDigits), output, b.At))
 		}
 	}
 	return p, nil
 }
 
 func (c *scene) proveTrend(ctx context.Context, box plica.Box, trend prove.Trend) (*proof, error) {
-	r, err := prove.Monotone(ctx, c.Model, box, trend, nil)
+	all, err := prove.Trends(ctx, c.Model, box, []prove.Trend{trend}, nil)
 	if err != nil {
 		return nil, err
 	}
-	flag := "--increasing"
-	if trend.Decreasing {
-		flag = "--decreasing"
-	}
+	r := all.Trends[0]
+	wanted := trend.Requirement(r.Schema)
 	p := &proof{
-		Verdict: r.Verdict.String(), Input: trend.Input, Witnesses: []witness{}, Remarks: remarksOn(r.Report),
-		Statement: wording.Trend(r), Command: append(c.commandFor("monotone"), flag, r.Schema.Inputs[trend.Input].Name),
+		Verdict: r.Verdict.String(), Statement: wording.Trend(r), Remarks: remarksOn(r.Report),
+		Input: trend.Input, Command: append(c.commandFor("monotone"), wording.RequirementFlags(wanted)...), Witnesses: []witness{},
 	}
-	if len(r.Schema.Outputs) > 1 {
-		p.Command = append(p.Command, "--of", r.Schema.Outputs[trend.Output].Name)
+	if r.Everywhere {
+		p.Remarks = []string{onEveryRow}
 	}
 	if r.Verdict != prove.Refuted {
 		return p, nil
 	}
+	p.Repair = wording.Refit(r.Schema, c.Provenance(), []plica.Requirement{wanted})
 	digits := numeral.ShownDigits
 	if numeral.Plain(r.From.Outputs[trend.Output], digits) == numeral.Plain(r.To.Outputs[trend.Output], digits) {
 		digits = -1
 	}
 	for i, w := range []*prove.Witness{r.From, r.To} {
-		p.Witnesses = append(p.Witnesses, newWitness([]string{"from", "to"}[i], numeral.Plain(w.Outputs[trend.Output], digits), w.Row))
+		value := numeral.Plain(w.Outputs[trend.Output], digits)
+		p.Witnesses = append(p.Witnesses, c.newWitness([]string{"from", "to"}[i], value, trend.Output, w.Row))
 	}
 	if r.From.Rounded {
 		p.Remarks = append(p.Remarks, "Note: "+wording.RoundedWitness+".")
@@ -142,11 +168,35 @@ func (c *scene) proveTrend(ctx context.Context, box plica.Box, trend prove.Trend
 	return p, nil
 }
 
+const onEveryRow = "The weights show this for every row: in the ranges, beyond them, and with missing values."
+
+// requirementsOf proves anew each requirement that a model records.
+func requirementsOf(model *plica.Model) []*proof {
+	recorded, proofs := model.Requirements(), []*proof{}
+	if recorded == nil {
+		return proofs
+	}
+	for i, holds := range model.Meets(recorded...) {
+		p := &proof{Verdict: prove.Proved.String(), Statement: wording.Requirement(recorded[i]), Remarks: []string{onEveryRow}, Input: -1, Witnesses: []witness{}}
+		if !holds {
+			p.Verdict, p.Remarks = prove.Unknown.String(), []string{"The model records this, but its weights do not show it."}
+		}
+		proofs = append(proofs, p)
+	}
+	return proofs
+}
+
 // remarksOn says what a result leaves open.
 func remarksOn(r prove.Report) []string {
-	remarks := []string{}
+	var lines []string
 	if !r.Complete {
-		remarks = append(remarks, "Partial result: "+wording.Unfinished(r)+".")
+		lines = append(lines, "Partial result: "+wording.Unfinished(r)+".")
 	}
-	return append(remarks, wording.Uncovered(r)...)
+	for _, sentence := range wording.Uncovered(r) {
+		if fact, _, hasRemedy := strings.Cut(sentence, "; --box"); hasRemedy {
+			sentence = fact + "; “All the ranges” would cover it."
+		}
+		lines = append(lines, sentence)
+	}
+	return remarks(lines...)
 }

@@ -3,6 +3,8 @@ package explore
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +14,7 @@ import (
 const DefaultProofTime = 10 * time.Second
 
 const (
-	mostReportLines   = 8 // inputs that get a line and a trend
+	mostReportLines   = 8 // inputs that get a plot of their own
 	mostReportOutputs = 4
 )
 
@@ -22,6 +24,16 @@ type report struct {
 	Views  []titledView `json:"views"`
 	Proofs []*proof     `json:"proofs"`
 	Files  []*download  `json:"files"`
+
+	Sheets   []sheet  `json:"sheets"`
+	Effects  []effect `json:"effects"`
+	Affected string   `json:"affected"` // the output that the effects are on
+}
+
+// ReportOptions says how long a report's proofs may take in all, and whether it may hold rows of its table.
+type ReportOptions struct {
+	ProofTime time.Duration
+	Rows      bool
 }
 
 type titledView struct {
@@ -30,7 +42,7 @@ type titledView struct {
 }
 
 // Report returns one page that shows a model, with its proofs, and needs no server.
-func Report(ctx context.Context, start Start, proofTime time.Duration) ([]byte, error) {
+func Report(ctx context.Context, start Start, options ReportOptions) ([]byte, error) {
 	if start.Model == nil {
 		return nil, errors.New("a report needs a model")
 	}
@@ -47,11 +59,68 @@ func Report(ctx context.Context, start Start, proofTime time.Duration) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	return c.report(ctx, proofTime)
+	return c.report(ctx, options)
 }
 
-func (c *scene) report(ctx context.Context, proofTime time.Duration) ([]byte, error) {
-	r := report{Hash: c.Hash()}
+// forStrangers returns the scene as a report shows it: its model is the file in the report, and no folder is named.
+func (c *scene) forStrangers(withRows bool) (*scene, error) {
+	public := *c
+	public.heldModel = &heldModel{Model: c.Model, title: c.title, approximates: c.approximates}
+	if c.data != nil {
+		if _, err := c.rowsOf(laidOut(c.data.parts[0].Table, c.Model, c.targets)); err != nil {
+			return nil, fmt.Errorf("the table does not suit the model: %w", err)
+		}
+	}
+	if c.slice.Through == nil || withRows {
+		return &public, nil
+	}
+	alongInputs := *c.slice
+	alongInputs.Through, public.frame = nil, nil
+	return public.along(&alongInputs)
+}
+
+func (c *scene) report(ctx context.Context, options ReportOptions) (_ []byte, err error) {
+	if c, err = c.forStrangers(options.Rows); err != nil {
+		return nil, err
+	}
+	output := c.reviewedOutput()
+	r := report{Hash: c.Hash(), Sheets: originOf(c.Provenance()), Affected: c.Schema().Outputs[output].Name}
+	calibration, err := c.calibration(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Sheets = append(r.Sheets, calibration...)
+	if r.Effects, err = c.effects(ctx, output); err != nil {
+		return nil, err
+	}
+	if r.Views, err = c.reportViews(ctx, options.Rows); err != nil {
+		return nil, err
+	}
+	if r.Proofs, err = c.reportRanges(ctx, options.ProofTime); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{savedModel, "model.onnx"} {
+		d := &download{Name: name, Notes: []string{}}
+		if err := c.encodeModel(ctx, d, 0); err == nil { // Not every model has a float32 form.
+			r.Files = append(r.Files, d)
+		}
+	}
+	return inlinePage(c.title, r)
+}
+
+// reviewedOutput is that of the model's first requirement, or the second of two classes, or the one on show.
+func (c *scene) reviewedOutput() int {
+	schema := c.Schema()
+	switch requirements := c.Requirements(); {
+	case requirements != nil:
+		return max(slices.Index(schema.OutputNames(), requirements[0].Output), 0)
+	case len(schema.Classes) == 2:
+		return 1
+	}
+	return c.slice.Output
+}
+
+func (c *scene) reportViews(ctx context.Context, withRows bool) (views []titledView, _ error) {
 	for _, s := range c.reportSlices() {
 		other, err := c.along(s)
 		if err != nil {
@@ -61,24 +130,20 @@ func (c *scene) report(ctx context.Context, proofTime time.Duration) ([]byte, er
 		if err != nil {
 			return nil, err
 		}
+		v.Commands = []recipe{}
+		for i := 0; c.data != nil && i < len(v.Notes); i++ {
+			v.Notes[i] = strings.ReplaceAll(v.Notes[i], c.data.file, filepath.Base(c.data.file))
+		}
+		for i := 0; !withRows && i < len(v.Parts); i++ {
+			v.Parts[i].dropRows()
+		}
 		var names []string
 		for _, axis := range v.Axes {
 			names = append(names, axis.Name)
 		}
-		v.Commands = []recipe{} // They name the sender's folders.
-		r.Views = append(r.Views, titledView{v.Model.Outputs[s.Output] + " against " + strings.Join(names, " and "), v})
+		views = append(views, titledView{v.Model.Outputs[s.Output] + " against " + strings.Join(names, " and "), v})
 	}
-	var err error
-	if r.Proofs, err = c.reportProofs(ctx, proofTime); err != nil {
-		return nil, err
-	}
-	for _, name := range []string{savedModel, "model.onnx"} {
-		d := &download{Name: name, Warnings: []string{}}
-		if err := c.encodeModel(d); err == nil { // Not every model has a float32 form.
-			r.Files = append(r.Files, d)
-		}
-	}
-	return inlinePage(c.title, r)
+	return views, nil
 }
 
 // reportSlices is the slice on show, the same for other outputs, and a line along each of the first numbers.
@@ -119,28 +184,17 @@ func (c *scene) along(s *slice) (_ *scene, err error) {
 	return &other, nil
 }
 
-// reportProofs bounds the first outputs, and tries each trend of the one on show. A proof that ends
-// early leaves its time to the others, and the ranges, which take longest, come last.
-func (c *scene) reportProofs(ctx context.Context, limit time.Duration) ([]*proof, error) {
-	var requests []proofRequest
-	for _, input := range c.varyingInputs() {
-		for _, claim := range []string{"increasing", "decreasing"} {
-			requests = append(requests, proofRequest{Claim: claim, Input: input, Output: c.slice.Output, Whole: true})
-		}
-	}
-	trends := len(requests)
-	for output := range min(c.Network().Outputs(), mostReportOutputs) {
-		requests = append(requests, proofRequest{Claim: "range", Output: output, Whole: true})
-	}
-	var proofs []*proof
-	for i, end := 0, time.Now().Add(limit); i < len(requests); i++ {
-		share, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(len(requests)-i))
-		p, err := c.prove(share, requests[i])
+// reportRanges bounds the first outputs. A proof that ends early leaves its time to the others.
+func (c *scene) reportRanges(ctx context.Context, limit time.Duration) (proofs []*proof, _ error) {
+	outputs, end := min(c.Network().Outputs(), mostReportOutputs), time.Now().Add(limit)
+	for output := range outputs {
+		share, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(outputs-output))
+		p, err := c.prove(share, proofRequest{Claim: "range", Output: output, Whole: true})
 		cancel()
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		p.Command, proofs = nil, append(proofs, p)
+		proofs = append(proofs, p)
 	}
-	return slices.Concat(proofs[trends:], proofs[:trends]), nil
+	return proofs, nil
 }

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -30,23 +31,26 @@ type Server struct {
 	runs   runs
 	jobs   chan struct{}
 	start  Start
+	name   string
 }
 
 // New returns a server whose page opens with start.
 func New(start Start) *Server {
 	s := &Server{
-		mux: http.NewServeMux(), jobs: make(chan struct{}, mostJobs), start: start,
+		mux: http.NewServeMux(), jobs: make(chan struct{}, mostJobs), start: start, name: rand.Text(),
 		models: newStore[*heldModel]("model"), tables: newStore[*dataset]("table"),
 	}
 	s.mux.HandleFunc("GET /{$}", serveAsset)
 	s.mux.HandleFunc("GET /{file}", serveAsset)
 	s.mux.HandleFunc("POST /api/upload", s.upload)
-	s.mux.HandleFunc("POST /api/train", s.train)
+	s.mux.Handle("POST /api/train", answer(s.train))
+	s.mux.Handle("POST /api/end", answer(s.endRun))
 	s.mux.Handle("POST /api/advance", answer(s.advance))
 	s.mux.Handle("POST /api/start", job(s, s.begin))
 	s.mux.Handle("POST /api/example", job(s, s.openExample))
 	s.mux.Handle("POST /api/variables", job(s, variablesOf))
 	s.mux.Handle("POST /api/sample", job(s, s.sample))
+	s.mux.Handle("POST /api/fit", job(s, s.fitWhole))
 	s.mux.Handle("POST /api/view", job(s, s.view))
 	s.mux.Handle("POST /api/approximate", job(s, s.approximate))
 	s.mux.Handle("POST /api/prove", job(s, s.prove))
@@ -63,6 +67,7 @@ func Listen(ctx context.Context, port int) (net.Listener, error) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	defer s.runs.endAll()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

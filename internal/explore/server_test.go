@@ -67,7 +67,7 @@ func TestReadsNoFileThatItWasNotGiven(t *testing.T) {
 	if message := s.post("upload?name="+url.QueryEscape(private), "sent,too\n5,6\n7,8\n", &o); message != "" || o.Table.Columns[0].Name != "sent" {
 		t.Errorf("an upload with a file's name gives %+v and %q", o.Table, message)
 	}
-	if message := s.post("export", exportRequest{s.example("ten"), private}, nil); !strings.Contains(message, "there is no file") {
+	if message := s.post("export", exportRequest{subject: s.example("ten"), File: private}, nil); !strings.Contains(message, "there is no file") {
 		t.Errorf("exporting a path says %q", message)
 	}
 }
@@ -109,6 +109,9 @@ func TestRefusesBadRequestsWithTheCause(t *testing.T) {
 		{"sample", `{"text": "x", "sides": {"x": {"lo": "0", "hi": "1"}}, "rows": 100001}`, "from 4 to 100000"},
 		{"sample", `{"text": "log(x)", "sides": {"x": {"lo": "-1", "hi": "1"}}, "rows": 50}`, "undefined"},
 		{"approximate", `{"text": "2", "activation": "relu"}`, "no variable"},
+		{"variables", `{"text": "sinx"}`, `unknown name "sinx"`},
+		{"approximate", `{"text": "sin(xy)", "sides": {"xy": {"lo": "0", "hi": "1"}}, "activation": "relu", "units": 3}`, `unknown name "xy"`},
+		{"upload?name=list.txt", "milk\neggs\nbread\n", "no table to learn from"},
 		{"upload?name=empty.csv", "a,b\n", "empty.csv"},
 		{"upload?name=a.csv&title-rows=two", "a,b\n1,2\n", "whole number"},
 		{"upload?name=a.json", "{", "a.json"},
@@ -145,15 +148,15 @@ func TestStoreForgetsTheLeastRecentlyUsed(t *testing.T) {
 	s := newStore[int]("number")
 	used, idle := s.put(1, 1), s.put(2, 1)
 	must(s.get(used))(t)
-	for range mostStored - 1 {
+	for range mostStoredValues/leastStoredValues - 1 {
 		s.put(0, 1)
 	}
 	if _, err := s.get(idle); err == nil || must(s.get(used))(t) != 1 {
 		t.Error("the idle value is still held, or the used one is not")
 	}
 	s.put(3, mostStoredValues)
-	if len(s.items) != 2 || must(s.get(used))(t) != 1 {
-		t.Errorf("%d values are held beside one that fills the store, want only the one on show", len(s.items)-1)
+	if s.order.Len() != 2 || must(s.get(used))(t) != 1 {
+		t.Errorf("%d values are held beside one that fills the store, want only the one on show", s.order.Len()-1)
 	}
 }
 

@@ -59,7 +59,7 @@ func defaultSlice(model *plica.Model, t *table.Table) *slice {
 		if !in.HasRange && !in.HasFill {
 			pin = lo/2 + hi/2 // The model's own centre may lie outside the table's range.
 		}
-		s.Sides = append(s.Sides, side{numeral.Plain(lo, -1), numeral.Plain(hi, -1), pin})
+		s.Sides = append(s.Sides, side{numeral.Plain(lo, -1), numeral.Plain(hi, -1), min(max(pin, lo), hi)})
 		if len(s.Axes) < 2 && lo < hi {
 			s.Axes = append(s.Axes, i)
 		}
@@ -96,7 +96,34 @@ func (s *slice) check(schema plica.Schema) error {
 	return within("the output", s.Output, 0, len(schema.Outputs)-1)
 }
 
-// box lets the axes vary and pins the rest, or if whole is set lets everything vary.
+// holdWithin moves each held number to the nearest place in its range.
+func (s *slice) holdWithin(schema plica.Schema) error {
+	for i, in := range schema.Inputs {
+		if in.Levels != nil {
+			continue
+		}
+		ends, err := s.Sides[i].parse(in.Name)
+		if err != nil {
+			return err
+		}
+		s.Sides[i].Pin = min(max(s.Sides[i].Pin, ends.Min), ends.Max)
+	}
+	return nil
+}
+
+// heldRow returns the row of the held values.
+func (s *slice) heldRow(schema plica.Schema) []float64 {
+	row := make([]float64, len(s.Sides))
+	for i, in := range schema.Inputs {
+		row[i] = s.Sides[i].Pin
+		if in.Levels != nil && row[i] == plica.MissingLevel {
+			row[i] = math.NaN()
+		}
+	}
+	return row
+}
+
+// box lets the axes vary and pins the rest, or if whole is set lets everything vary or be missing.
 func (s *slice) box(schema plica.Schema, whole bool) (plica.Box, error) {
 	box := make(plica.Box, len(s.Sides))
 	for i, in := range schema.Inputs {
@@ -104,6 +131,9 @@ func (s *slice) box(schema plica.Schema, whole bool) (plica.Box, error) {
 		switch pin, varies := s.Sides[i].Pin, whole || slices.Contains(s.Axes, i); {
 		case in.Levels == nil && varies:
 			box[i], err = s.Sides[i].parse(in.Name)
+			if whole && in.Flagged {
+				box[i].Missing = plica.MaybeMissing
+			}
 		case in.Levels == nil:
 			box[i] = plica.Side{Min: pin, Max: pin}
 		case !varies:
@@ -128,8 +158,10 @@ func (s *slice) boxFlags(m *heldModel, whole bool) (flags []string) {
 			value = notation.LevelName(in, int(side.Pin))
 		case !varies:
 			value = numeral.Plain(side.Pin, -1)
-		case in.Levels != nil || in.HasRange && !in.Flagged && !m.reboxed && side.text() == own.text():
+		case in.Levels != nil || in.HasRange && (whole || !in.Flagged) && !m.reboxed && side.text() == own.text():
 			continue
+		case whole && in.Flagged:
+			value = side.text() + ",missing"
 		default:
 			value = side.text()
 		}

@@ -1,15 +1,15 @@
 package explore
 
 import (
+	"container/list"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"sync"
 )
 
 const (
-	mostStored       = 256
-	mostStoredValues = 1 << 27 // float64s, so 1 GiB
+	mostStoredValues  = 1 << 27 // float64s, so 1 GiB
+	leastStoredValues = 1 << 11 // what even the smallest counts for
 )
 
 // store holds values under ids, and forgets the least recently used when it is full. The ids are
@@ -17,7 +17,8 @@ const (
 type store[T any] struct {
 	noun  string
 	mu    sync.Mutex
-	items []stored[T] // the most recent last
+	order list.List // of stored[T], the most recent last
+	byID  map[string]*list.Element
 	size  int
 }
 
@@ -27,16 +28,19 @@ type stored[T any] struct {
 	size  int
 }
 
-func newStore[T any](noun string) *store[T] { return &store[T]{noun: noun} }
+func newStore[T any](noun string) *store[T] {
+	return &store[T]{noun: noun, byID: map[string]*list.Element{}}
+}
 
 func (s *store[T]) put(value T, size int) (id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id = rand.Text()
-	s.items, s.size = append(s.items, stored[T]{id, value, size}), s.size+size
+	id, size = rand.Text(), max(size, leastStoredValues)
+	s.byID[id] = s.order.PushBack(stored[T]{id, value, size})
+	s.size += size
 	// The one before the newest stays too: it is on show until the new one has been drawn.
-	for len(s.items) > mostStored || s.size > mostStoredValues && len(s.items) > 2 {
-		s.takeAt(0)
+	for s.size > mostStoredValues && s.order.Len() > 2 {
+		s.remove(s.order.Front())
 	}
 	return id
 }
@@ -44,29 +48,24 @@ func (s *store[T]) put(value T, size int) (id string) {
 func (s *store[T]) get(id string) (value T, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	i := s.find(id)
-	if i < 0 {
+	element := s.byID[id]
+	if element == nil {
 		return value, fmt.Errorf("the explorer no longer holds this %s: open it again", s.noun)
 	}
-	item := s.takeAt(i)
-	s.items, s.size = append(s.items, item), s.size+item.size
-	return item.value, nil
+	s.order.MoveToBack(element)
+	return element.Value.(stored[T]).value, nil
 }
 
 func (s *store[T]) drop(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := s.find(id); i >= 0 {
-		s.takeAt(i)
+	if element := s.byID[id]; element != nil {
+		s.remove(element)
 	}
 }
 
-func (s *store[T]) find(id string) int {
-	return slices.IndexFunc(s.items, func(item stored[T]) bool { return item.id == id })
-}
-
-func (s *store[T]) takeAt(i int) stored[T] {
-	item := s.items[i]
-	s.items, s.size = slices.Delete(s.items, i, i+1), s.size-item.size
-	return item
+func (s *store[T]) remove(element *list.Element) {
+	item := s.order.Remove(element).(stored[T])
+	delete(s.byID, item.id)
+	s.size -= item.size
 }

@@ -1,11 +1,9 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -16,8 +14,9 @@ import (
 )
 
 const (
-	// Each run holds one of the six connections that a browser allows, so a newer one ends the oldest.
-	mostRuns = 3
+	// A run that waits takes only memory, and outlives its page so that a reload can go on with it.
+	// Past so many, the one that has waited longest ends.
+	mostRuns = 128
 	// A page may still be asking about a frame or two before the latest.
 	keptFrames = 8
 )
@@ -30,11 +29,11 @@ type run struct {
 	orders chan order
 
 	// Only the fit touches the rest.
+	*plannedFit
 	server *Server
-	data   *dataset
-	made   command
 	order  order
 	split  string
+	held   *holdout
 	frames []string
 }
 
@@ -47,83 +46,110 @@ type order struct {
 
 // progress is a frame of the training.
 type progress struct {
-	Model    string   `json:"model"`
-	Table    string   `json:"table"` // with the split
-	Epoch    float64  `json:"epoch"`
-	Stop     string   `json:"stop"` // why it ended, if it has
-	Warnings []string `json:"warnings"`
-	err      error
+	Model string   `json:"model"`
+	Table string   `json:"table"` // with the split
+	Epoch float64  `json:"epoch"`
+	Stop  string   `json:"stop"` // why it ended, if it has
+	Notes []string `json:"notes"`
+	err   error
 }
 
+// runs has the most recently used last.
 type runs struct {
 	mu   sync.Mutex
 	live []*run
 }
 
-func (l *runs) add(r *run) (remove func()) {
+func (l *runs) add(r *run) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.live = append(l.live, r); len(l.live) > mostRuns {
+	l.live = append(l.live, r)
+	if len(l.live) > mostRuns {
 		l.live[0].cancel()
 		l.live = l.live[1:]
 	}
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.live = slices.DeleteFunc(l.live, func(other *run) bool { return other == r })
-	}
 }
 
-func (l *runs) find(id string) *run {
+// take removes a run, and returns it or nil.
+func (l *runs) take(id string) *run {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if i := slices.IndexFunc(l.live, func(r *run) bool { return r.id == id }); i >= 0 {
-		return l.live[i]
+	i := slices.IndexFunc(l.live, func(r *run) bool { return r.id == id })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	r := l.live[i]
+	l.live = slices.Delete(l.live, i, i+1)
+	return r
 }
 
-// train answers with the run's id and stays open while the run lasts, so that a page that drops the
-// request, or is closed, ends the run.
-func (s *Server) train(w http.ResponseWriter, request *http.Request) {
-	var settings trainSettings
-	r := &run{id: rand.Text(), server: s, orders: make(chan order)}
-	err := readRequest(w, request, &settings)
-	var options train.Options
-	if err == nil {
-		r.data, err = s.tables.get(settings.Table)
+// use returns a run, or nil.
+func (l *runs) use(id string) *run {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	i := slices.IndexFunc(l.live, func(r *run) bool { return r.id == id })
+	if i < 0 {
+		return nil
 	}
-	if err == nil {
-		options, r.made, err = s.plan(settings, r.data)
+	r := l.live[i]
+	l.live = append(slices.Delete(l.live, i, i+1), r)
+	return r
+}
+
+func (l *runs) endAll() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, r := range l.live {
+		r.cancel()
 	}
+	l.live = nil
+}
+
+type runRef struct {
+	Run string `json:"run"`
+}
+
+// train starts a run, which waits for its first order.
+func (s *Server) train(ctx context.Context, settings trainSettings) (runRef, error) {
+	planned, err := s.plan(settings)
 	if err != nil {
-		respond(w, nil, err)
-		return
+		return runRef{}, err
 	}
-	r.ctx, r.cancel = context.WithCancel(request.Context())
-	defer r.cancel()
-	defer s.runs.add(r)()
-	respond(w, map[string]string{"run": r.id}, nil)
-	if http.NewResponseController(w).Flush() == nil {
-		r.fit(options)
-	}
+	r := &run{id: rand.Text(), server: s, orders: make(chan order), plannedFit: planned}
+	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	s.runs.add(r)
+	go r.fit()
+	return runRef{r.id}, nil
 }
 
-func (r *run) fit(options train.Options) {
+func (s *Server) endRun(_ context.Context, request runRef) (struct{}, error) {
+	if r := s.runs.take(request.Run); r != nil {
+		r.cancel()
+	}
+	return struct{}{}, nil
+}
+
+// fit answers each order after the end with the last frame, since a reload may have missed that.
+func (r *run) fit() {
 	if !r.awaitOrder() {
 		return
 	}
-	options.Progress = r.watch
-	result, err := train.Fit(r.ctx, r.data.Table, options)
+	r.options.Progress = r.watch
+	result, err := train.Fit(r.ctx, r.data.Table, r.options)
 	if r.ctx.Err() != nil {
 		return
 	}
 	last := progress{err: err}
 	if err == nil {
 		last = r.frame(result.Model, float64(result.Epochs), r.made)
-		last.Stop, last.Warnings = string(result.Stop), result.Warnings
+		last.Stop = string(result.Stop)
+		if !r.goesOn { // Such a run's held-out rows are checked here, and not by the data's hash.
+			last.Notes = remarks(result.Warnings...)
+		}
 	}
-	r.order.reply <- last
+	for more := true; more; more = r.awaitOrder() {
+		r.order.reply <- last
+	}
 }
 
 func (r *run) awaitOrder() bool {
@@ -137,7 +163,7 @@ func (r *run) awaitOrder() bool {
 
 func (r *run) watch(p train.Progress) {
 	if r.split == "" {
-		r.split = r.server.keepTable(r.data.split(p.HeldOutRows()))
+		r.divide(p.HeldOutRows())
 	}
 	due := p.Epoch >= r.order.epoch || !r.order.until.IsZero() && time.Now().After(r.order.until)
 	if !due || p.Done >= 1 || r.ctx.Err() != nil { // The fit's result answers for the last epoch.
@@ -151,13 +177,30 @@ func (r *run) watch(p train.Progress) {
 	r.awaitOrder()
 }
 
+// divide calls rows held out only if no earlier training of the model has learned from them.
+func (r *run) divide(rows []int) {
+	if r.options.From != nil && (r.before == nil || !slices.Equal(rows, r.before.rows)) {
+		rows = nil
+	}
+	r.held = &holdout{r.data.Table, r.options.Seed, *r.options.Holdout, rows}
+	split := r.data.split(rows)
+	r.split = r.server.tables.put(split, min(split.Len(), 2*mostScoredRows)*len(split.Columns)) // It shares the table itself.
+}
+
 func (r *run) frame(model *plica.Model, epoch float64, made command) progress {
-	id := r.server.keepModel(&heldModel{Model: model, title: "Trained on " + filepath.Base(r.data.file), made: made})
-	if r.frames = append(r.frames, id); len(r.frames) > keptFrames {
+	held := r.hold(model)
+	held.made, held.holdout = made, r.held
+	id := r.server.keepModel(held)
+	r.frames = append(r.frames, id)
+	if len(r.frames) > keptFrames {
 		r.server.models.drop(r.frames[0])
 		r.frames = r.frames[1:]
 	}
-	return progress{Model: id, Table: r.split, Epoch: epoch}
+	return progress{Model: id, Table: r.split, Epoch: epoch, Notes: remarks()}
+}
+
+func (p *plannedFit) hold(model *plica.Model) *heldModel {
+	return &heldModel{Model: model, title: "Trained on " + filepath.Base(p.data.file), made: p.made, source: p.source}
 }
 
 type advanceRequest struct {
@@ -169,7 +212,7 @@ type advanceRequest struct {
 var errRunEnded = errors.New("this training has ended: start it again")
 
 func (s *Server) advance(ctx context.Context, request advanceRequest) (progress, error) {
-	r := s.runs.find(request.Run)
+	r := s.runs.use(request.Run)
 	if r == nil {
 		return progress{}, errRunEnded
 	}
@@ -184,12 +227,23 @@ func (s *Server) advance(ctx context.Context, request advanceRequest) (progress,
 		case p := <-o.reply:
 			return p, p.err
 		case <-r.ctx.Done():
-			if len(o.reply) == 0 { // The last frame comes just before the end.
-				return progress{}, cmp.Or(ctx.Err(), errRunEnded)
-			}
+			return progress{}, errRunEnded
 		case <-ctx.Done():
-			r.cancel()
 			return progress{}, ctx.Err()
 		}
 	}
+}
+
+// fitWhole runs the default recipe, whose trials have no one network to watch.
+func (s *Server) fitWhole(ctx context.Context, settings trainSettings) (progress, error) {
+	planned, err := s.plan(settings)
+	if err != nil {
+		return progress{}, err
+	}
+	result, err := train.Fit(ctx, planned.data.Table, planned.options)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return progress{}, err
+	}
+	notes := remarks(slices.Concat(accountOf(result), result.Warnings)...)
+	return progress{Model: s.keepModel(planned.hold(result.Model)), Epoch: float64(result.Epochs), Stop: string(result.Stop), Notes: notes}, nil
 }

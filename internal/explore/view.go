@@ -41,6 +41,7 @@ type view struct {
 	Model    modelInfo       `json:"model"`
 	Slice    *slice          `json:"slice"`
 	Ranges   [][2]number     `json:"ranges"` // the value of each side
+	Usual    []side          `json:"usual"`  // the sides of the default slice
 	Axes     []axisInfo      `json:"axes"`
 	Diagram  []diagramColumn `json:"diagram"`
 	Line     *lineView       `json:"line"`
@@ -65,6 +66,7 @@ type axisInfo struct {
 type scene struct {
 	*heldModel
 	slice   *slice
+	usual   []side
 	frame   *frame
 	data    *dataset // may be nil
 	targets []string
@@ -85,10 +87,12 @@ func (s *Server) scene(subject subject) (c *scene, err error) {
 		c.targets = c.data.targetsFor(c.Model, subject.Target)
 		whole = laidOut(c.data.Table, c.Model, c.targets)
 	}
-	if c.slice == nil {
-		c.slice = defaultSlice(c.Model, whole)
-	}
+	usual := defaultSlice(c.Model, whole)
+	c.slice, c.usual = cmp.Or(c.slice, usual), slices.Clone(usual.Sides)
 	if err := c.slice.check(c.Schema()); err != nil {
+		return nil, err
+	}
+	if err := c.slice.holdWithin(c.Schema()); err != nil {
 		return nil, err
 	}
 	if len(c.slice.Axes) == 0 && c.slice.Through == nil {
@@ -135,7 +139,7 @@ func (s *Server) view(ctx context.Context, request viewRequest) (*view, error) {
 }
 
 func (c *scene) view(ctx context.Context, limit time.Duration) (*view, error) {
-	v := &view{Slice: c.slice, Axes: []axisInfo{}, Diagram: diagramOf(c.Model), Parts: []partView{}, Notes: []string{}, Commands: c.recipes()}
+	v := &view{Slice: c.slice, Usual: c.usual, Axes: []axisInfo{}, Diagram: diagramOf(c.Model), Parts: []partView{}, Notes: []string{}, Commands: c.recipes()}
 	box, err := c.slice.box(c.Schema(), true)
 	if err != nil {
 		return nil, err
@@ -155,6 +159,7 @@ func (c *scene) view(ctx context.Context, limit time.Duration) (*view, error) {
 		return nil, err
 	}
 	c.addRows(ctx, v)
+	v.Notes = remarks(v.Notes...)
 	return v, ctx.Err()
 }
 

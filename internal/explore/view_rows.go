@@ -25,13 +25,22 @@ type partView struct {
 }
 
 type scoreView struct {
-	Rows int `json:"rows"`
+	Rows    int  `json:"rows"`
+	Sampled bool `json:"sampled"` // They stand for more.
 	// Loss is the chosen output's RMSE, or a classifier's log loss.
 	Loss         number `json:"loss"`
 	SumOfSquares number `json:"sumOfSquares"`
 	Accuracy     number `json:"accuracy"`
 	Truth        floats `json:"truth"`
 	Predicted    floats `json:"predicted"`
+}
+
+// dropRows leaves the count and the scores, which tell of no single row.
+func (p *partView) dropRows() {
+	p.Points, p.Targets, p.Hidden = nil, nil, nil
+	if p.Score != nil {
+		p.Score.Truth, p.Score.Predicted = nil, nil
+	}
 }
 
 // addRows only notes a table that does not suit the model, since the model can still be shown.
@@ -50,6 +59,8 @@ func (c *scene) addRows(ctx context.Context, v *view) {
 		if c.targets != nil {
 			if p.Score, err = c.score(ctx, t); err != nil {
 				v.Notes = append(v.Notes, fmt.Sprintf("The model is not scored: %v", err))
+			} else {
+				p.Score.Sampled = t.Len() < part.of
 			}
 		}
 		v.Parts = append(v.Parts, p)

@@ -126,9 +126,10 @@ func TestEveryDownload(t *testing.T) {
 	for file, want := range map[string]string{
 		"model.json": `"layers"`, "model.onnx": "Relu", "model.safetensors": "dtype", "model.c": `#include "model.h"`, "model.h": "void model(", "model.go": "package ",
 		"regions.svg": "<svg", "regions.png": "\x89PNG", "network.pdf": "%PDF", "table.csv": "x,y\n", "report.html": "importmap",
+		"range.cert": "\x1f\x8b",
 	} {
 		var d download
-		if message := s.post("export", exportRequest{s.example("ten"), file}, &d); !strings.Contains(string(d.Data), want) {
+		if message := s.post("export", exportRequest{subject: s.example("ten"), File: file}, &d); !strings.Contains(string(d.Data), want) {
 			t.Errorf("%s lacks %q: %s", file, want, message)
 		}
 	}

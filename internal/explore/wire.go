@@ -10,7 +10,6 @@ import (
 	"net/http"
 
 	"github.com/plica-nn/plica/internal/present/numeral"
-	"github.com/plica-nn/plica/internal/present/wording"
 )
 
 // floats reaches the page as a Float64Array, which is quicker than decimals and can hold NaN.
@@ -65,7 +64,7 @@ func respond(w http.ResponseWriter, response any, err error) {
 	w.Header().Set("Content-Type", "application/json")
 	if err != nil {
 		w.WriteHeader(http.StatusBadRequest)
-		body, _ = json.Marshal(map[string]string{"error": wording.WithFlags(err.Error())}) // A string cannot fail.
+		body, _ = json.Marshal(map[string]string{"error": inPageWords(err.Error())}) // A string cannot fail.
 	}
 	_, _ = w.Write(append(body, '\n')) // It fails only if the page has gone.
 }

@@ -45,25 +45,9 @@ export async function call(path, request, signal) {
   return parse(text);
 }
 
-/** @param {File} file @param {Record<string, string>} options @returns {Promise<Opened>} */
-export async function upload(file, options) {
-  return parse(await (await post(`upload?${new URLSearchParams({ ...options, name: file.name })}`, file)).text());
-}
-
-/** Starts a training run, which lasts until the signal is aborted.
- * @param {object} settings @param {AbortSignal} signal @returns {Promise<string>} its id */
-export async function startRun(settings, signal) {
-  const { body } = await post("train", JSON.stringify(settings), signal);
-  const reader = /** @type {ReadableStream<BufferSource>} */ (body).pipeThrough(new TextDecoderStream()).getReader();
-  let line = "";
-  while (!line.endsWith("\n")) {
-    const { value, done } = await reader.read();
-    if (done) throw new Error("The training could not start.");
-    line += value;
-  }
-  // A browser may close a response that nothing refers to any more.
-  signal.addEventListener("abort", () => reader.cancel().catch(() => {}));
-  return parse(line).run;
+/** @param {File} file @param {[string, string][]} flags @returns {Promise<Opened>} */
+export async function upload(file, flags) {
+  return parse(await (await post(`upload?${new URLSearchParams([...flags, ["name", file.name]])}`, file)).text());
 }
 
 /** @param {Download} file */

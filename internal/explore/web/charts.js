@@ -25,7 +25,7 @@ function gridded(sheet, across, up, underlay) {
 
 /** @param {View} view @returns {Chart[]} */
 function historyCharts(view) {
-  const { history } = session, epochs = history.map(({ epoch }) => epoch);
+  const history = session.setting.training?.history ?? [], epochs = history.map(({ epoch }) => epoch);
   if (history.length === 0) return [];
   /** @type {Scale} */
   const across = { label: "epoch", range: [0, Math.max(10, ...epochs)], whole: true };
@@ -35,8 +35,8 @@ function historyCharts(view) {
     axes.curve(epochs.filter(isKnown), values.filter(isKnown), seriesColor(k), 1.8, k === 1 ? [5, 3] : []);
     if (values.length < 4) values.forEach((value, i) => rowDot(axes.pen, axes.x(epochs[i]), axes.y(value), 3, seriesColor(k), k === 1));
   }
-  const losses = view.parts.map((_, k) => history.map((moment) => moment.losses[k]));
-  const regions = history.map((moment) => moment.regions);
+  const losses = view.parts.map((_, k) => history.map((moment) => moment.losses[k] ?? NaN));
+  const regions = history.map((moment) => moment.regions ?? NaN);
   /** @type {Chart[]} */
   const charts = [{
     id: "loss", title: "Loss", legend: view.parts.map(({ name }, k) => key(k === 1 ? "dashed" : "line", seriesColor(k), name)),
@@ -121,7 +121,7 @@ export function drawCharts() {
   const { view } = session;
   if (!view) return;
   const ofLine = view.line ? lineCharts(view, view.line) : [], ofFit = [...historyCharts(view), ...rowCharts(view)];
-  const rows = (session.history.length > 0 ? [ofFit, ofLine] : [ofLine, ofFit]).filter((row) => row.length > 0), charts = rows.flat();
+  const rows = (session.setting.training?.history.length ? [ofFit, ofLine] : [ofLine, ofFit]).filter((row) => row.length > 0), charts = rows.flat();
   byId("stage").classList.toggle("has-charts", charts.length > 0);
   byId("charts").hidden = charts.length === 0;
   fillFor(byId("charts"), charts.map(({ title }) => title), () => rows.map((row) => box("charts", ...row.map(({ id, title }) => box("card",

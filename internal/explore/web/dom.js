@@ -1,4 +1,5 @@
 // Builds elements. Text always goes in as text, so no name from a file can become markup.
+import { typed } from "./format.js";
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -116,15 +117,42 @@ export function numberInput(id, value, [min, max, step], change) {
   return input;
 }
 
-/** @param {string} text */
+/** A field for a number that may be left empty, which passes on null. It says what is wrong with any other text.
+ * @param {string} id @param {number | null} value @param {string} placeholder @param {(value: number | null) => unknown} change
+ * @param {(value: number) => string} wants what it takes, if that is not this number */
+export function numberText(id, value, placeholder, change, wants = () => "") {
+  const input = textInput(id, String(value ?? ""), (text) => {
+    const number = typed(text), wanted = text === "" ? "" : Number.isFinite(number) ? wants(number) : "a number, such as 0.5";
+    if (accepts(input, wanted)) change(text === "" ? null : number);
+  }, { placeholder });
+  return input;
+}
+
+/** Has the browser say what a field takes, unless that is "". @param {HTMLInputElement} input @param {string} wanted */
+export function accepts(input, wanted) {
+  input.setCustomValidity(wanted && `Type ${wanted}.`);
+  input.ariaInvalid = String(!input.reportValidity());
+  input.title = input.validationMessage;
+  return wanted === "";
+}
+
+/** @param {string} text @param {string} label @param {Element} [shown] is selected, for a browser that will not copy */
+export function copyButton(text, label, shown) {
+  const copy = button("", label, async () => {
+    if (shown) getSelection()?.selectAllChildren(shown);
+    const copied = await navigator.clipboard.writeText(text).then(() => true, () => false);
+    if (!copied && !shown) copy.closest(".row")?.after(commandLine(text));
+    copy.textContent = copied ? "Copied" : shown ? "Selected" : "See below";
+  }, "quiet");
+  copy.value = text;
+  return copy;
+}
+
+/** @param {string} text @returns {HTMLElement} */
 export function commandLine(text) {
   // A line may break between words, but not within --flag.
   const code = h("code", {}, ...text.split(/( )/).map((word) => (word.startsWith("-") ? h("span", {}, word) : word)));
-  const copy = button("", "Copy", async () => {
-    getSelection()?.selectAllChildren(code);
-    copy.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "Selected");
-  }, "quiet");
-  return box("command", code, copy);
+  return box("command", code, copyButton(text, "Copy", code));
 }
 
 /** @param {string} verdict @param {string} statement @param {Child[]} children */

@@ -11,6 +11,10 @@ export const shown = (value, digits = 4) => (value === null || Number.isNaN(valu
 /** Reads a typed number, or gives NaN. @param {string} text */
 export const typed = (text) => (text.trim() === "" ? NaN : Number(text.replaceAll("−", "-")));
 
+/** The digits that tell places in a range apart as well as four do near 0. Unix time needs many.
+ * @param {number} lo @param {number} hi */
+export const digitsFor = (lo, hi) => (lo < hi ? clamp(4 + Math.floor(Math.log10(Math.max(-lo, hi) / (hi - lo)) + 0.5), 4, 17) : 4);
+
 export const grouped = new Intl.NumberFormat("en-US").format;
 
 /** @param {number} count @param {string} noun */
@@ -26,11 +30,11 @@ export function shortened(text, most) {
 }
 
 /** @param {ArrayLike<number>} map the slopes and then the offset @param {string[]} names */
-export function affineFormula(map, names) {
+export function affineFormula(map, names, digits = 4) {
   const terms = Array.from(map, (factor, k) => ({ factor, name: names[k] })).filter(({ factor }) => factor !== 0);
   const text = terms.map(({ factor, name }, i) => {
     const sign = i > 0 ? (factor < 0 ? " −\u00a0" : " +\u00a0") : factor < 0 ? "−" : "";
-    return sign + shown(Math.abs(factor)) + (name === undefined ? "" : `·${name}`);
+    return sign + shown(Math.abs(factor), digits) + (name === undefined ? "" : `·${name}`);
   });
   return text.join("") || "0";
 }

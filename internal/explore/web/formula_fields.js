@@ -8,7 +8,7 @@ import { box, field, fillFor, h, textInput } from "./dom.js";
 export function formulaFields(id, text, initial, changed) {
   let sides = new Map(Object.entries(initial));
   let variables = [...sides.keys()];
-  const input = textInput(id, text, () => read().then((formula) => formula && changed()), { className: "formula" });
+  const input = textInput(id, text, () => read().then(changed), { className: "formula" });
   const ranges = box("stack"), problem = h("p", { id: `${id}-problem`, className: "problem", role: "alert" });
 
   /** @param {string[]} names */
@@ -24,13 +24,24 @@ export function formulaFields(id, text, initial, changed) {
 
   let checked = "";
 
+  /** What the fields say, unchecked. */
+  const peek = () => ({ text: input.value.trim(), sides: structuredClone(Object.fromEntries([...sides].filter(([name]) => variables.includes(name)))) });
+
+  /** @param {string} formula @param {Sides} its */
+  function set(formula, its) {
+    [input.value, checked, sides] = [formula, formula, new Map(Object.entries(structuredClone(its)))];
+    [problem.textContent, input.ariaInvalid] = ["", "false"];
+    fillFor(ranges, null, () => []);
+    listRanges([...sides.keys()]);
+  }
+
   /** The formula, or null if it is not one. */
   async function read() {
     const formula = input.value.trim();
     try {
       if (formula !== checked) listRanges(/** @type {string[]} */ (await call("variables", { text: formula })));
       [checked, problem.textContent, input.ariaInvalid] = [formula, "", "false"];
-      return { text: formula, sides: Object.fromEntries([...sides].filter(([name]) => variables.includes(name))) };
+      return { ...peek(), text: formula };
     } catch (error) {
       [checked, problem.textContent, input.ariaInvalid] = ["\n", messageOf(error), "true"];
       return null;
@@ -41,12 +52,8 @@ export function formulaFields(id, text, initial, changed) {
   checked = text;
   return {
     element: box("stack", field("Formula", input), problem, ranges),
-    read,
-    /** @param {string} formula @param {Sides} its */
-    set(formula, its) {
-      [input.value, checked, sides] = [formula, formula, new Map(Object.entries(structuredClone(its)))];
-      fillFor(ranges, null, () => []);
-      listRanges([...sides.keys()]);
-    },
+    read, peek, set,
+    /** @param {string} peeked as JSON */
+    restore: (peeked) => set(JSON.parse(peeked).text, JSON.parse(peeked).sides),
   };
 }

@@ -1,9 +1,8 @@
 import { call, coalesced, isAbort, messageOf } from "./api.js";
 import { box, button, field, fill, h, hint, named, noteList, resultCard, segments, select } from "./dom.js";
-import { counted, equation, plain, shown } from "./format.js";
+import { counted, digitsFor, equation, plain, shown } from "./format.js";
 import { formulaFields } from "./formula_fields.js";
-import { useTable } from "./panel_train.js";
-import { intended, on, session, show, takeOver } from "./session.js";
+import { afresh, intended, on, session, show, takeOver } from "./session.js";
 /** @import { Choice } from "./dom.js" */
 /** @import { Sides } from "./formula_fields.js" */
 /** @import { Approximation } from "./types.js" */
@@ -16,34 +15,38 @@ const METHODS = [["", "automatic"], ["optimal", "fewest pieces"], ["fit", "fit"]
 let settings = { ...USUAL };
 /** @type {string[]} */
 let activations = [];
-/** Whether the model on show, or the next one, is this panel's. */
-let inCharge = false;
-let plottedBox = "";
 
 const controls = box("stack"), outcome = h("div", { id: "approximation", className: "stack", ariaLive: "polite" });
 const status = h("p", { className: "hint" }), problem = h("p", { id: "approximate-problem", className: "problem", role: "alert" });
 
+const builder = button("approximate", "Build the network", build, "primary");
+
 const building = coalesced(async (signal) => {
   const { aim, tolerance, units, activation, method } = settings, typed = await formula.read();
+  showOutcome();
   if (!typed) return;
   status.textContent = "Building and proving…";
   try {
     const request = { ...typed, activation, method, ...(aim === "units" ? { units } : { tolerance }) };
     const result = /** @type {Approximation} */ (await call("approximate", request, signal));
-    const where = JSON.stringify(typed), slice = where === plottedBox && intended().approximation ? intended().slice : null;
     const band = aim === "units" || !result.complete ? (result.bound ?? 0) : tolerance;
-    [problem.textContent, plottedBox] = ["", where];
     const ranges = Object.entries(typed.sides).map(([name, { lo, hi }]) => `${name} from ${lo} to ${hi}`).join(" and ");
-    if (await show({ model: { id: result.model }, table: null, split: "", slice, approximation: { ...result, formula: typed.text, ranges, band } })) useTable(null);
+    const approximation = { ...result, at: [...result.at], typed: JSON.stringify(typed), formula: typed.text, ranges, band };
+    const change = { model: { id: result.model }, approximation, precious: true };
+    problem.textContent = "";
+    await show(intended().approximation?.typed === approximation.typed ? change : afresh(change));
   } catch (error) {
     if (!isAbort(error)) problem.textContent = messageOf(error);
   }
   status.textContent = "";
 });
 
+let isTakingOver = false;
+
 function build() {
-  if (!inCharge) takeOver();
-  inCharge = true;
+  isTakingOver = true;
+  takeOver();
+  isTakingOver = false;
   return building.ask();
 }
 
@@ -87,15 +90,17 @@ function buildControls() {
 }
 
 function showOutcome() {
-  const result = session.setting.approximation, names = session.view?.model.inputs.map(({ name }) => name) ?? [];
-  if (!result) {
-    fill(outcome, button("approximate", "Build the network", build, "primary"));
+  const result = session.setting.approximation, { view } = session;
+  // A card stands only under the formula and the ranges that it is about.
+  if (!result || !view || result.typed !== JSON.stringify(formula.peek())) {
+    if (outcome.firstChild !== builder) fill(outcome, builder);
     return;
   }
+  const names = view.model.inputs.map(({ name }) => name);
   const method = METHODS.find(([value]) => value === result.method)?.[1] ?? result.method;
-  const where = Array.from(result.at, (value, k) => equation(names[k], shown(value))).join(", ");
+  const where = Array.from(result.at, (value, k) => equation(names[k], shown(value, digitsFor(...view.ranges[k])))).join(", ");
   fill(outcome, resultCard(result.bound === null ? "unknown" : "proved", `|network − formula| ≤\u00a0${result.proved}`,
-    hint(`for every ${result.ranges}, with ${counted(result.units, "unit")} (${method}).`),
+    hint(`for every ${result.ranges}, with ${counted(result.units, "unit")} (${method}), in real numbers. A file in float32 gets its own bound.`),
     where && hint(`The error reaches ${result.attained} at ${where}.`),
     noteList([...(result.complete ? [] : ["The search stopped short of its aim. The bound holds all the same."]), ...result.warnings])));
 }
@@ -103,11 +108,15 @@ function showOutcome() {
 /** @param {string[]} all every activation */
 export function approximatePanel(all) {
   activations = all.filter((name) => !["identity", "square"].includes(name)); // Polynomials are not universal.
-  on("view", showOutcome);
-  on("takeover", () => {
-    inCharge = false;
-    building.cancel();
+  let followed = "";
+  on("view", () => {
+    const { work, approximation } = session.setting;
+    if (approximation && work !== followed && status.textContent === "") formula.restore(approximation.typed); // after Back or a reload
+    followed = work;
+    showOutcome();
   });
+  on("takeover", () => isTakingOver || building.cancel());
+  formula.element.addEventListener("input", showOutcome);
   buildControls();
   showOutcome();
   return box("stack", hint("Builds a network that is close to a formula everywhere, and proves how close."), formula.element, controls, problem, outcome, status);

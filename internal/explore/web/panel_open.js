@@ -1,49 +1,57 @@
 import { call, upload } from "./api.js";
-import { box, button, byId, check, field, h, hint, named, numberInput, select, textInput } from "./dom.js";
+import { box, button, byId, field, h, hint, numberInput } from "./dom.js";
 import { formulaFields } from "./formula_fields.js";
 import { closeLesson } from "./lessons.js";
-import { trainOn, useTable } from "./panel_train.js";
-import { complain, session, showModel } from "./session.js";
+import { trainOn } from "./panel_train.js";
+import { clearReading, readingFields, readingFlags } from "./reading.js";
+import { complain, session, showNew, subjectOf } from "./session.js";
 import { showTab } from "./tabs.js";
-/** @import { Preset } from "./panel_train.js" */
-/** @import { Beginning, Opened } from "./types.js" */
+/** @import { Form } from "./train_form.js" */
+/** @import { Beginning, Opened, TableInfo, View } from "./types.js" */
 
-/** Settings with which an example shows what it is for. @type {Record<string, Preset>} */
+/** Settings with which an example shows what it is for. @type {Record<string, Partial<Form>>} */
 const PRESETS = { wave: { optimizer: "lm", epochs: 200, holdout: 0.3 }, ten: { fromShown: true, holdout: 0, optimizer: "lbfgs" } };
 
-/** A table by itself is trained on. @param {Opened} opened @param {Preset} [preset] */
-export async function showOpened({ model, table }, preset) {
+/** A table by itself is trained on. @param {Opened} opened @param {Partial<Form>} form */
+export async function showOpened({ model, table }, form = {}, precious = false) {
   if (model) {
-    if (await showModel(model, table)) useTable(table, preset);
+    await showNew({ model: { id: model }, table, form, precious });
   } else if (table) {
     showTab("train");
-    await trainOn(table, preset);
+    await trainOn(table, form);
   }
 }
 
 /** @param {string} id @returns {Promise<Opened>} */
 export const fetchExample = async (id) => /** @type {Opened} */ (await call("example", { id }));
 
-/** How to read a file, by the names of the flags. @type {Record<string, string>} */
-const reading = {};
-const set = (/** @type {string} */ flag) => (/** @type {string} */ value) => (reading[flag] = value);
+/** Shows a table beside the user's own model, if it has that model's inputs. @param {TableInfo} table */
+async function showBeside(table) {
+  const { model, slice, precious } = session.setting, beside = { model, table, split: "", slice: slice && { ...slice, through: null } };
+  if (!precious) return false;
+  const { parts } = /** @type {View} */ (await call("view", { ...subjectOf(beside), hurried: true }));
+  return parts.length > 0 && (await showNew({ ...beside, precious }));
+}
+
+/** @param {File} file @param {number} mostBytes */
+function refuseUnread({ name, size, type }, mostBytes) {
+  const kind = type === "application/pdf" ? "a PDF" : { image: "an image", audio: "a sound", video: "a video" }[type.split("/")[0]];
+  if (kind) throw new Error(`${name}: it is ${kind}, and neither a table nor a model`);
+  if (size > mostBytes) throw new Error(`${name}: it is larger than the limit of ${mostBytes / 2 ** 20} MiB: name it on the command line`);
+}
 
 /** @param {File[]} files @param {number} mostBytes */
 async function openFiles(files, mostBytes) {
-  const large = files.find(({ size }) => size > mostBytes);
-  if (large) throw new Error(`${large.name}: it is larger than the limit of ${mostBytes / 2 ** 20} MiB: name it on the command line`);
-  const all = await Promise.all(files.slice(0, 3).map((file) => upload(file, reading)));
+  for (const file of files) refuseUnread(file, mostBytes);
+  const all = await Promise.all(files.slice(0, 3).map((file) => upload(file, readingFlags())));
   const models = all.filter(({ model }) => model), tables = all.filter(({ table }) => table);
   if (models.length > 1 || tables.length > 1) throw new Error("Open at most one model and one table at a time.");
+  clearReading();
   closeLesson();
   // A file of the user's that is already open may be the other half of a pair.
-  const { setting, view } = session, model = models[0]?.model ?? "", table = tables[0]?.table ?? null;
-  if (model) return showOpened({ model, table: table ?? (setting.table?.synthetic ? null : setting.table) });
-  if (view?.model.fromFile && setting.model) {
-    await showOpened({ model: setting.model.id, table });
-    if (session.view?.parts.length) return;
-  }
-  return showOpened({ model: "", table });
+  const { setting } = session, model = models[0]?.model ?? "", table = tables[0]?.table ?? null;
+  if (model) await showOpened({ model, table: table ?? (setting.table?.synthetic ? null : setting.table) }, {}, true);
+  else if (table && !(await showBeside(table))) await showOpened({ model: "", table });
 }
 
 /** @param {(files: File[]) => void} open */
@@ -65,20 +73,6 @@ function acceptDrops(open) {
   });
 }
 
-/** @param {string[]} activations */
-function readingOptions(activations) {
-  const text = (/** @type {string} */ flag, /** @type {string} */ placeholder) => textInput(flag, "", set(flag), { placeholder });
-  const noHeader = h("input", { id: "no-header", type: "checkbox", onchange: () => set("no-header")(noHeader.checked ? "yes" : "") });
-  return h("details", {}, h("summary", {}, "How to read it"), box("stack",
-    box("pairs",
-      field("Separator", select("separator", [["", "worked out"], [",", "comma"], [";", "semicolon"], ["\t", "tab"], [" ", "space"], ["|", "pipe"]], "", set("separator"))),
-      field("Decimal mark", select("decimal", [["", "worked out"], [".", "point"], [",", "comma"]], "", set("decimal"))),
-      field("Title rows", text("title-rows", "worked out")), field("Encoding", text("encoding", "UTF-8")),
-      field("Sheet", text("sheet", "the first")), field("Missing mark", text("missing", "the usual"))),
-    check("The first row is data", noHeader),
-    field("Activation of a .safetensors file", select("file-activation", [["", "not given"], ...named(activations)], "", set("activation")))));
-}
-
 function formulaTable() {
   const sampling = { rows: 300, noise: 0.05 };
   const formula = formulaFields("sample-formula", "sin(3*x)*cos(2*y)", { x: { lo: "-1", hi: "1" }, y: { lo: "-1", hi: "1" } }, () => {});
@@ -98,7 +92,21 @@ function formulaTable() {
 
 /** @param {Beginning} beginning */
 export function openPanel({ examples, activations, mostUploadBytes }) {
-  const open = (/** @type {File[]} */ files) => openFiles(files, mostUploadBytes).catch(complain);
+  const retry = Object.assign(button("read-again", "Read it again", () => {}), { hidden: true });
+  /** A file that is refused can be read again, in another way. @param {File[]} files */
+  async function open(files) {
+    try {
+      await openFiles(files, mostUploadBytes);
+      retry.hidden = true;
+    } catch (error) {
+      Object.assign(retry, { hidden: false, onclick: () => open(files) });
+      complain(error);
+      if (/“[^”]+”/.test(byId("message").textContent ?? "")) { // It names one of those fields.
+        showTab("open");
+        byId("reading").setAttribute("open", "");
+      }
+    }
+  }
   const chooser = h("input", { id: "file", type: "file", multiple: true, hidden: true });
   chooser.addEventListener("change", async () => {
     if (chooser.files?.length) await open([...chooser.files]);
@@ -116,7 +124,7 @@ export function openPanel({ examples, activations, mostUploadBytes }) {
   return box("stack",
     box("dropzone", button("choose", "Choose a file", () => chooser.click(), "primary"), chooser,
       hint("or drop it anywhere: a table (CSV, xlsx, Parquet) or a model (JSON, ONNX, nnet, safetensors). It stays on this machine.")),
-    readingOptions(activations),
+    readingFields(activations, retry),
     h("h3", {}, "Synthetic examples"), box("choices pairs", ...choices),
     h("h3", {}, "From a formula"), formulaTable());
 }

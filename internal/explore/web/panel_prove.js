@@ -1,12 +1,14 @@
 import { call } from "./api.js";
 import { box, button, field, fill, fillFor, h, hint, numbered, segments, select } from "./dom.js";
-import { pauseTraining } from "./panel_train.js";
+import { fitAgain } from "./panel_train.js";
+import { adoptWindow } from "./plot.js";
 import { proofCard } from "./proof_card.js";
 import { announce, clearComplaint, complain, on, session, showSlice, subjectOf } from "./session.js";
+import { pause } from "./trainer.js";
 /** @import { Proof, View, Witness } from "./types.js" */
 
 const choice = { output: 0, input: 0, whole: true, seconds: 10 };
-const form = box("stack"), outcome = h("div", { id: "proof", className: "stack", ariaLive: "polite" });
+const form = box("stack"), recorded = box("stack"), outcome = h("div", { id: "proof", className: "stack", ariaLive: "polite" });
 let search = new AbortController();
 /** What the proof on show is about. */
 let provedOf = "";
@@ -38,19 +40,30 @@ function reveal(proof, { row }, output) {
   });
 }
 
+/** What builds a refuted trend in, if the table has what that takes. @param {View} view @param {Proof} proof @param {string} claim @param {number} output */
+function refitFor({ model, parts }, proof, claim, output) {
+  const columns = session.setting.table?.columns.map(({ name }) => name) ?? [];
+  const hasColumns = parts.some(({ score }) => score) && model.inputs.every(({ name }) => columns.includes(name));
+  if (proof.verdict !== "refuted" || !hasColumns || (model.results.length > 1 && !model.classes)) return null;
+  return () => fitAgain(model.inputs[proof.input].name, claim, model.classes?.[output] ?? "");
+}
+
 /** @param {string} claim */
 async function prove(claim) {
   forget();
   clearComplaint();
+  if (!choice.whole && !(await adoptWindow())) return;
   const { signal } = (search = new AbortController()), { output } = choice;
   provedOf = scope();
   fill(outcome, box("row", hint("Searching…"), button("stop-proof", "Stop", forget)));
   try {
     const proof = /** @type {Proof} */ (await call("prove", { ...subjectOf(), ...choice, claim }, signal));
-    if (session.view) fill(outcome, proofCard(session.view.model, proof, (witness) => reveal(proof, witness, output)));
+    const { view } = session;
+    if (view) fill(outcome, proofCard(view.model, proof, { reveal: (witness) => reveal(proof, witness, output), refit: refitFor(view, proof, claim, output) }));
     session.witnesses = proof.witnesses;
-    const last = proof.witnesses.at(-1);
+    const last = proof.witnesses.findLast(({ row }) => !row.some(Number.isNaN));
     if (last) await reveal(proof, last, output);
+    else announce("redraw");
   } catch (error) {
     if (!signal.aborted) forget();
     complain(error);
@@ -58,7 +71,7 @@ async function prove(claim) {
 }
 
 /** @param {View} view */
-function buildForm({ model, slice }) {
+function buildForm({ model }) {
   const numbers = numbered(model.inputs.map(({ name }) => name)).filter((_, i) => !model.inputs[i].levels);
   if (!numbers.some(([value]) => Number(value) === choice.input)) choice.input = Number(numbers[0]?.[0] ?? 0);
   if (choice.output >= model.results.length) choice.output = 0;
@@ -70,8 +83,7 @@ function buildForm({ model, slice }) {
   }
   return [
     model.results.length > 1 && field("Output", select("prove-output", numbered(model.results), choice.output, (value) => (choice.output = Number(value)))),
-    (model.inputs.length > slice.axes.length || !choice.whole)
-      && segments("cover", "Cover", [["whole", "All the ranges"], ["slice", "The plot only"]], choice.whole ? "whole" : "slice", cover),
+    segments("cover", "Cover", [["whole", "All the ranges"], ["slice", "The plot only"]], choice.whole ? "whole" : "slice", cover),
     field("Time limit", select("prove-seconds", [["10", "10 seconds"], ["60", "1 minute"], ["600", "10 minutes"]], choice.seconds, (value) => (choice.seconds = Number(value)))),
     h("h3", {}, "Range"), button("prove-range", "Bound the output", () => prove("range"), "primary"),
     numbers.length > 0 && box("stack", h("h3", {}, "Monotonicity"),
@@ -82,12 +94,14 @@ function buildForm({ model, slice }) {
 
 function showForm() {
   const { view } = session;
-  if (view) fillFor(form, [view.model.inputs, view.model.results, view.slice.axes.length, choice.whole], () => buildForm(view));
+  if (view) fillFor(form, [view.model.inputs, view.model.results, choice.whole], () => buildForm(view));
+  const proofs = view?.model.requirements ?? [];
+  fillFor(recorded, proofs, () => (view && proofs.length > 0 ? [h("h3", {}, "Its requirements"), ...proofs.map((proof) => proofCard(view.model, proof))] : []));
   if (provedOf && provedOf !== scope()) forget();
 }
 
 export function provePanel() {
   on("view", showForm);
-  form.addEventListener("click", pauseTraining);
-  return box("stack", hint("A proof covers every input in the ranges, with no sampling. It is about the model in real numbers, after any softmax."), form, outcome);
+  form.addEventListener("click", pause);
+  return box("stack", hint("A proof covers every input in the ranges, with no sampling. It is about the model in real numbers, after any softmax."), form, outcome, recorded);
 }

@@ -1,163 +1,146 @@
-import { box, button, check, field, fill, h, hint, named, noteList, numberInput, select, textInput } from "./dom.js";
-import { counted, grouped, typed } from "./format.js";
-import { on, session, takeOver } from "./session.js";
-import { Run } from "./trainer.js";
-/** @import { Choice } from "./dom.js" */
+import { box, button, fill, fillFor, h, hint, noteList } from "./dom.js";
+import { grouped } from "./format.js";
+import { proofCard } from "./proof_card.js";
+import { on, session } from "./session.js";
+import { showTab } from "./tabs.js";
+import { fieldsOf, settled, usualForm } from "./train_form.js";
+import { fitWhole, goOn, interrupt, pause, startRun, trainer } from "./trainer.js";
+/** @import { Form } from "./train_form.js" */
 /** @import { ModelRef, TableInfo } from "./types.js" */
 
-const USUAL = { hidden: [16, 16], activation: "relu", optimizer: "adamw", rate: 0, epochs: 600, holdout: 0.2, seed: 1, fromShown: false };
-
-/** @type {Choice[]} */
-const OPTIMIZERS = [["adamw", "AdamW"], ["sgd", "SGD"], ["gd", "Gradient descent"], ["lbfgs", "L-BFGS"], ["lm", "Levenberg–Marquardt"]];
-
-/** @typedef {Partial<typeof USUAL>} Preset */
-
-let settings = { ...USUAL, classify: false, inputs: /** @type {string[]} */ ([]) };
+/** What the fields say. They follow the work on show, but for a table that has yet to be trained on. */
+let form = usualForm(null);
 /** @type {TableInfo | null} */
 let table = null;
-/** @type {Run | null} */
-let run = null;
-/** The model that the run started from, which Restart goes back to. @type {ModelRef | null} */
-let origin = null;
 /** @type {string[]} */
 let activations = [];
-let plottedColumns = "";
+let followed = "";
 
-const form = box("stack"), status = h("p", { id: "train-status", className: "hint" }), warnings = box("stack");
+const fields = box("stack"), status = h("p", { id: "train-status", className: "hint" }), outcome = h("div", { id: "train-outcome", className: "stack" });
 const bar = h("progress", { max: 1, value: 0, ariaLabel: "Training done" });
-const play = button("train-play", "Start", () => (run?.playing ? run.pause() : go(true)), "primary");
+const play = button("train-play", "Start", () => (trainer.fitting ? interrupt() : trainer.playing ? pause() : go(true)), "primary");
 const step = button("train-step", "Step", () => go(false));
-const restart = button("train-restart", "Restart", () => begin(false));
+const restart = button("train-restart", "Restart", () => begin(false, steppedTraining()?.origin));
+
+/** The training on show, if the buttons are about that. */
+function steppedTraining() {
+  const { training, table: shown } = session.setting;
+  return training?.run && !form.recipe && shown?.id === table?.id && shown?.target === table?.target ? training : null;
+}
+
+function statusText() {
+  const training = steppedTraining();
+  if (trainer.fitting) return "Fitting…";
+  if (!training) return form.recipe ? "" : "Not started";
+  const ending = training.stop ? `, ${training.stop}` : trainer.playing ? "" : ", paused";
+  return `Epoch ${grouped(Math.floor(training.epoch))} of ${grouped(training.epochs)}${ending}`;
+}
 
 function showStatus() {
-  const ending = { "": run?.playing ? "" : ", paused", finished: ", finished", failed: ", stopped" }[run?.stop ?? ""] ?? `, ${run?.stop}`;
-  play.textContent = run?.playing ? "Pause" : run && run.epoch > 1 && !run.stop ? "Resume" : "Start";
-  status.textContent = run ? `Epoch ${grouped(Math.floor(run.epoch))} of ${grouped(run.epochs)}${ending}` : "Not started";
-  bar.value = run ? run.epoch / run.epochs : 0;
-  fill(warnings, run && run.warnings.length > 0 && noteList(run.warnings));
+  const training = steppedTraining(), isOver = Boolean(training?.stop), { view, setting } = session;
+  if (form.recipe) play.textContent = trainer.fitting ? "Stop" : "Fit";
+  else play.textContent = trainer.playing ? "Pause" : training && training.epoch > 1 && !isOver ? "Resume" : "Start";
+  [play.disabled, step.disabled, restart.disabled] = [!table || isOver, !table || isOver, !table];
+  step.hidden = restart.hidden = form.recipe;
+  status.textContent = statusText();
+  bar.hidden = form.recipe && !trainer.fitting;
+  if (trainer.fitting) bar.removeAttribute("value");
+  else bar.value = training ? training.epoch / training.epochs : 0;
+  const notes = setting.training?.notes ?? [], proofs = setting.training && view ? view.model.requirements : [];
+  fillFor(outcome, [notes, proofs], () => [notes.length > 0 && noteList(notes), ...proofs.map((proof) => view && proofCard(view.model, proof))]);
 }
 
 /** @param {boolean} playing */
-function go(playing) {
-  if (run && !run.stop) return run.go(playing);
-  origin = null;
-  return begin(playing);
+const go = (playing) => (steppedTraining() ? goOn(playing) : begin(playing));
+
+/** @param {TableInfo | null} its @param {Partial<Form>} settings */
+const columnsOf = (its, { inputs, classify }) => JSON.stringify([its?.id, its?.target, inputs, classify]);
+
+/** @param {boolean} playing @param {ModelRef | null} [origin] what to start from, in place of the plotted model */
+function begin(playing, origin) {
+  if (!table) return Promise.resolve(false);
+  const { setting } = session, asked = settled(table, form), isInherited = form.fromShown && !form.recipe;
+  const isAlike = setting.training !== null && !setting.form.fromShown && columnsOf(setting.table, setting.form) === columnsOf(table, form);
+  const start = { table, form: asked, origin: isInherited ? (origin ?? setting.model) : null, keepsSlice: isInherited || isAlike };
+  return form.recipe ? fitWhole(start) : startRun(start, playing);
 }
 
-/** @param {boolean} playing */
-async function begin(playing) {
+/** A new setting starts a training that is stepped again. If that is refused, the old one and its fields stay.
+ * @param {Partial<Form>} change */
+async function type(change) {
+  const training = steppedTraining(), wasPlaying = trainer.playing;
+  const entered = (form = { ...form, ...change });
+  if (form.recipe || "recipe" in change) return pause();
+  if (!training && (form.fromShown || session.setting.precious) && session.setting.table?.id === table?.id) return showStatus();
+  if ((await begin(wasPlaying, "fromShown" in change ? null : training?.origin)) || !training || form !== entered) return;
+  takeFromShown();
+}
+
+/** @param {Partial<Form>} change */
+function choose(change) {
+  void type(change);
+  buildFields();
+}
+
+/** @param {string} target */
+function retarget(target) {
   if (!table) return;
-  const { fromShown, ...rest } = settings, from = fromShown ? (origin ?? session.setting.model) : null;
-  const columns = JSON.stringify([table.id, table.target, settings.inputs, settings.classify]);
-  const keepsSlice = fromShown ? session.view?.model.inputs.length === session.setting.slice?.sides.length : columns === plottedColumns && run !== null && run.epoch > 0;
-  takeOver();
-  [origin, plottedColumns] = [from, fromShown ? "" : columns];
-  const request = { ...rest, table: table.id, target: table.target, from };
-  run = new Run(request, table, keepsSlice, showStatus);
-  await run.go(playing);
+  table = { ...table, target };
+  const { inputs, trends, least, most, classify } = usualForm(table);
+  choose({ inputs, trends, least, most, classify });
 }
 
-/** A new setting starts the training again. A typed one leaves the form alone, since the focus is on its way to another field.
- * @param {Partial<typeof settings>} change */
-async function enter(change) {
-  settings = { ...settings, ...change };
-  if (run || !settings.fromShown) await begin(run?.playing ?? false);
+function buildFields() {
+  const wasOpen = fields.querySelector("details")?.open;
+  if (table) fill(fields, ...fieldsOf(table, { form: () => form, type, choose, retarget }, activations));
+  else fill(fields, hint("Training needs a table. Drop one here, or choose an example or a formula under Open."));
+  if (wasOpen) fields.querySelector("details")?.setAttribute("open", "");
+  showStatus();
 }
 
-/** @param {Partial<typeof settings>} change */
-function set(change) {
-  void enter(change);
-  buildForm();
+function takeFromShown() {
+  table = session.setting.table;
+  form = { ...usualForm(table), ...session.setting.form };
+  buildFields();
 }
 
-/** @param {TableInfo} shown */
-const usualInputs = (shown) => shown.columns.filter(({ name, hinted }) => !hinted && name !== shown.target).map(({ name }) => name);
-
-/** Makes a table the one to train on. @param {TableInfo | null} next @param {Preset} preset */
-export function useTable(next, preset = {}) {
-  table = next;
-  // A large table needs fewer passes for the same number of steps.
-  const epochs = Math.max(10, Math.min(USUAL.epochs, 10 * Math.round(60_000 / (next?.rows ?? 1))));
-  settings = { ...USUAL, epochs, ...preset, classify: false, inputs: next ? usualInputs(next) : [] };
-  origin = null;
-  buildForm();
+function follow() {
+  const { setting } = session;
+  const isOwn = setting.table === table && setting.training !== null && trainer.isNewest(setting.work);
+  if (setting.work !== followed && !isOwn) takeFromShown();
+  followed = setting.work;
+  showStatus();
 }
 
-/** Trains for one epoch, so that there is something to see. @param {TableInfo} next @param {Preset} preset */
+/** Trains for one epoch, so that there is something to see. @param {TableInfo} next @param {Partial<Form>} preset */
 export function trainOn(next, preset = {}) {
-  useTable(next, preset);
+  [table, form] = [next, { ...usualForm(next), ...preset }];
+  buildFields();
   return begin(false);
 }
 
-export const pauseTraining = () => run?.pause();
-
-/** @param {TableInfo} shown */
-function columnFields(shown) {
-  /** @param {string} target */
-  function retarget(target) {
-    table = { ...shown, target };
-    return set({ inputs: usualInputs(table), classify: false });
-  }
-  const inputs = shown.columns.filter(({ name }) => name !== shown.target).map(({ name }, i) => {
-    const checked = settings.inputs.includes(name), others = settings.inputs.filter((other) => other !== name);
-    return check(name, h("input", { id: `train-input-${i}`, type: "checkbox", checked, onchange: () => set({ inputs: checked ? others : [...others, name] }) }));
-  });
-  const { classify } = settings, isNumber = shown.columns.some(({ name, levels }) => name === shown.target && levels === 0);
-  return [
-    h("h3", {}, "Data"), hint(`${shown.file}: ${counted(shown.rows, shown.synthetic ? "synthetic row" : "row")}`), noteList(shown.notes),
-    field("Predict", select("train-target", named(shown.columns.map(({ name }) => name)), shown.target, retarget)),
-    isNumber && !settings.fromShown && check("Its numbers are classes", h("input", { id: "train-classify", type: "checkbox", checked: classify, onchange: () => set({ classify: !classify }) })),
-    !settings.fromShown && h("fieldset", { className: "field", ariaLabel: "Inputs" }, h("span", {}, "From"), box("checks", ...inputs)),
-  ];
-}
-
-function networkFields() {
-  const { hidden, fromShown } = settings;
-  const depths = named(Array.from({ length: 9 }, (_, depth) => String(depth)));
-  const deepen = (/** @type {string} */ depth) => set({ hidden: Array.from({ length: Number(depth) }, (_, k) => settings.hidden[k] ?? settings.hidden.at(-1) ?? 16) });
-  const widths = hidden.map((width, k) =>
-    Object.assign(numberInput(`train-width-${k}`, width, [1, 256, 1], (value) => enter({ hidden: settings.hidden.with(k, value) })), { ariaLabel: `Width of layer ${k + 1}` }));
-  function toggleFrom() {
-    origin = null;
-    return set({ fromShown: !fromShown });
-  }
-  return [
-    h("h3", {}, "Network"),
-    !fromShown && box("pairs",
-      field("Hidden layers", select("train-depth", depths, hidden.length, deepen)),
-      field("Activation", Object.assign(select("train-activation", named(activations), settings.activation, (activation) => set({ activation })), { disabled: hidden.length === 0 }))),
-    !fromShown && hidden.length > 0 && box("field", h("span", {}, "Widths"), box("widths", ...widths)),
-    check("Start from the plotted model", h("input", { id: "train-from", type: "checkbox", checked: fromShown, onchange: toggleFrom })),
-  ];
-}
-
-function optimizerFields() {
-  const hasRate = !["lbfgs", "lm"].includes(settings.optimizer);
-  const rate = textInput("train-rate", settings.rate ? String(settings.rate) : "", (text) => enter({ rate: typed(text) > 0 ? typed(text) : 0 }),
-    { placeholder: hasRate ? "automatic" : "none", disabled: !hasRate });
-  return [h("h3", {}, "Optimiser"), box("pairs",
-    field("Method", select("train-optimizer", OPTIMIZERS, settings.optimizer, (optimizer) => set({ optimizer, rate: 0 }))),
-    field("Rate", rate),
-    field("Epochs", numberInput("train-epochs", settings.epochs, [1, 100_000, 1], (epochs) => enter({ epochs }))),
-    field("Held out", select("train-holdout", [["0", "none"], ["0.1", "10%"], ["0.2", "20%"], ["0.3", "30%"], ["0.5", "50%"]], settings.holdout, (share) => set({ holdout: Number(share) }))),
-    field("Seed", numberInput("train-seed", settings.seed, [0, 999_999, 1], (seed) => enter({ seed }))))];
-}
-
-function buildForm() {
-  for (const control of [play, step, restart]) control.disabled = !table;
-  if (table) fill(form, ...columnFields(table), ...networkFields(), ...optimizerFields());
-  else fill(form, hint("Training needs a table. Drop one here, or choose an example or a formula under Open."));
-  showStatus();
+/** Fits the plotted model's table again, with a trend that was refuted.
+ * @param {string} input @param {string} direction @param {string} ofClass */
+export function fitAgain(input, direction, ofClass) {
+  const { view, setting } = session;
+  if (!view || !setting.table) return;
+  takeFromShown();
+  const inputs = view.model.inputs.map(({ name }) => name), target = view.model.target || view.model.results[0];
+  const isStepped = Boolean(setting.training?.run) && !form.fromShown && ["adamw", "sgd"].includes(form.optimizer);
+  const trends = form.trends.filter(([name]) => name !== input && (ofClass === "" || ofClass === form.of));
+  if (setting.table.columns.some(({ name }) => name === target)) table = { ...setting.table, target };
+  form = { ...form, inputs, trends: [...trends, [input, direction]], of: ofClass, classify: ofClass !== "", recipe: !isStepped, fromShown: false };
+  showTab("train");
+  buildFields();
+  void begin(true);
 }
 
 /** @param {string[]} all every activation */
 export function trainPanel(all) {
   activations = all.filter((name) => name !== "heaviside"); // It has no slope to learn from.
-  on("takeover", () => {
-    run?.end();
-    run = null;
-    showStatus();
-  });
-  buildForm();
-  return box("stack", box("row even", play, step, restart), bar, status, warnings, form);
+  trainer.changed = showStatus;
+  on("takeover", interrupt);
+  on("view", follow);
+  buildFields();
+  return box("stack", box("row even", play, step, restart), bar, status, outcome, fields);
 }

@@ -1,8 +1,8 @@
 // A slider for each weight and bias.
 import { unitColor } from "./charts.js";
-import { box, button, field, fill, fillFor, h, hint, named, select, textInput } from "./dom.js";
+import { accepts, box, button, field, fill, fillFor, h, hint, named, select, textInput } from "./dom.js";
 import { counted, extent, plain, typed } from "./format.js";
-import { intended, on, session, show, takeOver } from "./session.js";
+import { afresh, intended, on, session, show, takeOver } from "./session.js";
 import { isShown } from "./tabs.js";
 /** @import { ModelInfo, ModelRef } from "./types.js" */
 
@@ -10,17 +10,27 @@ import { isShown } from "./tabs.js";
 const OPEN_SLIDERS = 120;
 
 const layers = box("stack"), tools = box("stack");
-/** By place among the parameters. @type {Map<number, {slider: HTMLInputElement, entry: HTMLInputElement}>} */
+/** By place among the parameters. @type {Map<number, {slider: HTMLInputElement, entry: HTMLInputElement, value?: number}>} */
 const controls = new Map();
 /** @type {string[]} */
 let activations = [];
 
 /** @param {(model: ModelRef) => ModelRef} change */
 function edit(change) {
-  const { model } = intended();
+  const { model, table, split, slice, form, training, approximation } = intended();
   if (!model) return;
   takeOver();
-  return show({ model: change(model), approximation: null });
+  const edited = { model: change(model), precious: true };
+  // The training or the approximation stays as it was, to go back to.
+  return show(training || approximation ? afresh({ ...edited, table, split, slice, form }) : edited);
+}
+
+/** Sliders reach at least this far. */
+let leastReach = 1;
+
+/** @param {number} reach */
+export function setLeastReach(reach) {
+  leastReach = reach;
 }
 
 /** @param {number} place @param {number} value */
@@ -30,7 +40,8 @@ const setWeight = (place, value) => edit((model) => ({ ...model, edits: { ...mod
 function weightRow(place, name, unit, reach) {
   const ariaLabel = `${unit}, ${name}`;
   const slider = h("input", { id: `weight-${place}`, type: "range", min: String(-reach), max: String(reach), step: "any", ariaLabel });
-  const entry = textInput(`weight-${place}-value`, "", (text) => (Number.isFinite(typed(text)) ? setWeight(place, typed(text)) : showValues(true)), { ariaLabel });
+  /** @type {HTMLInputElement} */
+  const entry = textInput(`weight-${place}-value`, "", (text) => accepts(entry, Number.isFinite(typed(text)) ? "" : "a number, such as 0.5") && setWeight(place, typed(text)), { ariaLabel });
   slider.addEventListener("input", () => setWeight(place, Number(slider.valueAsNumber.toFixed(Math.max(0, 2 - Math.floor(Math.log10(reach)))))));
   controls.set(place, { slider, entry });
   return box("weight", h("span", { title: name }, name), slider, entry);
@@ -39,7 +50,7 @@ function weightRow(place, name, unit, reach) {
 /** @param {ModelInfo} model @param {number} k the layer, from 1 @param {number} first the place of its first weight */
 function unitGroups({ architecture, features, outputs, values }, k, first) {
   const inputs = architecture[k - 1], units = architecture[k], depth = architecture.length - 1;
-  const [lo, hi] = extent(values.subarray(first, first + (inputs + 1) * units)), largest = Math.max(1, -lo, hi);
+  const [lo, hi] = extent(values.subarray(first, first + (inputs + 1) * units)), largest = Math.max(leastReach, -lo, hi);
   const decade = 10 ** Math.floor(Math.log10(largest)), reach = decade * ([2, 4, 10].find((factor) => factor * decade >= 1.3 * largest) ?? 20);
   return Array.from({ length: units }, (_, unit) => {
     const title = k === depth ? outputs[unit] : `h${k}_${unit}`;
@@ -66,13 +77,16 @@ function layerLists(model) {
   });
 }
 
-function showValues(evenFocused = false) {
+function showValues() {
   const values = session.view?.model.values ?? [];
-  for (const [place, { slider, entry }] of controls) {
-    if (!evenFocused && entry.value === plain(values[place])) continue; // Setting a field repaints it.
-    if (Math.abs(values[place]) > Number(slider.max)) [slider.min, slider.max] = [-2, 2].map((factor) => plain(factor * Math.abs(values[place]), 1));
-    if (slider !== document.activeElement) slider.valueAsNumber = values[place];
-    if (entry !== document.activeElement || evenFocused) entry.value = plain(values[place]);
+  for (const [place, control] of controls) {
+    const { slider, entry } = control, value = values[place];
+    if (control.value === value) continue; // Setting a field repaints it.
+    control.value = value;
+    if (Math.abs(value) > Number(slider.max)) [slider.min, slider.max] = [-2, 2].map((factor) => plain(factor * Math.abs(value), 1));
+    if (slider !== document.activeElement) slider.valueAsNumber = value;
+    if (typed(entry.value) !== value) entry.value = plain(value);
+    if (entry.title) accepts(entry, "");
   }
 }
 
@@ -88,7 +102,7 @@ export function showWeights() {
       Object.assign(button("undo-edits", "Undo changes", () => edit(({ id }) => ({ id }))), { disabled: !changed })),
     model.scaled && hint("These weights act on the scaled inputs and outputs."),
   ] : [hint(`This model has ${counted(model.parameters, "parameter")}, too many for a slider each.`)]));
-  const shape = [session.opened, model.architecture, model.features, model.outputs, editable, Boolean(view.line), unitColor(0)];
+  const shape = [session.opened, leastReach, model.architecture, model.features, model.outputs, editable, Boolean(view.line), unitColor(0)];
   fillFor(layers, shape, () => (editable ? layerLists(model) : []));
   if (editable) showValues();
 }

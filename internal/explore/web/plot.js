@@ -2,12 +2,12 @@
 import { blank, dot } from "./axes.js";
 import { lightUnits } from "./diagram.js";
 import { button, byId, check, fill, fillFor, h, segments } from "./dom.js";
-import { clamp, plain } from "./format.js";
+import { clamp, digitsFor, plain } from "./format.js";
 import { drawLine } from "./plot_line.js";
 import { drawMap } from "./plot_map.js";
 import { drawSurface } from "./plot_surface.js";
 import { patternOf, showReadout } from "./readout.js";
-import { session, showSlice } from "./session.js";
+import { announce, session, showSlice } from "./session.js";
 import { coloringsOf, shadingOf } from "./shading.js";
 import { colors } from "./theme.js";
 /** @import { Axes } from "./axes.js" */
@@ -47,7 +47,10 @@ let drawn = null;
 let shading = null;
 /** @type {{x: number, y: number, byKey: boolean} | null} */
 let pointer = null;
-let framedFor = "", frameRequest = 0, settling = 0, moved = false, canAsk = true;
+let framedFor = "", framedAt = 0, frameRequest = 0, settling = 0, moved = false, canAsk = true;
+
+/** What is pointed at, and whether the plot has been panned, zoomed or turned. */
+export const looking = { pick: /** @type {Pick | null} */ (null), moved: false };
 
 /** @param {string} mode map or surface */
 export function setMode(mode, coloring = "") {
@@ -68,7 +71,8 @@ export function updatePlot() {
   if (!view) return;
   const framing = JSON.stringify([session.opened, view.axes, view.slice.output]);
   if (framing !== framedFor) resetWindow(view);
-  framedFor = framing;
+  if (session.opened !== framedAt) look.camera = { ...HOME };
+  [framedFor, framedAt] = [framing, session.opened];
   const colorings = coloringsOf(view).filter(([name]) => choice.mode === "map" || name !== "class");
   const coloring = (colorings.find(([name]) => name === choice.coloring) ?? colorings[0])?.[0] ?? "";
   shading = view.plane && shadingOf(view, view.plane, coloring);
@@ -86,7 +90,8 @@ export function updatePlot() {
 function marksOn({ slice }) {
   if (slice.through) return slice.through.map((row, i) => ({ point: [Number(i === 1), Number(i === 2)], text: `row ${row}` }));
   return session.witnesses
-    .filter(({ row }) => row.length === slice.sides.length && slice.sides.every(({ pin }, i) => slice.axes.includes(i) || row[i] === pin))
+    .filter(({ row, output }) => output === slice.output && row.length === slice.sides.length && !row.some(Number.isNaN))
+    .filter(({ row }) => slice.sides.every(({ pin }, i) => slice.axes.includes(i) || row[i] === pin))
     .map(({ row, label }) => ({ point: slice.axes.map((i) => row[i]), text: label }));
 }
 
@@ -105,7 +110,7 @@ function draw(isMoving = false) {
   if (!view || sheet.width < 100) drawn = null;
   else if (view.plane && shading) drawn = (choice.mode === "map" ? drawMap : drawSurface)(sheet, view, view.plane, shading, look);
   else drawn = view.line && drawLine(sheet, view, view.line, look);
-  const offersRanges = moved && canAsk && Boolean(drawn?.axes), hasRows = Boolean(session.view?.parts.length);
+  const offersRanges = moved && canAsk && Boolean(drawn?.axes), hasRows = Boolean(session.view?.parts.some(({ targets }) => targets.length > 0));
   fillFor(byId("zoom"), [offersRanges, hasRows], () => [
     hasRows && check("Rows", h("input", { id: "show-rows", type: "checkbox", checked: choice.showsRows, onchange: toggleRows })),
     offersRanges && button("adopt-window", "Use as ranges", adoptWindow, "quiet"),
@@ -134,6 +139,8 @@ function point() {
   }
   lightUnits(pattern);
   showReadout(view, pick, pattern);
+  Object.assign(looking, { pick, moved: moved || look.camera.turn !== HOME.turn });
+  announce("looked");
 }
 
 function reset() {
@@ -142,9 +149,11 @@ function reset() {
   draw();
 }
 
-function adoptWindow() {
+/** Makes the ranges those of a map or a line that has been panned or zoomed. */
+export function adoptWindow() {
+  if (!moved || !drawn?.axes) return Promise.resolve(true);
   return showSlice((slice) => look.window.forEach(([lo, hi], k) => {
-    const digits = clamp(4 + Math.ceil(Math.log10(Math.max(-lo, hi) / (hi - lo))), 4, 17);
+    const digits = Math.min(17, digitsFor(lo, hi) + 1);
     Object.assign(slice.through ? slice.span[k] : slice.sides[slice.axes[k]], { lo: plain(lo, digits), hi: plain(hi, digits) });
   }));
 }

@@ -7,7 +7,7 @@ import { colors, pixelOf } from "./theme.js";
 /** @import { Sheet } from "./axes.js" */
 /** @import { Drawn, Look } from "./plot.js" */
 /** @import { Shading } from "./shading.js" */
-/** @import { PlaneView, View } from "./types.js" */
+/** @import { PartView, PlaneView, View } from "./types.js" */
 
 /** The box is 2 wide and deep, and this is half of its height. */
 const RISE = 0.6;
@@ -53,11 +53,17 @@ function lightOn(corners, from, to, depthScale) {
   return Math.min(256, Math.round(176 + 84 * facing));
 }
 
+/** A row outside the box has no place in it, and gets NaN. @param {View} view @param {PartView} part */
+function targetsInside({ axes }, { points, targets }) {
+  return targets.map((target, i) => (axes.every(({ min, max }, k) => points[2 * i + k] >= min && points[2 * i + k] <= max) ? target : NaN));
+}
+
 /** @param {Sheet} sheet @param {View} view @param {PlaneView} plane @param {Shading} shading @param {Look} look @returns {Drawn} */
 export function drawSurface(sheet, view, plane, shading, { camera, marks, rough }) {
   const { pen, density } = sheet, { mesh, levels, palette } = shading, isOutput = mesh === plane.surface;
   const showsRows = isOutput && !view.model.classes;
-  const heights = padded(extent(shading.heights, ...(showsRows ? view.parts.map((part) => part.targets) : [])), 0.02);
+  const parts = showsRows ? view.parts.map((part) => ({ ...part, targets: targetsInside(view, part) })) : [];
+  const heights = padded(extent(shading.heights, ...parts.map((part) => part.targets)), 0.02);
   /** @type {[number, number][]} */
   const ranges = [[view.axes[0].min, view.axes[0].max], [view.axes[1].min, view.axes[1].max], heights];
   const place = projection(sheet, camera, ranges);
@@ -80,8 +86,9 @@ export function drawSurface(sheet, view, plane, shading, { camera, marks, rough 
   labelAxes(pen, [view.axes[0].name, view.axes[1].name, isOutput ? view.model.outputs[view.slice.output] : "error"]);
 
   const radius = 0.8 * dotRadius(view.parts.reduce((sum, part) => sum + part.targets.length, 0));
-  for (const { name, points, targets } of showsRows ? view.parts : []) {
+  for (const { name, points, targets } of parts) {
     targets.forEach((target, i) => {
+      if (Number.isNaN(target)) return;
       const [x, y, nearness] = place(points[2 * i], points[2 * i + 1], target);
       pen.globalAlpha = nearness + 0.02 < raster.nearness[Math.floor(y * density) * raster.width + Math.floor(x * density)] ? 0.2 : 1;
       drawRow(pen, view, name, x, y, radius, shading.colorOfRow(target));

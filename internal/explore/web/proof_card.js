@@ -1,21 +1,29 @@
-import { box, button, commandLine, h, hint, noteList, resultCard } from "./dom.js";
-import { equation, shortened, shown } from "./format.js";
+import { box, button, commandLine, copyButton, h, hint, noteList, resultCard } from "./dom.js";
+import { equation, shortened } from "./format.js";
 /** @import { ModelInfo, Proof, Witness } from "./types.js" */
 
 const MOST_SHOWN_INPUTS = 8;
 
-/** @param {ModelInfo} model @param {Witness} witness */
-function placeOf({ inputs }, { row }) {
-  const cells = inputs.slice(0, MOST_SHOWN_INPUTS).map(({ name, levels }, i) =>
-    equation(shortened(name, 24), levels ? shortened(levels[row[i]] ?? "(missing)", 24) : shown(row[i], 7)));
-  return cells.join(", ") + (inputs.length > MOST_SHOWN_INPUTS ? ", …" : "");
+/** The inputs in which a trend's two rows differ come first. @param {ModelInfo} model @param {Proof} proof @param {Witness} witness */
+function placeOf({ inputs }, { input }, { cells }) {
+  const order = inputs.map((_, i) => i).toSorted((i, j) => Number(j === input) - Number(i === input)), left = order.length - MOST_SHOWN_INPUTS;
+  const shown = order.slice(0, MOST_SHOWN_INPUTS).map((i) => equation(shortened(inputs[i].name, 24), shortened(cells[i], 32)));
+  return shown.join(", ") + (left > 0 ? `, and ${left} more` : "");
 }
 
-/** @param {ModelInfo} model @param {Proof} proof @param {((witness: Witness) => unknown) | null} reveal moves the plot to a witness */
-export function proofCard(model, proof, reveal) {
-  const witnesses = proof.witnesses.map((witness) => box("row",
-    h("span", {}, h("b", {}, `${witness.label} ${witness.value}`), h("br"), `at ${placeOf(model, witness)}`),
-    reveal && button(`show-${witness.label}`, "Show", () => reveal(witness))));
-  return resultCard(proof.verdict, proof.statement, noteList(proof.remarks), ...witnesses, reveal && commandLine(proof.command),
+/**
+ * @param {ModelInfo} model @param {Proof} proof
+ * @param {{reveal?: (witness: Witness) => unknown, refit?: (() => unknown) | null}} actions reveal moves the plot to a witness
+ */
+export function proofCard(model, proof, { reveal, refit } = {}) {
+  const witnesses = proof.witnesses.map((witness, i) => box("row",
+    h("span", {}, h("b", {}, `${witness.label} ${witness.value}`), h("br"), `at ${placeOf(model, proof, witness)}`),
+    box("actions",
+      reveal && !witness.row.some(Number.isNaN) && button(`show-witness-${i}`, "Show", () => reveal(witness)),
+      Object.assign(copyButton(witness.replay, "Copy row"), { title: "Copies the command that evaluates the whole row" }))));
+  return resultCard(proof.verdict, proof.statement, noteList(proof.remarks), ...witnesses,
+    refit && button("refit", "Fit again with this trend", refit, "primary"),
+    reveal && !refit && proof.repair && box("field", h("span", {}, "To build it in, fit again"), commandLine(proof.repair)),
+    reveal && commandLine(proof.command),
     reveal && !model.fromFile && hint("For that command, save plica JSON under Take out."));
 }

@@ -1,6 +1,6 @@
 // Says what is being pointed at.
 import { byId, fillFor, h, hint } from "./dom.js";
-import { affineFormula, counted, grouped, shortened, shown } from "./format.js";
+import { affineFormula, counted, digitsFor, grouped, shortened, shown } from "./format.js";
 /** @import { Pick } from "./plot.js" */
 /** @import { RegionsView, View } from "./types.js" */
 
@@ -33,7 +33,8 @@ const say = (lines) => fillFor(byId("readout"), lines.map((line) => line?.textCo
 export function showReadout(view, pick, pattern) {
   const { regions } = view;
   const names = view.axes.map(({ name }) => shortened(name, 24)), output = shortened(view.model.outputs[view.slice.output], 32);
-  const at = (/** @type {number[]} */ point) => `At ${names.map((name, k) => `${name} = ${shown(point[k])}`).join(", ")}`;
+  const digits = view.axes.map(({ min, max }) => digitsFor(min, max));
+  const at = (/** @type {number[]} */ point) => `At ${names.map((name, k) => `${name} = ${shown(point[k], digits[k])}`).join(", ")}`;
   const advice = regions ? "Point at a region to see its formula, and to light the units that are active there."
     : view.smooth ? "A smooth activation has no linear regions, so this plot is sampled. Point at it to read a value."
     : "Point at the plot to read a value.";
@@ -51,7 +52,7 @@ export function showReadout(view, pick, pattern) {
   const size = `${view.plane ? "Area" : "Length"} ${shown(regions.sizes[pick.piece], 3)}`;
   say([
     h("h2", {}, `Region ${grouped(pick.piece + 1)} of ${grouped(regions.count)}`),
-    h("p", { className: "formula" }, `${output} = ${affineFormula(map, names)}`),
+    h("p", { className: "formula" }, `${output} = ${affineFormula(map, names, Math.max(...digits))}`),
     pick.point && hint(`${at(pick.point)} it is ${shown(value ?? null)}.`),
     hint(pattern.length > 0 ? `${size}. Active: ${pattern.filter(Boolean).length} of ${counted(pattern.length, "unit")}.` : `${size}.`),
     h("code", { id: "pattern", title: "The pattern: a digit for each unit" }, spelled(view, pattern))]);

@@ -1,36 +1,51 @@
 // What is on show. A change takes effect only once the server has drawn it, so a bad one loses nothing.
 import { call, coalesced, isAbort, messageOf } from "./api.js";
 import { button, byId, fill, h } from "./dom.js";
+/** @import { Form } from "./train_form.js" */
 /** @import { Approximation, ModelRef, Slice, TableInfo, View, Witness } from "./types.js" */
 
 /**
+ * A setting is plain data, so that going back to one and restoring one after a reload are both just showing it.
  * @typedef {object} Setting
+ * @property {string} work names one training, series of edits, approximation or opened file
+ * @property {boolean} precious whether to offer a way back once other work takes its place
  * @property {ModelRef | null} model
  * @property {TableInfo | null} table
  * @property {string} split the id of the table as a fit has split it
  * @property {Slice | null} slice null for the default
- * @property {(Approximation & {formula: string, ranges: string, band: number}) | null} approximation
+ * @property {(Approximation & {typed: string, formula: string, ranges: string, band: number}) | null} approximation
+ * @property {Partial<Form>} form what Train offers for it
+ * @property {Training | null} training
  * @property {boolean} hurried
  *
- * @typedef {{epoch: number, losses: number[], regions: number}} Moment
+ * @typedef {object} Training
+ * @property {string} run the server's, or "" for the default recipe
+ * @property {ModelRef | null} origin the model that it started from
+ * @property {number} epoch
+ * @property {number} epochs
+ * @property {string} stop why it ended, or "" while it can go on
+ * @property {string[]} notes
+ * @property {Moment[]} history
+ *
+ * @typedef {{epoch: number, losses: (number | null)[], regions: number | null}} Moment
  */
 
+/** @type {Setting} */
+const BLANK = { work: "", precious: false, model: null, table: null, split: "", slice: null, approximation: null, form: {}, training: null, hurried: false };
+
 export const session = {
-  /** @type {Setting} */
-  setting: { model: null, table: null, split: "", slice: null, approximation: null, hurried: false },
+  setting: BLANK,
   /** @type {View | null} */
   view: null,
   /** Counts the things that have been opened, so that the plot knows when to start afresh. */
   opened: 0,
-  /** @type {Moment[]} */
-  history: [],
   /** @type {Witness[]} */
   witnesses: [],
 };
 
 /** "view" and "history" follow a change of those, and "redraw" one of the theme or the witnesses.
- * "takeover" ends whatever is driving the model.
- * @typedef {"view" | "history" | "redraw" | "takeover"} Topic */
+ * "takeover" pauses whatever is driving the model. "looked" follows pointing at the plot, or moving it.
+ * @typedef {"view" | "history" | "redraw" | "takeover" | "looked"} Topic */
 const topics = new EventTarget();
 
 /** @param {Topic} topic @param {() => void} listener */
@@ -55,7 +70,7 @@ let wanted = session.setting;
 /** The setting that will be on show once the server has caught up. */
 export const intended = () => wanted;
 
-/** What the server needs to know of a setting. */
+/** What the server needs to know of a setting. @param {Pick<Setting, "model" | "table" | "split" | "slice">} setting */
 export function subjectOf({ model, table, split, slice } = session.setting) {
   return { model, table: split || (table?.id ?? ""), target: table?.target ?? "", slice };
 }
@@ -99,15 +114,17 @@ export async function showSlice(edit) {
   return await show({ slice });
 }
 
-/** Ends any training or approximation, before something else sets the model. */
+/** Pauses any training or approximation, before something else tries to set the model. */
 export function takeOver() {
   announce("takeover");
-  session.history = [];
   clearComplaint();
 }
 
-/** @param {string} id @param {TableInfo | null} table */
-export function showModel(id, table) {
+/** The setting of new work, which keeps nothing of the old. @param {Partial<Setting>} setting @returns {Setting} */
+export const afresh = (setting) => ({ ...BLANK, work: crypto.randomUUID(), ...setting });
+
+/** @param {Partial<Setting>} setting */
+export function showNew(setting) {
   takeOver();
-  return show({ model: { id }, table, split: "", slice: null, approximation: null });
+  return show(afresh(setting));
 }

@@ -1,6 +1,6 @@
 // Chooses the line or plane that is plotted: its axes, their ranges, and the other inputs' values.
-import { box, byId, field, fillFor, h, hint, numberInput, numbered, select, textInput } from "./dom.js";
-import { plain, typed } from "./format.js";
+import { accepts, box, button, byId, field, fillFor, h, hint, numberInput, numbered, select, textInput } from "./dom.js";
+import { digitsFor, plain, typed } from "./format.js";
 import { on, session, showSlice } from "./session.js";
 /** @import { Choice } from "./dom.js" */
 /** @import { Side, Slice, View } from "./types.js" */
@@ -49,8 +49,12 @@ function inputRow({ model, slice }, i) {
   if (slice.axes.includes(i)) return row;
   const label = `${name}, held at`;
   const slider = h("input", { id: `pin-${i}`, type: "range", step: "any", ariaLabel: label });
-  slider.addEventListener("input", () => pin(Number(plain(slider.valueAsNumber, 8))));
-  row.append(slider, textInput(`pin-${i}-value`, "", (text) => pin(typed(text)), { ariaLabel: label }));
+  slider.addEventListener("input", () => pin(Number(plain(slider.valueAsNumber, digitsFor(Number(slider.min), Number(slider.max))))));
+  const entry = textInput(`pin-${i}-value`, "", (text) => {
+    const value = typed(text), [lo, hi] = session.view?.ranges[i] ?? [value, value];
+    if (accepts(entry, value >= lo && value <= hi ? "" : `a number from ${lo} to ${hi}`)) void pin(value);
+  }, { ariaLabel: label });
+  row.append(slider, entry);
   return row;
 }
 
@@ -68,22 +72,31 @@ function rangeRows(view) {
     ...slice.axes.map((i) => inputRow(view, i)),
     pinned.length > 0 && h("h3", {}, "Held still in the plot"),
     ...pinned.slice(0, MOST_LISTED).map((i) => inputRow(view, i)),
-    pinned.length > MOST_LISTED && hint(`${pinned.length - MOST_LISTED} more inputs are held at typical values.`))];
+    pinned.length > MOST_LISTED && hint(`${pinned.length - MOST_LISTED} more inputs are held at typical values.`),
+    button("usual-ranges", "Back to the model's ranges", restoreRanges))];
+}
+
+function restoreRanges() {
+  return showSlice((slice) => session.view?.usual.forEach(({ lo, hi }, i) => Object.assign(slice.sides[i], { lo, hi })));
 }
 
 /** @param {string} id @param {string} value */
 function put(id, value) {
   const control = /** @type {HTMLInputElement | null} */ (document.getElementById(id));
-  if (control && control.value !== value && (control !== document.activeElement || control.tagName === "SELECT")) control.value = value;
+  if (!control || control.value === value || (control === document.activeElement && control.tagName !== "SELECT")) return;
+  control.value = value;
+  if (control.title) accepts(control, "");
 }
 
 /** Puts the slice's values in the controls, which also undoes an entry that was refused. @param {View} view */
-function showValues({ slice: { sides, span, through }, ranges }) {
+function showValues({ slice: { sides, span, through }, ranges, usual }) {
+  const isUsual = sides.every(({ lo, hi }, i) => lo === usual[i].lo && hi === usual[i].hi), restore = document.getElementById("usual-ranges");
+  if (restore && restore.hidden !== isUsual) restore.hidden = isUsual;
   ranges.forEach(([min, max], i) => Object.assign(document.getElementById(`pin-${i}`) ?? {}, { min, max }));
   for (const [prefix, list] of Object.entries({ side: sides, span })) {
     list.forEach(({ lo, hi }, i) => [put(`${prefix}-${i}-lo`, lo), put(`${prefix}-${i}-hi`, hi)]);
   }
-  sides.forEach(({ pin }, i) => [put(`pin-${i}`, String(pin)), put(`pin-${i}-value`, plain(pin, 6))]);
+  sides.forEach(({ pin }, i) => [put(`pin-${i}`, String(pin)), put(`pin-${i}-value`, String(pin))]);
   through?.forEach((row, k) => put(`through-${k}`, String(row)));
 }
 

@@ -12,14 +12,17 @@ import { HELD_OUT } from "./types.js";
 const figure = (id, name, value, aside = "") => h("div", {}, h("dt", {}, name), h("dd", {}, h("span", { id }, value), aside && h("small", {}, aside)));
 
 /** @param {View} view */
-function figuresOf({ regions, mostRegions, parts }) {
+function figuresOf({ regions, mostRegions, parts, model }) {
   const figures = regions ? [figure("region-count", "Regions", grouped(regions.count), `of at most ${mostRegions}`)] : [];
+  const recorded = parts.some(({ name }) => name === HELD_OUT) ? null : model.heldOut;
+  if (recorded) figures.push(figure("held-score", `Held-out ${recorded[0]}`, recorded[1], `on ${recorded[2]}`));
   for (const { name, score } of parts) {
     if (!score) continue;
-    const id = name === HELD_OUT ? "held-score" : "score", prefix = { all: "", training: "Training " }[name] ?? "Held-out ";
-    if (score.accuracy !== null) figures.push(figure(id, `${prefix}accuracy`, `${(100 * score.accuracy).toFixed(1)}%`));
-    else figures.push(figure(id, `${prefix}RMSE`, shown(score.loss, 3)));
-    if (name === "all" && score.sumOfSquares !== null) figures.push(figure("squares", "Sum of squares", shown(score.sumOfSquares, 3)));
+    const id = name === HELD_OUT ? "held-score" : "score", prefix = { all: recorded ? "This table's " : "", training: "Training " }[name] ?? "Held-out ";
+    const sample = score.sampled ? `of ${grouped(score.rows)} rows` : "";
+    if (score.accuracy !== null) figures.push(figure(id, `${prefix}accuracy`, `${(100 * score.accuracy).toFixed(1)}%`, sample));
+    else figures.push(figure(id, `${prefix}RMSE`, shown(score.loss, 3), sample));
+    if (name === "all" && score.sumOfSquares !== null && !recorded) figures.push(figure("squares", "Sum of squares", shown(score.sumOfSquares, 3), sample));
   }
   return figures;
 }
@@ -29,8 +32,8 @@ function notesOf({ notes, parts, model, axes }) {
   const all = [...notes], rows = parts.reduce((sum, part) => sum + part.rows, 0);
   const dots = parts.reduce((sum, part) => sum + part.targets.length, 0), scored = parts.reduce((sum, part) => sum + (part.score?.rows ?? 0), 0);
   const remarks = [
-    rows > 0 && axes.length > 0 && model.inputs.length > axes.length && "Each row is drawn whatever its other inputs are.",
-    dots < rows && `${grouped(dots)} of ${grouped(rows)} rows are drawn.`,
+    dots > 0 && axes.length > 0 && model.inputs.length > axes.length && "Each row is drawn whatever its other inputs are.",
+    dots > 0 && dots < rows && `${grouped(dots)} of ${grouped(rows)} rows are drawn.`,
     scored > 0 && scored < rows && `${grouped(scored)} are scored.`,
   ].filter(Boolean);
   return remarks.length > 0 ? [...all, remarks.join(" ")] : all;

@@ -46,9 +46,20 @@ function setTheme(dark) {
   announce("redraw");
 }
 
+/** The theme that the user chose last, and now chooses. A report's file may be allowed no storage. @param {string} [theme] */
+function chosenTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("plica theme", theme);
+    return localStorage.getItem("plica theme");
+  } catch {
+    return theme ?? null;
+  }
+}
+
 export function followTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  system.addEventListener("change", () => setTheme(system.matches));
-  byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
-  setTheme(system.matches);
+  const follow = (/** @type {string | null} */ theme) => setTheme(theme ? theme === "dark" : system.matches);
+  system.addEventListener("change", () => follow(chosenTheme()));
+  byId("theme").addEventListener("click", () => follow(chosenTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark")));
+  follow(chosenTheme());
 }

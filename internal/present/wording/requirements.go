@@ -50,7 +50,7 @@ func Refit(schema plica.Schema, provenance *plica.Provenance, requirements []pli
 		}
 	}
 	for _, r := range requirements {
-		words = append(words, requirementFlags(r)...)
+		words = append(words, RequirementFlags(r)...)
 	}
 	if len(schema.Outputs) > 1 {
 		words = append(words, "--of", requirements[0].Output)
@@ -58,7 +58,8 @@ func Refit(schema plica.Schema, provenance *plica.Provenance, requirements []pli
 	return append(words, "-o", "MODEL")
 }
 
-func requirementFlags(r plica.Requirement) (words []string) {
+// RequirementFlags returns the flags of fit that ask for a requirement.
+func RequirementFlags(r plica.Requirement) (words []string) {
 	switch r.Kind {
 	case plica.OutputRange:
 		return []string{"--output-range", end(r.Min) + ":" + end(r.Max)}

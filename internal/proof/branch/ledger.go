@@ -42,18 +42,15 @@ type ledger struct {
 	splitWork, refreshWork ratio
 }
 
-var (
-	eager  = float64(relax.Tune("eager", 1))
-	eager2 = float64(relax.Tune("eager2", 1))
-	floorK = float64(relax.Tune("floor", 0.05))
-)
+// leastYield keeps a run of poor splits from ruling their kind out for good.
+const leastYield = 0.05
 
-func (l *ledger) directYield() float64 { return max(l.direct.or(1), floorK) }
+func (l *ledger) directYield() float64 { return max(l.direct.or(1), leastYield) }
 
 func (l *ledger) directGain(c relax.Candidate) float64 { return l.directYield() * c.Direct }
 
 func (l *ledger) indirectYield(kind int) float64 {
-	return max(l.indirect[kind].or(0.5), floorK)
+	return max(l.indirect[kind].or(0.5), leastYield)
 }
 
 func (l *ledger) indirectGain(c relax.Candidate) float64 {
@@ -83,11 +80,11 @@ func (l *ledger) paysToRefresh(owed [2]float64, excess, perSplit float64) bool {
 		return false
 	}
 	splits := math.Exp2(excess / perSplit)
-	return eager*splits*(1-math.Exp2(-gain/perSplit)) > l.refreshCost()
+	return splits*(1-math.Exp2(-gain/perSplit)) > l.refreshCost()
 }
 
 // paysToRefreshAll reports whether a subtree costs less with a refresh after each split, given what the
 // best split gains without one and with one.
 func (l *ledger) paysToRefreshAll(excess, without, with float64, goals int) bool {
-	return !(eager2*(excess/without-excess/with) <= math.Log2(1+l.refreshCost()/float64(goals)))
+	return !(excess/without-excess/with <= math.Log2(1+l.refreshCost()/float64(goals)))
 }

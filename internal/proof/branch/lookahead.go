@@ -3,9 +3,7 @@ package branch
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/plica-nn/plica/internal/proof/bound"
@@ -25,9 +23,30 @@ type heat struct {
 	plan     relax.Schedule
 }
 
-var heats = []heat{
-	{int(relax.Tune("k1", 4)), relax.Schedule{Steps: int(relax.Tune("s1", 4)), Rate: relax.Tune("r1", 0.3), Last: relax.Tune("l1", 0.1)}},
-	{1, relax.Schedule{Steps: int(relax.Tune("s2", 8)), Rate: relax.Tune("r2", 0.15), Last: relax.Tune("l2", 0.02)}},
+// A shallow network's passes are cheap beside the rest of a visit, and its multipliers settle sooner.
+var (
+	deepHeats = []heat{
+		{3, relax.Schedule{Steps: 4, Rate: 0.2, Last: 0.1}},
+		{1, relax.Schedule{Steps: 8, Rate: 0.1, Last: 0.02}},
+	}
+	shallowHeats = []heat{
+		{9, relax.Schedule{Steps: 3, Rate: 0.35, Last: 0.1}},
+		{1, relax.Schedule{Steps: 8, Rate: 0.2, Last: 0.02}},
+	}
+)
+
+// Shares of what a split is guessed to gain.
+const (
+	stallShare = 0.05 // A side that gains less has stalled.
+	lazyShare  = 0.2  // This much of a refresh's gain counts while none is planned.
+	priorShare = 0.1  // This much is added to what a short trial has found.
+)
+
+func (s *Searcher) heats() []heat {
+	if s.cell.Network().IsShallow() {
+		return shallowHeats
+	}
+	return deepHeats
 }
 
 // lookAhead tries the most promising splits on both their sides, as in filtered smart branching, and
@@ -35,15 +54,10 @@ var heats = []heat{
 func (s *Searcher) lookAhead(ctx context.Context) bool {
 	trials := s.nominate()
 	if len(trials) == 0 {
-		if verbose {
-			println("HANDOVER", excess(s.lead.lane), s.lead.lane.Bound, len(s.candidates), s.cell.OpenUnits(), s.kept.refresh)
-			s.solver.Dump(s.cell, s.lead.lane)
-			os.Exit(0)
-		}
 		return false
 	}
 	work := s.Work()
-	for _, h := range heats {
+	for _, h := range s.heats() {
 		trials = trials[:min(h.entrants, len(trials))]
 		s.lanes = s.lanes[:0]
 		for k := range trials {
@@ -63,7 +77,7 @@ func (s *Searcher) lookAhead(ctx context.Context) bool {
 	s.together = s.kept.refresh
 	s.kept.refresh = s.kept.refresh && s.later(best.Candidate) > s.ledger.directGain(best.Candidate)/4
 	for _, l := range best.sides {
-		s.leave(&bound.Path{Split: l.Split(), Before: s.path}, l, kindOf(best.Candidate), best.Indirect, s.gain(l) < stallGain*best.Direct)
+		s.leave(&bound.Path{Split: l.Split(), Before: s.path}, l, kindOf(best.Candidate), best.Indirect, s.gain(l) < stallShare*best.Direct)
 	}
 	if worse := best.sides[0]; !best.IsAxis && excess(worse) > 0 {
 		s.ledger.direct.add((s.gain(worse)+min(s.gain(best.sides[1]), 3*s.gain(worse)))/2, best.Direct)
@@ -71,19 +85,8 @@ func (s *Searcher) lookAhead(ctx context.Context) bool {
 	} else if best.IsAxis {
 		s.ledger.splitWork.add(float64(s.Work()-work), 1)
 	}
-	if verbose {
-		depth := 0
-		for p := s.path; p != nil; p = p.Before {
-			depth++
-		}
-		fmt.Fprintf(os.Stderr, "d%d ex %.4g node %d axis %v D %.3g I %.3g gains %.3g %.3g cands %d work %dk %v y %.2g %.2g %.2g\n", depth, excess(s.lead.lane), best.Node, best.IsAxis, best.Direct, best.Indirect, s.gain(best.sides[0]), s.gain(best.sides[1]), len(s.candidates), (s.Work()-work)>>10, s.kept.refresh, s.ledger.direct.or(1), s.ledger.indirectYield(0), s.ledger.indirectYield(1))
-	}
 	return true
 }
-
-var stallGain = float64(relax.Tune("sg", 0.05))
-
-var lazy = float64(relax.Tune("lazy", 0.2))
 
 // later guesses what a refresh will win back from a split.
 func (s *Searcher) later(c relax.Candidate) float64 {
@@ -93,12 +96,12 @@ func (s *Searcher) later(c relax.Candidate) float64 {
 	case c.IsAxis:
 		return 0
 	}
-	return lazy * min(s.ledger.indirectGain(c), 2*s.ledger.directGain(c))
+	return lazyShare * min(s.ledger.indirectGain(c), 2*s.ledger.directGain(c))
 }
 
 // nominate starts a trial for each of the candidates that are guessed to gain most.
 func (s *Searcher) nominate() []trial {
-	count := min(heats[0].entrants, len(s.candidates))
+	count := min(s.heats()[0].entrants, len(s.candidates))
 	for len(s.trials) < count {
 		s.trials = append(s.trials, trial{sides: [2]*relax.Lane{new(relax.Lane), new(relax.Lane)}})
 	}
@@ -131,10 +134,8 @@ func (s *Searcher) gain(side *relax.Lane) float64 {
 	return max(excess(s.lead.lane)-max(excess(side), 0), 0)
 }
 
-var prior = float64(relax.Tune("prior", 0.1))
-
 // score is the product rule of integer programming, which favours splits that gain on both sides.
 func (s *Searcher) score(t *trial) float64 {
-	later := s.later(t.Candidate) + prior*s.ledger.directGain(t.Candidate)
+	later := s.later(t.Candidate) + priorShare*s.ledger.directGain(t.Candidate)
 	return math.Sqrt(s.gain(t.sides[0])+later) * math.Sqrt(s.gain(t.sides[1])+later)
 }

@@ -18,7 +18,7 @@ type round struct{ rows, goals relax.Schedule }
 var rounds = []round{
 	{goals: relax.Schedule{Steps: 12, Rate: 0.4, Last: 0.1}},
 	{relax.Schedule{Steps: 3, Rate: 0.5, Last: 0.3}, relax.Schedule{Steps: 24, Rate: 0.3, Last: 0.05}},
-	{relax.Schedule{Steps: int(relax.Tune("rs", 12)), Rate: 0.4, Last: 0.05}, relax.Schedule{Steps: 60, Rate: 0.3, Last: 0.02}},
+	{relax.Schedule{Steps: 12, Rate: 0.4, Last: 0.05}, relax.Schedule{Steps: 60, Rate: 0.3, Last: 0.02}},
 }
 
 // Root is a network whose ranges are narrowed only as far as some goal needs. It is safe for concurrent use.

@@ -2,9 +2,7 @@ package branch
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"os"
 
 	"github.com/plica-nn/plica/internal/proof/bound"
 	"github.com/plica-nn/plica/internal/proof/relax"
@@ -57,11 +55,10 @@ func NewSearcher(n *relax.Network, record func(relax.Lemma)) *Searcher {
 func (s *Searcher) Work() int { return s.solver.Work + s.rows.Work() }
 
 var (
-	verbose    = relax.Tune("v", 0) > 0
 	afresh     = relax.Schedule{Steps: 60, Rate: 0.3, Last: 0.03}
-	inherited  = relax.Schedule{Steps: int(relax.Tune("is", 0)), Rate: relax.Tune("ir", 0.1), Last: 0.03}
-	refreshing = relax.Schedule{Steps: int(relax.Tune("fs", 2)), Rate: relax.Tune("fr", 0.2), Last: relax.Tune("fl", 0.1)}
-	refreshed  = relax.Schedule{Steps: int(relax.Tune("gs", 16)), Rate: relax.Tune("gr", 0.15), Last: 0.03}
+	inherited  = relax.Schedule{} // The parent's trial has searched already.
+	refreshing = relax.Schedule{Steps: 2, Rate: 0.2, Last: 0.1}
+	refreshed  = relax.Schedule{Steps: 16, Rate: 0.15, Last: 0.03}
 )
 
 // Enter starts on the cell at the end of a path, and returns a view of each aim's bound there.
@@ -174,9 +171,6 @@ func (s *Searcher) refresh(ctx context.Context) bool {
 	// A search that stopped with enough may have had more to gain.
 	if gain := before - lane.Estimate(); excess(lane) > 0 || gain > s.ledger.refreshGain(s.kept.owed) {
 		s.ledger.noteRefresh(s.kept.owed, gain)
-	}
-	if verbose {
-		fmt.Fprintf(os.Stderr, "  refresh owed %.3g gain %.3g work %dM open %d goals %d\n", s.kept.owed, before-lane.Estimate(), (s.Work()-work)>>20, s.cell.OpenUnits(), len(s.goals))
 	}
 	s.kept = Kept{net: s.kept.net, ranges: s.cell.Ranges(), since: s.path}
 	return true

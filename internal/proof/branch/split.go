@@ -104,7 +104,8 @@ func (s *Searcher) leave(path *bound.Path, l *relax.Lane, kind int, owed float64
 	s.parts = append(s.parts, Part{path, s.appendClaims(nil, l), &kept})
 }
 
-var clipAt = float64(relax.Tune("clip", 0.15))
+// clipShare is the least share of a split's gain for which a clip takes its place.
+const clipShare = 0.15
 
 // clip cuts off the parts of axes that the cell's own bound settles, if that gains about as much as a
 // split. It leaves one open part, where a split leaves two.
@@ -117,7 +118,7 @@ func (s *Searcher) clip(perSplit float64) bool {
 	for _, c := range s.clips {
 		owed += c.Indirect
 	}
-	if !(s.ledger.indirectYield(axisSplit)*owed > clipAt*perSplit) {
+	if !(s.ledger.indirectYield(axisSplit)*owed > clipShare*perSplit) {
 		return false
 	}
 	path := s.path
@@ -131,9 +132,6 @@ func (s *Searcher) clip(perSplit float64) bool {
 		s.parts = append(s.parts, part)
 		c.Above = !c.Above
 		path = &bound.Path{Split: c.Split, Before: path}
-	}
-	if verbose {
-		println("clip", len(s.clips))
 	}
 	s.leave(path, s.lead.lane, axisSplit, owed, false)
 	return true

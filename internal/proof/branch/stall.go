@@ -67,9 +67,6 @@ func (s *Searcher) leadBySlack(ctx context.Context) {
 	s.lead = &s.goals[0]
 	s.solver.Improve(ctx, s.cell, s.lanesOf(s.goals[:1]), afresh, true)
 	s.blame()
-	if verbose {
-		println("slack", lane.Estimate(), s.explains(1))
-	}
 }
 
 func (s *Searcher) slackGoal(l *relax.Lane) goal {
@@ -88,9 +85,6 @@ func (s *Searcher) persist(ctx context.Context) {
 	}
 	s.solver.Improve(ctx, s.cell, s.lanes, persistent, false)
 	best := slices.MinFunc(s.lanes, func(k, l *relax.Lane) int { return cmp.Compare(k.Estimate(), l.Estimate()) })
-	if verbose {
-		println("persist", s.lead.ID, s.lead.lane.Estimate(), best.Estimate())
-	}
 	s.lead.lane.Fork(best, 0)
 	s.blame()
 }

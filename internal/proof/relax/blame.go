@@ -70,12 +70,15 @@ type Candidate struct {
 	IsAxis           bool
 }
 
-// A unit's guess is mostly its widest gap. Past the first level, where that misleads more, a share is the
-// gap at the bound's own point. The other line's gap only breaks ties.
-var (
-	primalShare    = float64(Tune("primal", 0.3))
-	otherSideShare = float64(Tune("lower", 0.003))
-)
+// A unit's guess is its widest gap. In a deep network, where that misleads more, it takes in a share of
+// the gap at the bound's own point, and a little of the other line's gap.
+const primalShare, otherSideShare = 0.3, 0.02
+
+// IsShallow reports whether the network has about one hidden layer. Its outputs and goals take up to three more levels.
+func (n *Network) IsShallow() bool {
+	const mostLevels = 4
+	return n.blocks[len(n.blocks)-1].level <= mostLevels
+}
 
 // Candidates proves a goal's lane, and appends the splits that may lower its bound.
 func (s *Solver) Candidates(list []Candidate, r *Rows, l *Lane) []Candidate {
@@ -85,6 +88,7 @@ func (s *Solver) Candidates(list []Candidate, r *Rows, l *Lane) []Candidate {
 		return list
 	}
 	a := s.exactA
+	isDeep := !n.IsShallow()
 	units, axes := resize(&l.unitLosses, l.reachedUnits()), resize(&l.axisLosses, len(n.Axes))
 	clear(units)
 	clear(axes)
@@ -95,9 +99,10 @@ func (s *Solver) Candidates(list []Candidate, r *Rows, l *Lane) []Candidate {
 		}
 		side := kernel.Side(a[j])
 		z := min(max(float64(l.turns[k/kernel.Chunk].Mean[k%kernel.Chunk]), h.z.Lo), h.z.Hi)
-		gap := h.gaps[side] + otherSideShare*h.gaps[1-side]
-		if n.blocks[n.units[j].block].level > 1 {
+		gap := h.gaps[side]
+		if isDeep {
 			gap += primalShare * (h.gapAt(side, corner{z, n.units[j].f.Value(z)}) - h.gaps[side])
+			gap += otherSideShare * h.gaps[1-side]
 		}
 		direct := math.Abs(a[j]) * gap
 		if h.gaps[side] == 0 {

@@ -45,15 +45,13 @@ type Schedule struct {
 }
 
 // The decays of Adam's moments. Searches are short, and so is their memory.
-var (
-	beta1    = Tune("b1", 0.7)
-	beta2    = Tune("b2", 0.95)
-	meanKeep = Tune("keep", 0.9)
-	betaRate = Tune("br", 1)
-	betaGrow = Tune("bg", 0.5)
-	exRate   = Tune("ex", 2)
-	mixAdd   = Tune("ma", 0.4)
-	mixRate  = Tune("mr", 1)
+const beta1, beta2 = 0.7, 0.95
+
+const (
+	meanKeep    = 0.9 // the decay of the mean of a lane's points
+	dualGrowth  = 0.5 // how a step of β grows with β
+	excessSteps = 2   // how many times its excess a lane's cuts may take off in a step
+	mixtureAdd  = 0.4 // the part of a mixture's step that does not shrink with a term's share
 )
 
 // moments is the state of Adam for one number.
@@ -376,7 +374,7 @@ func correction(steps int32) float32 {
 
 var corrections = func() (table [128]float32) {
 	for k := 1; k < len(table); k++ {
-		first, second := math.Pow(float64(beta1), float64(k)), math.Pow(float64(beta2), float64(k))
+		first, second := math.Pow(beta1, float64(k)), math.Pow(beta2, float64(k))
 		table[k] = float32(math.Sqrt(1-second) / (1 - first))
 	}
 	return table
@@ -389,7 +387,7 @@ func (s *Solver) argument(c *Cell, r, column int) float32 {
 func (s *Solver) moveDuals(c *Cell, r int, l *Lane, rate float32) {
 	var excess float32
 	if l.mean != nil && !math.IsInf(l.Enough, 0) {
-		excess = (exRate + l.boldness) * min(l.best-float32(l.Enough), c.net.scale(l.terms[0].column))
+		excess = (excessSteps + l.boldness) * min(l.best-float32(l.Enough), c.net.scale(l.terms[0].column))
 	}
 	for i := range l.duals {
 		d := &l.duals[i]
@@ -403,7 +401,7 @@ func (s *Solver) moveDuals(c *Cell, r int, l *Lane, rate float32) {
 		// Where the objective is flat, only the cuts can take off its excess, by showing that they leave
 		// nothing. So a step is large enough to matter, and grows with β, which then has no limit.
 		scale := max(d.scale, excess/d.width)
-		d.beta = min(max(d.beta-rate*(betaRate*scale+betaGrow*d.beta)*d.direction(room), 0), 0x1p40*scale)
+		d.beta = min(max(d.beta-rate*(scale+dualGrowth*d.beta)*d.direction(room), 0), 0x1p40*scale)
 	}
 }
 
@@ -440,7 +438,7 @@ func (s *Solver) moveMixture(c *Cell, r int, l *Lane, rate float32) {
 		t := &l.terms[k]
 		scale := float32(math.Copysign(float64(c.net.scale(t.column)), float64(t.weight)))
 		share, room := t.weight*scale/total, (s.argument(c, r, t.column)-t.at)/scale
-		share -= mixRate * rate * (share + mixAdd/float32(len(l.terms))) * t.direction(room-mixed/total)
+		share -= rate * (share + mixtureAdd/float32(len(l.terms))) * t.direction(room-mixed/total)
 		t.weight = max(share, leastShare) / scale
 	}
 	l.normalise()

@@ -112,7 +112,8 @@ func (n *Network) halfway(x *Axis, stops []stop) (middle stop, at int) {
 	return stop{column, (half - n.along[column]) / (n.along[column+1] - n.along[column])}, at
 }
 
-var nearShare = float64(Tune("near", 0.2))
+// A knot within nearShare of an axis's width from its middle is the better place to split.
+const nearShare = 0.2
 
 // numberStops returns those of an axis's stops that are no levels.
 func (x *Axis) numberStops(stops []stop) []stop {

@@ -1,0 +1,61 @@
+package explore
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/train"
+)
+
+func fluidClassifier(t testing.TB) Start {
+	rows := pumpTable(t)
+	options := train.Options{
+		Targets: []string{"fluid"}, Hidden: []int{8}, Epochs: 30, Of: []string{"oil"}, NoCompare: true,
+		Requirements: []plica.Requirement{{Kind: plica.Increasing, Inputs: []string{"power_w"}}},
+	}
+	model := must(train.Fit(t.Context(), rows, options))(t).Model
+	return Start{Model: model, ModelFile: "/home/sender/fluid.json", Table: rows, TableFile: "/home/sender/pump.csv"}
+}
+
+// answersIn returns the JSON that is built into a report.
+func answersIn(t *testing.T, start Start, options ReportOptions) string {
+	options.ProofTime = patience
+	page := must(Report(t.Context(), start, options))(t)
+	packed := regexp.MustCompile(`id="report">([^<]*)`).FindSubmatch(page)[1]
+	reader := must(gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(packed))))(t)
+	return string(must(io.ReadAll(reader))(t)) + string(page)
+}
+
+func TestAReportIsForAReviewer(t *testing.T) {
+	start := fluidClassifier(t)
+	answers := answersIn(t, start, ReportOptions{})
+	for _, want := range []string{
+		start.Model.Provenance().Data, "Held-out scores", "Came true", `"affected":"p_oil"`, `{"column":"rpm"`,
+		`"verdict":"proved","statement":"p_oil never falls as power_w rises"`,
+	} {
+		if !strings.Contains(answers, want) {
+			t.Errorf("it lacks %q", want)
+		}
+	}
+	if strings.Contains(answers, "sender") {
+		t.Error("it names the sender's folder")
+	}
+	rows := regexp.MustCompile(`"(points|targets|hidden|truth|predicted)":\{"f64":"[^"]`)
+	if rows.MatchString(answers) || !rows.MatchString(answersIn(t, start, ReportOptions{Rows: true})) {
+		t.Error("it has to hold rows when it is asked to, and only then")
+	}
+}
+
+func TestAReportOnTheWrongTableIsRefused(t *testing.T) {
+	start := fluidClassifier(t)
+	start.Table = tenTable()
+	if _, err := Report(t.Context(), start, ReportOptions{ProofTime: patience}); err == nil || !strings.Contains(err.Error(), "does not suit") {
+		t.Errorf("got %v", err)
+	}
+}
