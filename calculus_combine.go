@@ -158,7 +158,7 @@ func pairOutputs(models []*Model) (*pairedOutputs, error) {
 			return nil, err
 		}
 		p.orders, p.notes = append(p.orders, pairs.Places), append(p.notes, pairs.Note, targetNote(lead, m))
-		sameNames = sameNames && !(pairs.ByPlace && m.namesOutputs())
+		sameNames = sameNames && (!pairs.ByPlace || !m.namesOutputs())
 		sameClasses = sameClasses && m.schema.Classes != nil
 	}
 	if sameNames {

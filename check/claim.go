@@ -201,9 +201,10 @@ func (q *question) describe(f form, box []Side) (words string, ok bool) {
 func (q *question) row(f form) (row []term) {
 	for _, v := range f.sorted() {
 		node := constant
-		if v.letter == 'X' {
+		switch v.letter {
+		case 'X':
 			node = q.inputs[v.place].number
-		} else if v.letter == 'Y' {
+		case 'Y':
 			node = q.outputs[v.place]
 		}
 		row = append(row, term{node, fromRat(f[v])})

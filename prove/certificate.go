@@ -155,11 +155,12 @@ func (c *certifier) setLimits(f *findings, ties []certificate.Tie) bool {
 	}
 	limits := slices.Clone(bounds)
 	for t := range limits {
-		if c.Decides {
+		switch {
+		case c.Decides:
 			limits[t] = math.Inf(1) // The journal has only the bounds that were enough.
-		} else if math.IsInf(bounds[t], 0) {
+		case math.IsInf(bounds[t], 0):
 			return false
-		} else if c.Linked {
+		case c.Linked:
 			limits[t] = min(sigmoidOuter(float64(2*(t%2)-1)).Invert(bounds[t]), math.MaxFloat64)
 		}
 	}

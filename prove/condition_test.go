@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,7 +68,7 @@ func FuzzParseConditions(f *testing.F) {
 			t.Fatalf("got %v and %v", conditions, err)
 		}
 		for _, c := range conditions {
-			terms := append(c.Inputs, c.Outputs...)
+			terms := slices.Concat(c.Inputs, c.Outputs)
 			for _, term := range terms {
 				if term.Weight.Sign() == 0 || term.Place < 0 {
 					t.Fatalf("a term of %+v is empty", c)

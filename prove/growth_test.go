@@ -39,9 +39,10 @@ func TestRangeTakesFewerCellsThanLevels(t *testing.T) {
 		for unit := range units {
 			slope, offset := 0.0, first.Bias(unit)
 			for j, weight := range first.Row(unit) {
-				if j == 0 {
+				switch j {
+				case 0:
 					slope = weight
-				} else if j == 1+level {
+				case 1 + level:
 					offset += weight
 				}
 			}

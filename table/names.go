@@ -12,10 +12,6 @@ func tidy(text string) string { return match.Tidy(text) }
 
 func fold(text string) string { return match.Fold(text) }
 
-func foldName(name string) string { return match.NameKey(name) }
-
-func levelKey(text string) string { return match.LevelKey(text) }
-
 func isBlank(r rune) bool { return match.IsBlank(r) }
 
 func quote(text string) string { return match.Quote(text) }

@@ -76,8 +76,8 @@ func (f *features) allNumbers() int {
 	return n
 }
 
-// count is the number of features that the trainer's first layer reads.
-func (f *features) count() int {
+// featureCount is the number of features that the trainer's first layer reads.
+func (f *features) featureCount() int {
 	n := f.allNumbers() + len(f.ramps)
 	for _, c := range f.categories {
 		n += c.width()

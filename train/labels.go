@@ -25,7 +25,8 @@ func (s sequence) areLabelledBy(c *table.Column, inputs []*table.Column, isLog b
 	const fewestNamed, fewestBlocks, fewestUnsure = 3, 5, 8
 	isID, isLabel, isKind := c.Hint == table.HintID, labelName.MatchString(c.Name), kindName.MatchString(c.Name)
 	hasFractions := slices.ContainsFunc(c.Values, func(v float64) bool { return v-math.Floor(v) > 0 })
-	if c.Hint == table.HintDate || hasFractions || !(isID || isLabel || isKind || isLog || c.Levels != nil) {
+	isCandidate := isID || isLabel || isKind || isLog || c.Levels != nil
+	if c.Hint == table.HintDate || hasFractions || !isCandidate {
 		return false
 	}
 	groupOf, groups, stretches := s.groups(c)

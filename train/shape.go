@@ -79,7 +79,7 @@ func (p *plan) chooseActivations() error {
 		funcs[slices.Index(hidden, slices.Min(hidden))] = op.Func{} // A ReLU in the code could die.
 	}
 	last, err := p.lastActivation()
-	p.layerFuncs = append(funcs, last)
+	p.layerFuncs = slices.Concat(funcs, []op.Func{last})
 	return err
 }
 
@@ -118,7 +118,7 @@ func (p *plan) loss() learn.Loss {
 func (p *plan) randomLayers(random *rand.Rand) ([]layer.Layer, error) {
 	const firstBiases = 0.35 // so that the first kinks lie all over the data
 	var layers []layer.Layer
-	hidden, inputs := p.hidden(), p.features.count()
+	hidden, inputs := p.hidden(), p.featureCount()
 	isConvex := len(hidden) == 0 && !p.embeds()
 	for k, units := range append(p.hidden(), p.outputs()) {
 		a, b := make([]float64, units*inputs), make([]float64, units)
@@ -165,7 +165,7 @@ func (p *plan) silenceIdle(weights []float64) {
 		}
 		first += c.width()
 	}
-	for unit := range slices.Chunk(weights, p.features.count()) {
+	for unit := range slices.Chunk(weights, p.featureCount()) {
 		for _, j := range idle {
 			unit[j] = 0
 		}
@@ -177,7 +177,7 @@ func (p *plan) parameters() int {
 	if p.From != nil {
 		return p.From.Network().Parameters()
 	}
-	parameters, inputs := 0, p.features.count()
+	parameters, inputs := 0, p.featureCount()
 	for _, units := range append(p.hidden(), p.outputs()) {
 		parameters += units * (inputs + 1)
 		inputs = units

@@ -111,7 +111,7 @@ func (p *plan) featureColumns() []int {
 			columns = append(columns, n.column)
 		}
 	}
-	columns = append(columns, slices.Repeat([]int{-1}, p.features.count()-len(columns)-len(p.ramps))...)
+	columns = append(columns, slices.Repeat([]int{-1}, p.featureCount()-len(columns)-len(p.ramps))...)
 	for _, r := range p.ramps {
 		columns = append(columns, columns[r.Number])
 	}

@@ -94,12 +94,13 @@ func (a *app) operation(cmd *cobra.Command, compose func([]*plica.Model) (built,
 		}
 		result, err := compose(models)
 		result.sources = sources
-		if err == nil {
+		switch {
+		case err == nil:
 			a.noteAll(result.notes)
-		} else if len(paths) > 1 {
+		case len(paths) > 1:
 			// The library counts operands from 1, and this list says which file each is.
 			err = fmt.Errorf("%s of %s: %w", cmd.Name(), strings.Join(wording.WithoutMiddle(paths, 8, "…"), ", "), withRenaming(err))
-		} else {
+		default:
 			err = fmt.Errorf("%s: %w", paths[0], err)
 		}
 		return result, err

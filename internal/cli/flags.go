@@ -34,7 +34,7 @@ func (a *app) saveWork(path string, model *plica.Model) error {
 	if modelfile.Save(spare, model, nil) != nil {
 		return err
 	}
-	return fmt.Errorf("%w\nThe model is kept in %s.", err, spare) //nolint:staticcheck // It is a sentence of its own.
+	return fmt.Errorf("%w\nThe model is kept in %s", err, spare)
 }
 
 // limitFlags bounds a long command.

@@ -31,7 +31,7 @@ func TestLevels(t *testing.T) {
 func TestFind(t *testing.T) {
 	index := match.Names([]string{"temp C", "T", "t", "pm1.0", "Ab", "aB"})
 	for text, want := range map[string]string{
-		"Temp_C": "0 <nil>", "temp.c": "0 <nil>", " t": "2 <nil>", "T": "1 <nil>",
+		"Temp_C": "0 <nil>", "temp.c": "0 <nil>", "\u00a0t": "2 <nil>", "T": "1 <nil>",
 		"ab":   `-1 "ab" may mean input 5 ("Ab") or input 6 ("aB")`,
 		"pm10": `-1 there is no input "pm10"; choose from "temp C", "T", "t", "pm1.0", "Ab", "aB"`,
 	} {

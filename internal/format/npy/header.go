@@ -152,7 +152,7 @@ var numberTypes = strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1")
 // add appends a column of a type such as <f8.
 func (h *header) add(name, descr string) error {
 	unknown := fmt.Errorf("the type %q is not read; save float64, float32, integers, bool or text, and no objects", descr)
-	if len(descr) < 3 || !strings.Contains("<>|", descr[:1]) {
+	if len(descr) < 3 || !strings.ContainsAny(descr[:1], "<>|") {
 		return unknown
 	}
 	count, err := strconv.ParseUint(descr[2:], 10, 28)

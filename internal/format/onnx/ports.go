@@ -9,7 +9,10 @@ import (
 )
 
 // The opsets whose operators are known. A later one is read too, unless it adds an attribute.
-const FirstOpset, LastOpset = 1, 25
+const (
+	FirstOpset = 1
+	LastOpset  = 25
+)
 
 // Operators lists the standard operators that may be part of a model, in some of their uses.
 func Operators() []string {

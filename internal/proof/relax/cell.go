@@ -84,7 +84,7 @@ func (c *Cell) Enter(known Ranges, path *bound.Path) bool {
 		x := &n.Axes[n.plain+k]
 		c.stops[k] = x.appendStops(c.stops[k][:0], c.ranges[x.Column:])
 		if number := x.numberStops(c.stops[k]); len(number) > 1 {
-			c.middles[k].stop, c.middles[k].at = n.halfway(x, number)
+			c.middles[k].stop, c.middles[k].at = n.halfway(number)
 		}
 	}
 	for k := firstUnitBlock; k < len(n.blocks); k++ {

@@ -95,7 +95,7 @@ func (n *Network) measureAxes() {
 // halfway returns the stop of a number that is nearest half the way along its stops, with its place
 // in the list. It is one of the inner stops, which are knots, unless none is near. Then at is the
 // last stop before it.
-func (n *Network) halfway(x *Axis, stops []stop) (middle stop, at int) {
+func (n *Network) halfway(stops []stop) (middle stop, at int) {
 	first, last := stopValue(stops[0], n.along), stopValue(stops[len(stops)-1], n.along)
 	half, near := first/2+last/2, nearShare*(last-first)
 	for at+2 < len(stops) && stopValue(stops[at+1], n.along) < half {

@@ -32,13 +32,13 @@ type loan[N, S, R any] struct {
 	to   *thread[N, S, R]
 }
 
-func (l loan[N, S, R]) waiting() int {
+func (l loan[N, S, R]) waiting() int { //nolint:unused // The linter misses calls through a generic interface.
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	return l.from.pool.waiting
 }
 
-func (l loan[N, S, R]) lend(wanted func(N) bool) (task[N], bool) {
+func (l loan[N, S, R]) lend(wanted func(N) bool) (task[N], bool) { //nolint:unused // The linter misses calls through a generic interface.
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	pool := &l.from.pool

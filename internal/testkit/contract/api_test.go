@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-var publicPackages = []string{".", "./table", "./train", "./modelfile", "./region", "./prove", "./approx"}
+var publicPackages = []string{".", "./table", "./train", "./modelfile", "./region", "./prove", "./approx", "./fixed", "./check"}
 
 func load(t *testing.T, mode packages.LoadMode, patterns ...string) []*packages.Package {
 	t.Helper()

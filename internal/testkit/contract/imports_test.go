@@ -12,7 +12,7 @@ import (
 
 // architectureRows returns the row of each package in the table of the architecture page.
 func architectureRows(t *testing.T) map[string]int {
-	name := regexp.MustCompile("(\\*\\*)?`([a-z/]+|\\.)`")
+	name := regexp.MustCompile("(\\*\\*)?`([a-z/-]+|\\.)`")
 	rows := map[string]int{}
 	for row, line := range strings.Split(read(t, "../../../docs/architecture.md"), "\n") {
 		if !strings.HasPrefix(line, "| ") {

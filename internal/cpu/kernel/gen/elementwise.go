@@ -10,8 +10,8 @@ func (f *formula) ramp() {
 }
 
 // flush keeps state that decays from becoming denormal, which is many times slower.
-func (f *formula) flush(a value, param int) value {
-	return f.ifLess(f.abs(a), f.param(param), f.num(0), a)
+func (f *formula) flush(a value) value {
+	return f.ifLess(f.abs(a), f.param(paramTiny), f.num(0), a)
 }
 
 // The optimisers' arrays and parameters, in the order in which the kernel package passes them.
@@ -32,7 +32,7 @@ const (
 
 func (f *formula) descend(direction value) {
 	kept := f.mul(f.read(arrayWeights), f.param(paramKeep))
-	f.write(arrayWeights, f.flush(f.fma(direction, f.param(paramStep), kept), paramTiny))
+	f.write(arrayWeights, f.flush(f.fma(direction, f.param(paramStep), kept)))
 }
 
 func (f *formula) adam() {
@@ -41,13 +41,13 @@ func (f *formula) adam() {
 	second = f.atLeast(second, f.param(paramFloor))
 	f.write(arraySecond, second)
 	inverse := f.inverseRoot(second)
-	first := f.flush(f.fma(g, f.param(paramRest1), f.mul(f.read(arrayFirst), f.param(paramBeta1))), paramTiny)
+	first := f.flush(f.fma(g, f.param(paramRest1), f.mul(f.read(arrayFirst), f.param(paramBeta1))))
 	f.write(arrayFirst, first)
 	f.descend(f.mul(first, inverse))
 }
 
 func (f *formula) momentum() {
-	velocity := f.flush(f.fma(f.read(arrayFirst), f.param(paramBeta1), f.read(arrayGradient)), paramTiny)
+	velocity := f.flush(f.fma(f.read(arrayFirst), f.param(paramBeta1), f.read(arrayGradient)))
 	f.write(arrayFirst, velocity)
 	f.descend(velocity)
 }

@@ -100,7 +100,7 @@ func (f *formula) follow() {
 	f.writeRow(arrayTurns, rowSecond, second)
 	inverse := f.roughInverseRoot(second)
 	first := f.fma(g, f.param(paramRest1), f.mul(f.readRow(arrayTurns, rowFirst), f.param(paramBeta1)))
-	first = f.flush(first, paramTiny)
+	first = f.flush(first)
 	f.writeRow(arrayTurns, rowFirst, first)
 	f.writeRow(arrayTurns, rowTheta, f.clamp(f.fma(f.mul(first, inverse), f.param(paramStep), theta), 0, 1))
 }
