@@ -138,7 +138,11 @@ func (p *plan) chooseRows() error {
 		fewest = 2
 	}
 	if len(p.rows) < fewest {
-		return errorf(p.table, "too few rows: fitting needs %d with a target, and there are %d", fewest, len(p.rows))
+		what := "a target"
+		if p.Weight != "" {
+			what += " and a weight above zero"
+		}
+		return errorf(p.table, "too few rows: fitting needs %d with %s, and there are %d", fewest, what, len(p.rows))
 	}
 	why := "no target"
 	if p.Weight != "" {

@@ -32,7 +32,7 @@ def test_questions_have_their_exact_answers(tmp_path, monkeypatch):
     assert model.predict(pd.DataFrame({"b": [1], "other": ["text"], "<a>": [3]})).tolist() == [[2]]
     assert model.predict_columns({"<a>": [-1], "b": [0.5]}, gradient=True)["d(y0)/d(<a>)"].tolist() == [-1]
 
-    ranges = model.range(certificate="range.cert")
+    ranges = model.range(gap=0, certificate="range.cert")
     assert (ranges["y0"].min.attained, ranges["y0"].max.attained) == (-1, 2)
     assert ranges["y0"].max.at == {"<a>": 2, "b": 0}
     assert "<a>" not in ranges._repr_html_() and "&lt;a&gt;=2" in ranges._repr_html_()

@@ -41,8 +41,8 @@ def column_of(values: Any) -> Array:
             return np.asarray(values.to_numpy(dtype=float, na_value=np.nan))
         codes, levels = values.factorize()
         if values.dtype == object and all(map(is_number, levels)):
-            return np.array([*levels, np.nan], dtype=float)[codes]
-        return np.array([*(str(level).encode() for level in levels), b""])[codes]
+            return np.asarray(np.array([*levels, np.nan], dtype=float)[codes])
+        return np.asarray(np.array([*(str(level).encode() for level in levels), b""])[codes])
     array = np.asarray(values, dtype=None if isinstance(values, np.ndarray) else object)
     if array.ndim != 1:
         raise PlicaError(f"a column needs one dimension, not the shape {array.shape}")
