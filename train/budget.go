@@ -78,13 +78,21 @@ type tried struct {
 	*Result // of its trial
 }
 
-// merit is less for a better score. Several targets count alike, whatever their units.
+// merit is less for a better score. In a log without times the shuffled rows have half the say, as in a trial.
 func (t *tried) merit() float64 {
-	if len(t.HeldOut.Outputs) < 2 {
-		return t.HeldOut.Headline()
+	if t.Shuffled != nil && t.SplitBy == "" {
+		return math.Sqrt(errorOf(t.HeldOut) * errorOf(t.Shuffled))
+	}
+	return errorOf(t.HeldOut)
+}
+
+// errorOf counts several targets alike, whatever their units.
+func errorOf(s *Score) float64 {
+	if len(s.Outputs) < 2 {
+		return s.Headline()
 	}
 	sum := 0.0
-	for _, out := range t.HeldOut.Outputs {
+	for _, out := range s.Outputs {
 		if !math.IsNaN(out.R2) {
 			sum += 1 - out.R2
 		}

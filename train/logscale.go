@@ -88,7 +88,7 @@ func logarithms(c *table.Column, rows []int32) []float64 {
 
 // logScaleOf is for an output that is unit·exp(spread·z), where the network learns z.
 func logScaleOf(s summary, unit, spread float64) logScale {
-	const relative, margin, leastMargin = 0.5, 0.05, 1.25
+	const relative, margin, leastMargin = 0.1, 0.05, 1.25
 	lo, hi := math.Log(s.least/unit), math.Log(s.most/unit)
 	room := max(margin*(hi-lo), math.Log(leastMargin))
 	limits, _ := op.New(op.Clip, single(lo-room), single(hi+room)) // They are finite and in order.

@@ -69,7 +69,7 @@ func (p *plan) setting(r rung) setting {
 	return setting{rung: r, steps: int(r.length * p.usualSteps()), warmUp: warmUp}
 }
 
-func (p *plan) usualSteps() float64 { return max(3000, 80*math.Sqrt(float64(len(p.rows)))) }
+func (p *plan) usualSteps() float64 { return max(4000, 80*math.Sqrt(float64(len(p.rows)))) }
 
 // statedSetting is for a fit without a trial to choose one.
 func (p *plan) statedSetting() setting {

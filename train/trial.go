@@ -87,7 +87,9 @@ func (f *fitter[T]) climb(ctx context.Context, folds []fold) (*candidate[T], err
 			break
 		}
 	}
-	if f.Loss != Squared || least >= nearlyExact {
+	// A log or a few groups hold too little that is independent to show that less decay would be safe.
+	isDependent := f.split.kind == LaterRows || f.split.kind == WholeGroups
+	if f.Loss != Squared || least >= nearlyExact || isDependent {
 		return winner, nil
 	}
 	c := f.newCandidate(f.setting(exactRung), folds, stage)

@@ -34,6 +34,11 @@ def test_requirements_are_built_in(pump):
     faster = pump[INPUTS].assign(rpm=pump["rpm"] + 5000)
     assert (fit.predict(pump[INPUTS]) <= fit.predict(faster)).all()
     assert fit.predict(faster).max() <= 6000
+
+
+def test_intervals_cover_their_share(pump):
+    fit = plica.Regressor().fit(pump[INPUTS][::2], pump["power_w"][::2])
+    pump = pump[1::2]
     low, high = fit.predict_interval(pump[INPUTS], 0.9)
     assert 0.85 < pump["power_w"].between(low, high).mean() < 0.97
 
