@@ -105,9 +105,17 @@ func TestProbabilitiesAreCalibrated(t *testing.T) {
 			return float64(count(random.Float64() < 0.05+0.5/(1+math.Exp(-6*x[0]))))
 		})
 	}
-	for _, bin := range score(t, fit(t, customers(1, 2000), Options{}).Model, customers(2, 10_000)).Calibration {
-		atMost(t, fmt.Sprint("the error of the bin ", bin), math.Abs(bin.Predicted-bin.Observed), 0.07)
-		atMost(t, "its factor", math.Abs(math.Log(bin.Predicted/bin.Observed)), math.Log(1.6))
+	// The safest tenth of one sample has few defaults, so its factor is judged over several.
+	const samples = 5
+	var factors [10]float64
+	for seed := range uint64(samples) {
+		for i, bin := range score(t, fit(t, customers(10+seed, 8000), Options{}).Model, customers(2, 30_000)).Calibration {
+			atMost(t, fmt.Sprint("the error of the bin ", bin), math.Abs(bin.Predicted-bin.Observed), 0.07)
+			factors[i] += math.Log(bin.Predicted/bin.Observed) / samples
+		}
+	}
+	for i, factor := range factors {
+		atMost(t, fmt.Sprint("the mean factor of bin ", i), math.Exp(math.Abs(factor)), 1.4)
 	}
 	r := fit(t, customers(1, 200), Options{Linear: true, ClassWeights: map[string]float64{"1": 4}})
 	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], `"1" by 4`) || r.Model.Provenance().Settings["class_weights"] == "" {
@@ -121,7 +129,7 @@ func TestIntervalsCoverTheirShare(t *testing.T) {
 		func(x []float64) float64 { return plane(x) + noise.NormFloat64() },
 		func(x []float64) float64 { return math.Exp(5*x[0] + 0.2*noise.NormFloat64()) },
 	} {
-		model := fit(t, synthetic(1, 5000, 2, 0, f), Options{Hidden: []int{8}, Epochs: 10}).Model
+		model := fit(t, synthetic(1, 5000, 2, 0, f), Options{Hidden: []int{8}}).Model
 		fresh := score(t, model, synthetic(2, 5000, 2, 0, f)).Outputs[0]
 		for _, share := range []float64{0.5, 0.9} {
 			margins, err := model.Margins(share)

@@ -82,7 +82,8 @@ func (f *fitter[T]) climb(ctx context.Context, folds []fold) (*candidate[T], err
 		}
 		mayHelp := c.overfits(tie) && c.loss() < hopeless*tie*least || winner != nil && c.loss() < least
 		least = min(least, c.loss())
-		winner = keep(winner, c, c.loss() <= tie*least)
+		isWorse := winner != nil && c.verdicts[c.best()].isClearlyWorse(winner.verdicts[winner.best()])
+		winner = keep(winner, c, c.loss() <= tie*least && !isWorse)
 		if !mayHelp {
 			break
 		}

@@ -9,7 +9,10 @@ import (
 
 // verdict is the held-out loss of the mean of some networks, once its probabilities are calibrated by
 // multiplying their logits by sharpness.
-type verdict struct{ loss, sharpness float64 }
+type verdict struct {
+	loss, sharpness float64
+	each            []float64 // the loss of each row, where all are drawn at random and so independent
+}
 
 // outcome is what was predicted for one held-out row.
 type outcome struct {
@@ -26,7 +29,7 @@ func (p *plan) judged(f fold) []int32 {
 
 // judge pools the folds of each kind, and weighs the kinds by their say.
 func (f *fitter[T]) judge(members []*member[T], round int) verdict {
-	v := verdict{1, 1}
+	v := verdict{loss: 1, sharpness: 1}
 	for _, kind := range []Split{ShuffledRows, LaterRows, WholeGroups, Validation} {
 		var outcomes []outcome
 		for _, together := range byFold(members, kind) {
@@ -37,12 +40,39 @@ func (f *fitter[T]) judge(members []*member[T], round int) verdict {
 			of.loss = f.foresee(of, outcomes)
 			v.loss *= math.Pow(of.loss, say)
 			v.sharpness *= math.Pow(of.sharpness, say)
+			if kind == ShuffledRows && say == 1 {
+				v.each = losses(f.loss(), outcomes, of.sharpness)
+			}
 		}
 	}
 	if math.IsNaN(v.loss) {
 		v.loss = math.Inf(1)
 	}
 	return v
+}
+
+func losses(loss learn.Loss, outcomes []outcome, sharpness float64) []float64 {
+	each, scaled := make([]float64, len(outcomes)), make([]float64, len(outcomes[0].outputs))
+	for r, o := range outcomes {
+		each[r] = o.weight * loss.Of(times(scaled, sharpness, o.outputs), o.targets)
+	}
+	return each
+}
+
+// isClearlyWorse is whether v's loss is above the other's by more than chance, row against row.
+func (v verdict) isClearlyWorse(other verdict) bool {
+	const standardErrors = 1
+	if len(v.each) < 2 || len(v.each) != len(other.each) {
+		return false
+	}
+	rows, sum, squares := float64(len(v.each)), 0.0, 0.0
+	for r := range v.each {
+		gap := v.each[r] - other.each[r]
+		sum += gap
+		squares += gap * gap
+	}
+	variance := (squares - sum*sum/rows) / (rows - 1)
+	return v.loss-other.loss > standardErrors*math.Sqrt(variance/rows)
 }
 
 // foresee returns the loss to expect of the whole ensemble. The mean of m networks has a loss of
@@ -122,15 +152,15 @@ func calibrate(loss learn.Loss, outcomes []outcome) verdict {
 		return sum / float64(len(outcomes))
 	}
 	if loss.Kind != learn.Softmax && loss.Kind != learn.Logistic {
-		return verdict{lossAt(1), 1}
+		return verdict{loss: lossAt(1), sharpness: 1}
 	}
 	// A golden-section search: each step keeps one inner point, and mirrors it for the other.
 	lo, hi := leastSharpness, mostSharpness
 	at := lo + (hi-lo)/math.Phi
-	best := verdict{lossAt(at), at}
+	best := verdict{loss: lossAt(at), sharpness: at}
 	for range steps {
 		at = lo + hi - best.sharpness
-		other := verdict{lossAt(at), at}
+		other := verdict{loss: lossAt(at), sharpness: at}
 		if other.loss < best.loss {
 			best, other = other, best
 		}

@@ -41,6 +41,7 @@ func (f *dataFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.sheet, "sheet", "",
 		"the `NAME` or number of a workbook's sheet (default: the first table of numbers)")
 	flags.StringArrayVar(&f.ignore, "ignore", nil, "a `COLUMN` to leave out; may be repeated")
+	under(cmd, readingTables, "separator", "decimal", "title-rows", "no-header", "all-rows", "missing", "exact-levels", "encoding", "sheet", "ignore")
 	signs := map[string][]string{
 		"separator": {"comma", "semicolon", "tab", "space", "pipe"},
 		"decimal":   {"point", "comma"},

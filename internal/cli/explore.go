@@ -54,7 +54,6 @@ row of DATA unless --rows is given.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.IntVar(&f.port, "port", 7542, "the port on 127.0.0.1; 0 picks a free one, and so does the default if it is taken")
 	flags.StringVar(&f.target, "target", "", "the `COLUMN` of DATA to predict (default: the model's, or the last)")
 	flags.StringVarP(&f.output, "output", "o", "", "write a report to this .html `FILE`, and serve nothing")

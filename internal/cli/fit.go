@@ -60,7 +60,6 @@ row before it is saved. --flash and --max-error choose the architecture.`,
 
 func (f *fitFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringArrayVar(&f.Targets, "target", nil, "the `COLUMN` to predict; may be repeated")
 	flags.StringVarP(&f.output, "output", "o", "", "the `MODEL` to write; its extension chooses the format")
 	flags.StringVar((*string)(&f.Task), "task", "", "regress, classify or autoencode (default: by the target's type)")
@@ -104,6 +103,11 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 	f.limits.register(cmd)
 	f.data.register(cmd)
 	f.models.registerChoices(cmd)
+	under(cmd, whichColumns, "categorical", "numeric", "ignore", "weight", "class-weight", "unscaled", "target-scale")
+	under(cmd, heldOutRows, "group", "time", "shuffle", "holdout", "no-refit", "validation")
+	under(cmd, architecture, "hidden", "linear", "activation", "output-activation", "ensemble", "from")
+	under(cmd, optimisation, "loss", "huber-delta", "optimizer", "epochs", "batch", "rate", "momentum", "decay", "noise", "patience", "device")
+	under(cmd, pictures, "loss-curve", "plot", "calibration")
 }
 
 // settle turns the flags into options, and finds what is wrong before any table is read.

@@ -39,6 +39,8 @@ func (f *requirementFlags) register(cmd *cobra.Command, o *train.Options) {
 	flags.Float64Var(&o.MaxError, "max-error", 0, "choose the smallest model with at most this held-out `RMSE`, or log loss")
 	flags.Var(&f.bits, "fixed", "measure those sizes in the integer C of 'export --fixed `BITS`'")
 	flags.StringVar(&f.sizePlot, "size-plot", "", "draw the error against the size of the models tried in this .svg, .png or .pdf `FILE`")
+	under(cmd, whatMustHold, "increasing", "decreasing", "output-range", "max-slope", "convex", "concave", "of", "no-compare")
+	under(cmd, sizeBudget, "flash", "max-error", "fixed", "size-plot")
 }
 
 // settle turns the flags into requirements.

@@ -46,6 +46,7 @@ type limitFlags struct {
 func (f *limitFlags) register(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.threads, "threads", 0, "the most threads to use (default: one for each core)")
 	cmd.Flags().Var(&f.timeout, "timeout", "stop after this long, such as 30s or 5m, and report what there is")
+	under(cmd, longRuns, "threads", "timeout")
 }
 
 // start returns the context of the run, and settles the number of threads.

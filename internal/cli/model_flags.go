@@ -24,6 +24,7 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 		"for a .safetensors model: the hidden activation, or one for each hidden layer, by `NAME`")
 	cmd.Flags().StringVar(&f.options.OutputActivation, "output-activation", "",
 		"for a .safetensors model: the activation or link after the last layer, by `NAME`")
+	under(cmd, readingModels, "activation", "output-activation")
 	f.registerChoices(cmd)
 }
 
@@ -36,6 +37,7 @@ func (f *modelFlags) registerChoices(cmd *cobra.Command) {
 		"for an .onnx model: the `NAMES` of the outputs to take")
 	cmd.Flags().StringVar(&f.options.NnetUnits, "nnet-units", "",
 		"for a .nnet model: its `UNITS`, physical or scaled (default physical)")
+	under(cmd, readingModels, "layers", "outputs", "nnet-units")
 }
 
 // checkNotData catches arguments that are the wrong way round.

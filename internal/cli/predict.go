@@ -57,7 +57,6 @@ DATA is CSV or TSV (also gzipped), .xlsx, .parquet or .npy, or - for standard in
 		},
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`: .csv, .tsv, .json or .npy, each also with .gz")
 	flags.StringArrayVar(&f.keep, "keep", nil, "copy this `COLUMN` to the front of the result; may be repeated")
 	flags.StringVar(&f.interval, "interval", "", "add NAME_low and NAME_high, which hold the truth for this `SHARE` of new rows, such as 90%")

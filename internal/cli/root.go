@@ -79,6 +79,7 @@ Exit status: 0 done or proved, 1 refuted, 2 bad input or usage, 3 undecided.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(usageError)
+	groupFlagsInHelp(root)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object in place of the text")
 	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "show no progress or notes; warnings still show")
 	root.PersistentFlags().BoolVar(&a.force, "force", false,

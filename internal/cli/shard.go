@@ -22,6 +22,7 @@ func (f *searchFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.shard, "shard", "do part I of N, counted from 0, and print JSON for 'plica merge'")
 	cmd.Flags().StringVar(&f.checkpoint, "checkpoint", "", "save the search to this `FILE` as it goes, and resume from it if it exists")
 	cmd.Flags().Var(&f.every, "checkpoint-every", "how often to save the checkpoint (default 30s)")
+	under(cmd, longRuns, "shard", "checkpoint", "checkpoint-every")
 }
 
 func (f *searchFlags) sharded() bool { return f.shard.Count > 0 }

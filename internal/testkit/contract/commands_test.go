@@ -57,9 +57,20 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 	}
 	head, _, _ := strings.Cut(string(page), marker)
 	want := head + marker
+	seen := map[string]string{} // the command that first showed each section
 	for _, path := range commands(t) {
 		help, _, _ := strings.Cut(run(t, append(path, "--help")...), "\nGlobal Flags:")
-		want += fmt.Sprintf("\n%s %s\n\n```text\n%s\n```\n", strings.Repeat("#", len(path)+1), strings.Join(path, " "), strings.TrimSpace(help))
+		sections := strings.Split(strings.TrimSpace(help), "\n\n")
+		for i, section := range sections {
+			heading, _, isFlags := strings.Cut(section, ":\n      --")
+			if first, ok := seen[section]; ok && isFlags && heading != "Flags" {
+				sections[i] = heading + ": as for " + first
+			} else {
+				seen[section] = strings.Join(path, " ")
+			}
+		}
+		help = strings.Join(sections, "\n\n")
+		want += fmt.Sprintf("\n%s %s\n\n```text\n%s\n```\n", strings.Repeat("#", len(path)+1), strings.Join(path, " "), help)
 	}
 	if *update {
 		err = os.WriteFile(path, []byte(want), 0o644)
