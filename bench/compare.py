@@ -5,9 +5,8 @@ Run it from the repository's root, with a Python that has jax and onnxruntime:
 
     python bench/compare.py --peers ../shared/peers/dense.py
 
-Each workload runs in turn on plica and on the peers, several times over. The usual rate is the median
-over those rounds of plica's mean, with a fit's set-up included, and of the peer's median call.
-The best rate is that of the fastest call of all, for the same rows on either side.
+In each round a workload runs on plica and then on each peer, and the fastest call of either side counts.
+The rates and their ratio are the medians over the rounds.
 """
 
 import argparse
@@ -18,9 +17,8 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-TARGETS = {"T1": 1.5, "T2": 1.2, "T3": 1.0, "T4": 1.0, "I1": 5.0, "I2": 1.15, "I3": 0.9, "I4": 1.3}
+TARGETS = {"T1": 2.0, "T2": 1.25, "T3": 1.15, "T4": 1.2, "I1": 5.0, "I2": 1.6, "I3": 1.0, "I4": 1.4}
 THREADED = ("T3", "T4", "I2", "I3")
 
 
@@ -28,18 +26,9 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-class Rate(NamedTuple):
-    best: float
-    usual: float
-
-
-def over_rounds(rates: list[Rate]) -> Rate:
-    return Rate(max(rate.best for rate in rates), median(rate.usual for rate in rates))
-
-
-def plica_rate(binary: Path, workload: str, threads: int) -> Rate:
+def plica_rate(binary: Path, workload: str, threads: int) -> float:
     text = output(binary, f"-test.bench=Workload/{workload}", "-test.benchtime=1s", f"-threads={threads}")
-    return Rate(*(float(re.findall(rf"(\S+) {unit}", text)[0]) for unit in ("best-rows/s", "rows/s")))
+    return float(re.findall(r"(\S+) best-rows/s", text)[0])
 
 
 def peer_modes(workload: str) -> list[list[str]]:
@@ -51,27 +40,21 @@ def peer_modes(workload: str) -> list[list[str]]:
     return modes
 
 
-def peer_rate(script: Path, workload: str, mode: list[str]) -> Rate:
+def peer_rate(script: Path, workload: str, mode: list[str]) -> float:
     result = json.loads(output(sys.executable, script, mode[0], workload, "--threads", "1", *mode[1:]))
-    return Rate(result["best_samples_per_s"], result["median_samples_per_s"])
+    return float(result["best_samples_per_s"])
 
 
 def compare(binary: Path, script: Path, workload: str, rounds: int) -> str:
-    one: list[Rate] = []
-    two: list[Rate] = []
-    peers: dict[str, list[Rate]] = {}
+    ours: list[float] = []
+    theirs: list[tuple[float, str]] = []
     for _ in range(rounds):
-        one.append(plica_rate(binary, workload, 1))
-        for mode in peer_modes(workload):
-            peers.setdefault(" ".join(mode), []).append(peer_rate(script, workload, mode))
-        if workload in THREADED:
-            two.append(plica_rate(binary, workload, 2))
-    ours, theirs = over_rounds(one), {name: over_rounds(rates) for name, rates in peers.items()}
-    name = max(theirs, key=lambda name: theirs[name].usual)
-    usual, best = theirs[name].usual, max(rate.best for rate in theirs.values())
-    gain = f"{over_rounds(two).usual / ours.usual:.2f}×" if two else ""
-    ratios = f"{ours.usual / usual:.2f}× | {ours.best / best:.2f}× | {TARGETS[workload]}×"
-    return f"| {workload} | {ours.usual:,.0f} | {usual:,.0f} | {name} | {ratios} | {gain} |"
+        ours.append(plica_rate(binary, workload, 1))
+        theirs.append(max((peer_rate(script, workload, mode), mode[0]) for mode in peer_modes(workload)))
+    ratio = median(rate / peer for rate, (peer, _) in zip(ours, theirs, strict=True))
+    peer, name = sorted(theirs)[rounds // 2]
+    gain = f"{plica_rate(binary, workload, 2) / median(ours):.2f}×" if workload in THREADED else ""
+    return f"| {workload} | {median(ours):,.0f} | {name}, {peer:,.0f} | {ratio:.2f}× | {TARGETS[workload]}× | {gain} |"
 
 
 def main() -> None:
@@ -85,7 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         binary = Path(folder) / "bench"
         output("go", "test", "-c", "-o", binary, "./bench")
-        print("| | plica | Fastest peer | Which | Ratio | Best to best | Target | Gain from two threads |\n|---|--:|--:|---|--:|--:|--:|--:|")
+        print("| | plica | Fastest peer | Ratio | Target | Gain from two threads |\n|---|--:|--:|--:|--:|--:|")
         for workload in args.workloads:
             print(compare(binary, args.peers, workload, args.rounds), flush=True)
 
