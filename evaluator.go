@@ -40,7 +40,7 @@ func Compile[T float32 | float64](m *Model, threads int) (*Evaluator[T], error) 
 		return nil, errors.New("there is no model")
 	}
 	g := graph.Of(m)
-	net, err := packed.New[T](graph.Layers(g.Network))
+	net, err := packed.New[T](graph.Layers(g.Network), len(m.Requirements()) > 0)
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,42 @@ func TestEvaluatorMatchesPredict(t *testing.T) {
 	})
 }
 
+// rampModel starts with flights of ramps, as the default model does. They may overlap, or be out of order.
+func rampModel(g generator, inputs int, isTidy bool) *plica.Model {
+	const each = 20
+	ramp := must(plica.ParseActivation("clip:0:1"))
+	var a [][]float64
+	var b []float64
+	var activations []plica.Activation
+	add := func(input int, slope, bias float64, activation plica.Activation) {
+		row := make([]float64, inputs)
+		row[input] = slope
+		a, b, activations = append(a, row), append(b, bias), append(activations, activation)
+	}
+	for input := range g.IntN(inputs + 1) {
+		add(input, 1, 0, plica.Identity)
+	}
+	for i := range inputs * each {
+		if isTidy {
+			add(i/each, 5, float64(each/2-i%each), ramp)
+		} else {
+			add(i/each, 3*g.NormFloat64(), g.NormFloat64(), ramp)
+		}
+	}
+	front := must(plica.NewNetwork(must(plica.NewLayer(a, b, activations...))))
+	back := must(plica.NewRandom([]int{len(b), 1 + g.IntN(70), 2}, plica.ReLU, g.Uint64()))
+	return must(plica.NewNetwork(append(front.Layers(), back.Layers()...)...)).Model()
+}
+
+func TestEvaluatorSumsRamps(t *testing.T) {
+	forSeeds(t, 12, func(t *testing.T, g generator) {
+		m := rampModel(g, 12, g.IntN(2) == 0)
+		rows := g.numbers(12 * (1 + g.IntN(150)))
+		checkEvaluator[float64](t, m, rows, 1e-12)
+		checkEvaluator[float32](t, m, rows, 1e-4)
+	})
+}
+
 func encodingModel() *plica.Model {
 	return must(plica.NewModel(must(plica.NewRandom([]int{5, 9, 3}, plica.ReLU, 1)), plica.Schema{
 		Inputs: []plica.Input{

@@ -67,7 +67,7 @@ func (c *scene) recipes() (recipes []recipe) {
 	ranges := c.slice.boxFlags(c.heldModel, true)
 	add("Write ONNX", c.commandFor("export"), to("model.onnx"))
 	add("Write C", c.commandFor("export"), ranges, to("model.c"))
-	add("Write integer C", c.commandFor("export"), ranges, command{"--fixed", "16"}, to("model.c"))
+	add("Write integer C", c.commandFor("export"), ranges, command{"--fixed", "16"}, to("model_fixed.c"))
 	add("Write Go", c.commandFor("export"), to("model.go"))
 	if c.frame != nil && c.frame.exact != nil {
 		add("Draw the regions", c.commandFor("regions"), c.sliceFlags(), command{"-o", "regions.svg"})

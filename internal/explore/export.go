@@ -19,7 +19,7 @@ const exportLimit = 2 * time.Minute
 
 type exportRequest struct {
 	subject
-	// File is model, range, requirements, regions, network, table or report, with the extension of a format.
+	// File is model, model_fixed, range, requirements, regions, network, table or report, with the extension of a format.
 	File  string `json:"file"`
 	Fixed int    `json:"fixed"` // the bits of integer C
 	Rows  bool   `json:"rows"`  // in a report
@@ -42,7 +42,7 @@ func (s *Server) export(ctx context.Context, request exportRequest) (*download, 
 	defer cancel()
 	d := &download{Name: request.File, Notes: []string{}}
 	switch strings.TrimSuffix(d.Name, path.Ext(d.Name)) {
-	case "model":
+	case "model", "model_fixed":
 		err = c.encodeModel(ctx, d, request.Fixed)
 	case "range", "requirements":
 		err = c.encodeCertificate(ctx, d, c.slice.Output)

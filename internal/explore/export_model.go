@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"strings"
 	"path/filepath"
 	"slices"
 
@@ -23,8 +24,8 @@ import (
 // encodeModel writes C in integers if bits is set.
 func (c *scene) encodeModel(ctx context.Context, d *download, bits int) (err error) {
 	name, part := d.Name, 0
-	if name == "model.h" {
-		name, part = "model.c", 1
+	if stem, isHeader := strings.CutSuffix(name, ".h"); isHeader {
+		name, part = stem+".c", 1
 	}
 	options := &modelfile.SaveOptions{Warn: d.note}
 	model, format := c.Model, path.Ext(name)

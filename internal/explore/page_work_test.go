@@ -164,6 +164,6 @@ func refutationOffersAFit(b *tab) {
 	b.untilText("train-outcome", "provedheight never rises as x rises")
 	b.click("tab-export")
 	b.download("save-requirements-cert", "requirements.cert")
-	b.download("save-fixed-model-c", "model.c")
+	b.download("save-model_fixed-c", "model_fixed.c")
 	b.untilText("export-notes", "never rises as x rises holds exactly")
 }

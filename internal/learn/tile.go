@@ -166,17 +166,11 @@ func (e *Engine[T]) backward(t *tile[T]) {
 	}
 }
 
-// learnShape is [op.Func.ParamSlope] on vectors.
+// learnShape adds to the gradient of a learned activation's parameter.
 func (e *Engine[T]) learnShape(t *tile[T], l *tileLayer[T], r run) {
-	sum, slope, gate := t.line(t.shapes, r.shape-e.shapes), t.line(t.spare, 0), t.line(t.spare, 1)
+	sum, slope, spare := t.line(t.shapes, r.shape-e.shapes), t.line(t.spare, 0), t.line(t.spare, 1)
 	for unit := r.From; unit < r.To; unit++ {
-		if z := t.line(l.pre, unit); r.Func.Kind() == op.PReLU {
-			kernel.Ramp(slope, z, 1, 0, T(math.Inf(-1)), 0)
-		} else {
-			stretch(gate, z, e.Params[r.shape])
-			kernel.Mul(slope, z, z)
-			kernel.MulSlope(slope, gate, op.Sigmoid.Func())
-		}
+		kernel.ParamSlope(slope, t.line(l.pre, unit), spare, e.function(r))
 		kernel.MulAdd(sum, slope, t.line(l.delta, unit))
 	}
 }

@@ -48,6 +48,7 @@ type instructionSet struct {
 	name        string
 	vectorShift uint // log₂ of the bytes in a vector
 	routines    *[2]routines
+	halves      *[2]routines // for vectors half as wide, or nil
 }
 
 var (

@@ -10,9 +10,9 @@ func available() []instructionSet {
 	var sets []instructionSet
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasBMI2 {
-			sets = append(sets, instructionSet{"avx512", 6, &avx512})
+			sets = append(sets, instructionSet{name: "avx512", vectorShift: 6, routines: &avx512, halves: &avx2})
 		}
-		sets = append(sets, instructionSet{"avx2", 5, &avx2})
+		sets = append(sets, instructionSet{name: "avx2", vectorShift: 5, routines: &avx2})
 	}
 	return sets
 }

@@ -74,6 +74,9 @@ func (p *Product[T]) runStrips(r *routines) {
 		for done := 0; done < width; done += a.n {
 			var routine uintptr
 			routine, a.n = widestTiles(&r.dense[rows-1], width-done)
+			if a.n == 1<<(active.vectorShift-1) && active.halves != nil { // A whole narrow vector is faster than half a wide one.
+				routine = active.halves[size/8].dense[rows-1][1]
+			}
 			at := i*a.cRow + done
 			a.a, a.b, a.c = unsafe.Add(address(p.A), i*a.aRow), unsafe.Add(address(p.B), done), unsafe.Add(address(p.C), at)
 			if a.strips = strips; p.Bias != nil {

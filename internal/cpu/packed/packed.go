@@ -14,6 +14,7 @@ type Network[T kernel.Float] struct {
 	layers []packedLayer[T]
 	widest int
 	work   int
+	summed bool // whether any block has ramps
 }
 
 type packedLayer[T kernel.Float] struct {
@@ -27,11 +28,13 @@ type block[T kernel.Float] struct {
 	span
 	byUnit, byInput []T // the weights, and their transpose with rows padded to whole vectors
 	sparse          *kernel.Sparse[T]
-	bias            []T // padded too
+	bias            []T       // padded too
+	ramps           *ramps[T] // or nil
 }
 
-// New packs the layers. It fails if a weight is too large for T.
-func New[T kernel.Float](layers []layer.Layer) (*Network[T], error) {
+// New packs the layers. It fails if a weight is too large for T. With inOrder, every unit adds its
+// terms one by one, which keeps a trend to the last bit.
+func New[T kernel.Float](layers []layer.Layer, inOrder bool) (*Network[T], error) {
 	n := &Network[T]{widest: layers[0].A().Cols()}
 	for k, l := range layers {
 		for i, bias := range l.B() {
@@ -47,6 +50,12 @@ func New[T kernel.Float](layers []layer.Layer) (*Network[T], error) {
 		}
 		for _, s := range spans(l.A()) {
 			p.blocks = append(p.blocks, pack[T](l, s))
+		}
+		if k > 0 && !inOrder && !l.A().IsSparse() {
+			if starts := flights(layers[k-1]); starts != nil {
+				p.blocks[0].takeRamps(starts)
+				n.summed = true
+			}
 		}
 		n.layers, n.widest = append(n.layers, p), max(n.widest, len(l.B()))
 	}
@@ -101,12 +110,19 @@ func (n *Network[T]) TileRows() int {
 }
 
 // Scratch is the working memory of one call to Forward.
-type Scratch[T kernel.Float] struct{ from, to []T }
+type Scratch[T kernel.Float] struct {
+	from, to []T
+	ramps    *rampScratch[T]
+}
 
 // NewScratch returns working memory for the network.
 func (n *Network[T]) NewScratch() Scratch[T] {
 	size := (n.widest + kernel.Lanes[T]()) * n.TileRows()
-	return Scratch[T]{kernel.Make[T](size), kernel.Make[T](size)}
+	s := Scratch[T]{from: kernel.Make[T](size), to: kernel.Make[T](size)}
+	if n.summed {
+		s.ramps = &rampScratch[T]{make([]int32, n.widest+1), make([]T, n.widest+1), kernel.Make[T](size)}
+	}
+	return s
 }
 
 // Forward sets y to the outputs for the inputs x. Each holds the rows one after another.
@@ -131,7 +147,7 @@ func (n *Network[T]) run(x []T, width int, s Scratch[T]) []T {
 	for k := range n.layers {
 		l, y := &n.layers[k], s.to
 		for i := range l.blocks {
-			l.blocks[i].run(y, x, width, l.relu)
+			l.blocks[i].run(y, x, width, l.relu, s.ramps)
 		}
 		for _, run := range l.runs {
 			units := y[run.From*width : run.To*width]
@@ -142,11 +158,15 @@ func (n *Network[T]) run(x []T, width int, s Scratch[T]) []T {
 	return x
 }
 
-func (b *block[T]) run(y, x []T, width int, relu bool) {
+func (b *block[T]) run(y, x []T, width int, relu bool, s *rampScratch[T]) {
 	y = y[b.unit*width:]
 	switch {
 	case b.sparse != nil:
 		b.sparse.MulAdd(y, x, b.bias, width, width, relu)
+	case b.ramps != nil:
+		b.ramps.sum(y, x, b.units, width, s)
+		(&kernel.Product[T]{M: b.units, N: width, K: b.ramps.starts[0], A: b.byUnit, ARow: b.inputs, AStep: 1,
+			B: x, BRow: width, C: y, CRow: width, Start: y, ReLU: relu}).Run()
 	case width == 1: // The padding spills into the next block's units, which have yet to be written.
 		(&kernel.Product[T]{M: 1, N: len(b.bias), K: b.inputs, A: x[b.input:], AStep: 1,
 			B: b.byInput, BRow: len(b.bias), C: y, Start: b.bias, ReLU: relu}).Run()

@@ -12,7 +12,7 @@ let notedOf = "";
 
 /** @param {string} file @param {string} label */
 function fileButton(file, label, { className = "", fixed = 0 } = {}) {
-  const control = button(`save-${fixed ? "fixed-" : ""}${file.replace(".", "-")}`, label, async () => {
+  const control = button(`save-${file.replace(".", "-")}`, label, async () => {
     clearComplaint();
     control.textContent = "Writing…";
     try {
@@ -45,7 +45,7 @@ function build({ model, regions, commands }) {
   return [
     h("h3", {}, "The model"),
     box("pairs", fileButton("model.onnx", "ONNX", { className: "primary" }), fileButton("model.json", "plica JSON"), fileButton("model.c", "C source"),
-      fileButton("model.h", "C header"), fileButton("model.c", "Integer C", { fixed: 16 }), fileButton("model.h", "Its header", { fixed: 16 }),
+      fileButton("model.h", "C header"), fileButton("model_fixed.c", "Integer C", { fixed: 16 }), fileButton("model_fixed.h", "Its header", { fixed: 16 }),
       fileButton("model.go", "Go"), fileButton("model.safetensors", "safetensors")),
     h("h3", {}, "Certificates"),
     box("pairs", fileButton("range.cert", "The range"), model.requirements.length > 0 && fileButton("requirements.cert", "Requirements")),
