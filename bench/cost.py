@@ -13,15 +13,19 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run(*command: object, status: int = 0) -> Cost:
-    words = [str(word) for word in command]
+def attempt(*command: object) -> tuple[int, Cost]:
     start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, ended, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(ended)
-    if process.returncode != status:
-        sys.exit(f"{' '.join(words)} exited {process.returncode}, not {status}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return process.returncode, Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def run(*command: object, status: int = 0) -> Cost:
+    ended, cost = attempt(*command)
+    if ended != status:
+        sys.exit(f"{' '.join(map(str, command))} exited {ended}, not {status}")
+    return cost
 
 
 def show(name: str, *costs: Cost) -> None:
