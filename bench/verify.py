@@ -19,6 +19,7 @@ from cost import Cost, attempt, run
 
 PROVED, REFUTED, BAD_INPUT, UNDECIDED = range(4)
 PEER_SECONDS = 20
+LIMIT = "30s"  # for writing a certificate, and for checking it
 
 
 class Instance(NamedTuple):
@@ -45,13 +46,21 @@ def unpacked(net: Path, scratch: Path) -> Path:
     return scratch / net.stem
 
 
-def certify(plica: Path, case: Instance, search: Cost, proof: Path) -> Certified | None:
+def certify(plica: Path, case: Instance, search: Cost, proof: Path) -> list[Certified | None]:
+    """The list is empty for a smooth network, and has None if no certificate was written and checked in time."""
     proof.unlink(missing_ok=True)
-    _, write = attempt(plica, "verify", case.net, case.spec, "--timeout", "30s", "--certificate", proof)
-    if not proof.exists():
-        print(f"no certificate: {case.net.name} {case.spec.name}", file=sys.stderr)
-        return None
-    return Certified(search, write, run(plica, "check", proof, case.net, case.spec), proof.stat().st_size / 1e6)
+    status, write = attempt(plica, "verify", case.net, case.spec, "--timeout", LIMIT, "--certificate", proof)
+    if status == BAD_INPUT:
+        return []
+    if proof.exists():
+        status, check = attempt("timeout", "--signal=KILL", LIMIT, plica, "check", proof, case.net, case.spec)
+        if status == PROVED:
+            return [Certified(search, write, check, proof.stat().st_size / 1e6)]
+        if status in (REFUTED, BAD_INPUT):
+            sys.exit(f"the certificate of {case.net} {case.spec} does not hold")
+    size = f"{proof.stat().st_size / 1e6:.0f} MB" if proof.exists() else "no file"
+    print(f"not certified: {case.net.name} {case.spec.name}, {size}", file=sys.stderr)
+    return [None]
 
 
 def benchmark(plica: Path, name: str, cases: list[Instance], peers: str, scratch: Path) -> str:
@@ -65,7 +74,7 @@ def benchmark(plica: Path, name: str, cases: list[Instance], peers: str, scratch
             sys.exit(f"{case.net} {case.spec} is {case.answer}, but plica exits {status}")
         decided += 1
         if status == PROVED:
-            certified.append(certify(plica, case, cost, scratch / "proof.cert"))
+            certified += certify(plica, case, cost, scratch / "proof.cert")
     done = [c for c in certified if c]
     cells = [name, str(len(cases)), str(decided), peers, f"{memory:.0f} MB", f"{len(done)} of {len(certified)}"]
     cells += [f"{sum(cost.wall for cost in costs):.1f} s" for costs in zip(*(c[:3] for c in done), strict=True)] or [""] * 3
