@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/format/emit"
 	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
@@ -115,6 +116,7 @@ func (o *Options) checkBudget() error {
 		o.Optimizer == LeastSquares || o.Optimizer.isClassic()
 	return cmp.Or(
 		within("Options.Flash", &o.Flash, 0, math.MaxInt32), within("Options.MaxError", &o.MaxError, 0, math.MaxFloat64),
+		refuse(o.Fixed != 0 && o.Fixed != 8 && o.Fixed != 16, "Options.Fixed is 8 or 16 bits"),
 		refuse(o.hasBudget() && o.Task == Autoencode, "an autoencoder takes no Options.Flash or Options.MaxError"),
 		refuse(o.hasBudget() && fixesShape, "Options.Flash and Options.MaxError choose the architecture, so Options.Hidden, "+
 			"Options.Linear, Options.From, Options.Ensemble, a list in Options.Activations and the optimisers of one layer do not apply"),
@@ -122,8 +124,8 @@ func (o *Options) checkBudget() error {
 }
 
 func (o *Options) sizeOf(model *plica.Model) (int, error) {
-	if o.Size != nil {
-		return o.Size(model)
+	if o.Fixed != 0 {
+		return fixed.Flash(model, o.Fixed)
 	}
 	return emit.FootprintOf(model).Flash, nil
 }

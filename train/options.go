@@ -48,12 +48,12 @@ type Options struct {
 	Of           []string
 	// NoCompare skips the second fit, behind [Result.Unconstrained].
 	NoCompare bool
-	// Flash chooses the architecture with the least held-out error among those whose Size is at most so many
-	// bytes. MaxError chooses the smallest whose held-out [Score.Headline] is at most that.
+	// Flash chooses the architecture with the least held-out error among those whose constants take at most so many
+	// bytes in C. MaxError chooses the smallest whose held-out [Score.Headline] is at most that.
 	Flash    int
 	MaxError float64
-	// Size measures a model. The default is the bytes of constants in the exported float32 C.
-	Size func(*plica.Model) (int, error)
+	// Fixed measures those bytes in the integer C with weights of 8 or 16 bits, and 0 in float32.
+	Fixed int
 
 	Loss Loss
 	// HuberDelta is where the Huber loss turns linear, in standard deviations of the target.

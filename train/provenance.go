@@ -110,6 +110,9 @@ func (p *plan) addArchitecture(settings map[string]string) {
 	if given.Flash > 0 {
 		settings["flash"] = strconv.Itoa(given.Flash)
 	}
+	if given.Flash > 0 && given.Fixed > 0 {
+		settings["fixed"] = strconv.Itoa(given.Fixed)
+	}
 }
 
 func (p *plan) recordedScores(s *Score, split Split) []plica.HeldOutScore {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/internal/match"
@@ -151,6 +152,9 @@ func (p *plan) findOutput(name string) (int, error) {
 	output, err := match.Names(names).Find("output", name)
 	if class := match.Levels(p.schema.Classes).Place(name); err != nil && class >= 0 {
 		return class, nil
+	}
+	if _, notNumber := strconv.ParseFloat(name, 64); err != nil && notNumber == nil && p.Task == Regress {
+		return 0, option.Errorf("%v. If %s is a class, give Options.Task=classify", err, name)
 	}
 	return output, err
 }

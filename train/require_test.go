@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/format/emit"
 )
 
@@ -162,10 +163,10 @@ func TestBudgets(t *testing.T) {
 	}
 }
 
-func TestABudgetTakesAnotherMeasure(t *testing.T) {
-	o := Options{Flash: 40, Epochs: 20, Size: func(m *plica.Model) (int, error) { return m.Network().Parameters(), nil }}
+func TestABudgetInIntegers(t *testing.T) {
+	o := Options{Flash: 200, Epochs: 20, Fixed: 8}
 	r := fit(t, synthetic(1, 100, 2, 0.05, stairs), o)
-	if got := r.Model.Network().Parameters(); got > o.Flash || got != r.Bytes {
-		t.Errorf("it has %d parameters, and says %d", got, r.Bytes)
+	if got, err := fixed.Flash(r.Model, 8); err != nil || got > o.Flash || got != r.Bytes {
+		t.Errorf("it takes %d bytes, and says %d: %v", got, r.Bytes, err)
 	}
 }

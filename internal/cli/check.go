@@ -129,15 +129,15 @@ func (s *subject) addProperty(path, madeFor string) ([]byte, error) {
 }
 
 func (a *app) reportUnproved(path string, s *subject, cause error) error {
+	for _, name := range s.strangers {
+		a.note("%s was made for another file than %s.", path, name)
+	}
 	result := struct {
 		Holds bool   `json:"holds"`
 		Cause string `json:"cause"`
 	}{Cause: cause.Error()}
 	if err := a.report(result, func() { a.printf("%s: %v\n", path, cause) }); err != nil {
 		return err
-	}
-	for _, name := range s.strangers {
-		a.note("It was made for another file than %s.", name)
 	}
 	return errRefuted
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -86,6 +87,7 @@ proves that no sum overflows, and says which trends hold exactly. --tol chooses 
 			if err != nil {
 				return err
 			}
+			a.warnOfBudget(output, model, result.FlashBytes)
 			result.Requirements, err = exportedRequirements(output, model, options.Fixed, result.Rounding)
 			if err != nil {
 				return err
@@ -107,6 +109,20 @@ proves that no sum overflows, and says which trends hold exactly. --tol chooses 
 	flags.BoolVar(&options.Jacobian, "jacobian", false, "add a function that gives each output's derivative by each input, in C and Go")
 	flags.BoolVar(&options.SelfTest, "selftest", false, "add a C function that checks the compiled code against the model")
 	return cmd
+}
+
+func (a *app) warnOfBudget(path string, model *plica.Model, bytes int) {
+	made := model.Provenance()
+	if made == nil || !hasExtension(path, ".c") {
+		return
+	}
+	format := ""
+	if bits := made.Settings["fixed"]; bits != "" {
+		format = " with --fixed " + bits
+	}
+	if budget, err := strconv.Atoi(made.Settings["flash"]); err == nil && bytes > budget {
+		a.warn("the constants take %d bytes, but the model was fitted for %d%s", bytes, budget, format)
+	}
 }
 
 // withFlagsBox returns the model with the ranges that --box gives.

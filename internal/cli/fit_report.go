@@ -178,7 +178,7 @@ func (a *app) printSeparation(r *train.Result, t *table.Table) {
 		for j, v := range s.Common {
 			terms = append(terms, fmt.Sprintf("%s = %.6g", names[j], v))
 		}
-		a.printf("They are not linearly separable: %s is a mixture of rows of either class, among\n", strings.Join(terms, ", "))
+		a.printf("They are not linearly separable: %s lies between rows of one class, and also between rows of the other:\n", strings.Join(terms, ", "))
 		for _, row := range slices.Sorted(slices.Values(s.Rows)) {
 			a.printf("  %s\n", t.Place(row))
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/fixed"
 	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/train"
 )
@@ -35,12 +34,29 @@ func (f *requirementFlags) register(cmd *cobra.Command, o *train.Options) {
 	flags.StringArrayVar(&f.concave, "concave", nil, "the output is concave in this `COLUMN`, and in all such together")
 	flags.StringArrayVar(&o.Of, "of", nil, "the `OUTPUT` or class that those are about, if there are several; may be repeated")
 	flags.BoolVar(&o.NoCompare, "no-compare", false, "skip the second fit, which tells what the requirements cost")
-	flags.IntVar(&o.Flash, "flash", 0, "choose the best model whose constants take at most this many `BYTES` in C")
+	flags.Var((*bytesFlag)(&o.Flash), "flash", "choose the best model whose constants take at most this many `BYTES` in C")
 	flags.Float64Var(&o.MaxError, "max-error", 0, "choose the smallest model with at most this held-out `RMSE`, or log loss")
 	flags.Var(&f.bits, "fixed", "measure those sizes in the integer C of 'export --fixed `BITS`'")
 	flags.StringVar(&f.sizePlot, "size-plot", "", "draw the error against the size of the models tried in this .svg, .png or .pdf `FILE`")
 	under(cmd, whatMustHold, "increasing", "decreasing", "output-range", "max-slope", "convex", "concave", "of", "no-compare")
 	under(cmd, sizeBudget, "flash", "max-error", "fixed", "size-plot")
+}
+
+// bytesFlag reads a size such as 2048 or 2KB, where a K is 1,024 as flash is counted.
+type bytesFlag int
+
+func (f *bytesFlag) String() string { return strconv.Itoa(int(*f)) }
+func (f *bytesFlag) Type() string   { return "int" }
+
+func (f *bytesFlag) Set(text string) error {
+	digits := strings.TrimRight(text, "kKiB ")
+	unit, isKnown := map[string]int{"": 1, "B": 1, "K": 1024, "KB": 1024, "KIB": 1024}[strings.ToUpper(strings.TrimSpace(text[len(digits):]))]
+	count, err := strconv.ParseInt(digits, 10, 32)
+	if err != nil || !isKnown {
+		return errors.New("expected a whole number of bytes, such as 2048 or 2KB")
+	}
+	*f = bytesFlag(int(count) * unit)
+	return nil
 }
 
 // settle turns the flags into requirements.
@@ -79,9 +95,8 @@ func (f *requirementFlags) settle(cmd *cobra.Command, o *train.Options) error {
 		return usageError(cmd, errors.New("--size-plot and --fixed need --flash or --max-error"))
 	case f.bits != 0 && hasExtension(flagText(cmd, "output"), ".c"):
 		return errors.New("fit writes C in floats: save a .json, and write its integers with 'plica export --fixed'")
-	case f.bits != 0:
-		o.Size = func(model *plica.Model) (int, error) { return fixed.Flash(model, int(f.bits)) }
 	}
+	o.Fixed = int(f.bits)
 	return nil
 }
 
@@ -161,7 +176,7 @@ func (a *app) printRequirementsResult(r *train.Result, result requirementsResult
 	if r.Sizes == nil {
 		return
 	}
-	rows := [][]string{{"model tried", "bytes", errorName(r), ""}}
+	rows := [][]string{{"model tried", "most bytes", errorName(r), ""}}
 	for _, s := range r.Sizes {
 		row := []string{s.Name, strconv.Itoa(s.Bytes), fmt.Sprintf("%.4g", s.Error), ""}
 		if s.Chosen {

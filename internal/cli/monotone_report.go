@@ -75,7 +75,10 @@ func (a *app) printTrend(t trendResult, r *prove.MonotoneResult) {
 	}
 	row := func(label string, w *witnessResult) []string {
 		value := w.Outputs[min(r.Trend.Output, len(w.Outputs)):min(r.Trend.Output+1, len(w.Outputs))]
-		return []string{"  " + label, value.String(), "at " + w.At.String()}
+		// The input that moves comes first, so that a long row still shows it.
+		moved := slices.IndexFunc(w.At, func(v namedValue) bool { return v.name == t.Input })
+		at := slices.Concat(w.At[moved:moved+1], w.At[:moved], w.At[moved+1:])
+		return []string{"  " + label, value.String(), "at " + at.String()}
 	}
 	a.printTable([][]string{row("from", t.From), row("to", t.To)})
 }

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"strings"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"

@@ -42,6 +42,8 @@ def test_questions_have_their_exact_answers(tmp_path, monkeypatch):
     assert model.range(where="b >= 0.5")["y0"].max.attained == 1.5
 
     assert model.monotone(decreasing="b")
+    with pytest.raises(plica.PlicaError, match='"0"'):
+        model.monotone(increasing=0, decreasing="b")
     refuted = model.monotone(increasing="<a>")
     assert not refuted and refuted.verdict == "refuted"
     assert refuted.trends[0].before.outputs["y0"] > refuted.trends[0].after.outputs["y0"]

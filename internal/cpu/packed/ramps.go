@@ -83,7 +83,8 @@ func (r *ramps[T]) sum(y, x []T, units, width int, s *rampScratch[T]) {
 }
 
 func (r *ramps[T]) pick(x []T, width int, s *rampScratch[T]) {
-	picked, factors := append(s.picked[:0], 0), append(s.factors[:0], 1)
+	picked, factors := s.picked[:1], s.factors[:1]
+	picked[0], factors[0] = 0, 1 // the bias
 	for flight, start := range r.starts[:len(r.starts)-1] {
 		input, end := start, r.starts[flight+1]
 		for input < end && x[input*width] == 1 {

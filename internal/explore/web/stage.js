@@ -19,7 +19,8 @@ function figuresOf({ regions, mostRegions, parts, model }) {
   for (const { name, score } of parts) {
     if (!score) continue;
     const id = name === HELD_OUT ? "held-score" : "score", prefix = { all: recorded ? "This table's " : "", training: "Training " }[name] ?? "Held-out ";
-    const sample = score.sampled ? `of ${grouped(score.rows)} rows` : "";
+    const caveats = [score.sampled && `of ${grouped(score.rows)} rows`, name === "all" && recorded && "too good if it trained on these rows"];
+    const sample = caveats.filter(Boolean).join("; ");
     if (score.accuracy !== null) figures.push(figure(id, `${prefix}accuracy`, `${(100 * score.accuracy).toFixed(1)}%`, sample));
     else figures.push(figure(id, `${prefix}RMSE`, shown(score.loss, 3), sample));
     if (name === "all" && score.sumOfSquares !== null && !recorded) figures.push(figure("squares", "Sum of squares", shown(score.sumOfSquares, 3), sample));

@@ -44,7 +44,7 @@ func Refit(schema plica.Schema, provenance *plica.Provenance, requirements []pli
 			words = append(words, "--target", out.Name)
 		}
 	}
-	for _, name := range []string{"group", "time", "weight", "hidden", "activation", "flash"} {
+	for _, name := range []string{"group", "time", "weight", "hidden", "activation", "flash", "fixed"} {
 		if provenance != nil && provenance.Settings[name] != "" {
 			words = append(words, "--"+name, provenance.Settings[name])
 		}

@@ -103,7 +103,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             concave=names(self.concave),
             max_slope=[f"{names(column)[0]}={float(slope)!r}" for column, slope in (self.max_slope or {}).items()],
             output_range=None if self.output_range is None else ":".join(repr(float(e)) for e in self.output_range),
-            of=listed(self.of) if isinstance(self.of, list | tuple) else None if self.of is None else str(self.of),
+            of=listed(self.of),
             flash=self.flash,
             max_error=self.max_error,
             hidden=None if self.hidden is None else ",".join(map(str, np.atleast_1d(self.hidden))),

@@ -1,7 +1,7 @@
 """A model, and the questions that can be asked of it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,13 @@ Box = Mapping[str, Side] | tuple[float, float] | str | None
 Names = str | Sequence[str]
 
 
-def listed(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
+def listed(names: object) -> list[str]:
+    """A label that is a number, such as the class 0, is a name too."""
+    if names is None:
+        return []
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [str(names)]
+    return [str(name) for name in names]
 
 
 def spell_side(side: Side) -> str:
