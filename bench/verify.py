@@ -15,7 +15,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from cost import Cost, attempt, run
+from cost import Cost, attempt
 
 PROVED, REFUTED, BAD_INPUT, UNDECIDED = range(4)
 PEER_SECONDS = 20
