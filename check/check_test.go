@@ -196,6 +196,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 	for range 100 {
 		nested = slices.Concat(step('<', list(at(4, 1))), sized(nested))
 	}
+	nested = append(nested, leaf(1, -0.5)...) // With a second fault, either thread might find its own first.
 	expect(t, "deep nesting", check.ErrDamaged, byHand(leaf(0, 0), nested), check.Files{Model: []byte(nothing), Property: reaches(0.25)})
 }
 
