@@ -19,7 +19,7 @@ from cost import Cost, attempt
 
 PROVED, REFUTED, BAD_INPUT, UNDECIDED = range(4)
 PEER_SECONDS = 20
-LIMIT = "30s"  # for writing a certificate, and for checking it
+LIMIT = "20s"  # for writing a certificate, and for checking it
 
 
 class Instance(NamedTuple):

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/plica-nn/plica/internal/option"
@@ -112,14 +113,16 @@ func (c *column) cellError(text string, line int, err error) error {
 	return option.Errorf("%s: %s %w%s", place, quote(text), err, fix)
 }
 
-var withUnit = regexp.MustCompile(`^[-+]?\d[\d.,]* ?([\pL°℃℉][\pL°/²³]{0,7})$`)
+var withUnit = sync.OnceValue(func() *regexp.Regexp { // Compiling it would slow each start by milliseconds.
+	return regexp.MustCompile(`^[-+]?\d[\d.,]* ?([\pL°℃℉][\pL°/²³]{0,7})$`)
+})
 
 // unitOf returns the kg of "12.5 kg", or "".
 func unitOf(text string) string {
 	if text == "" || text[0] > '9' {
 		return ""
 	}
-	if match := withUnit.FindStringSubmatch(text); match != nil {
+	if match := withUnit().FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plica-nn/plica/internal/match"
 )
@@ -36,14 +37,16 @@ func usualGap(text string) gap {
 		return anyGap
 	case slices.Contains(numberGaps, key):
 		return numberGap
-	case (key[0] == '#' || strings.HasPrefix(key, "err:")) && formulaError.MatchString(tidy(text)):
+	case (key[0] == '#' || strings.HasPrefix(key, "err:")) && formulaError().MatchString(tidy(text)):
 		return formulaGap
 	}
 	return notGap
 }
 
 // formulaError is #DIV/0! or #NAME? in any of Excel's languages, or LibreOffice's Err:502.
-var formulaError = regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/0]{2,12} ?[!?]|Err:5\d\d)$`)
+var formulaError = sync.OnceValue(func() *regexp.Regexp { // Compiling it would slow each start by milliseconds.
+	return regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/0]{2,12} ?[!?]|Err:5\d\d)$`)
+})
 
 // Uncalculated stands for a workbook's formula that was saved without its value.
 // Such a cell is an error in a column that is read.
