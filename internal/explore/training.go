@@ -74,25 +74,28 @@ func (l *runs) add(r *run) {
 func (l *runs) take(id string) *run {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.remove(id)
+}
+
+// use returns a run, or nil. It is then the last to be ended for want of room.
+func (l *runs) use(id string) *run {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	r := l.remove(id)
+	if r != nil {
+		l.live = append(l.live, r)
+	}
+	return r
+}
+
+// remove needs the lock.
+func (l *runs) remove(id string) *run {
 	i := slices.IndexFunc(l.live, func(r *run) bool { return r.id == id })
 	if i < 0 {
 		return nil
 	}
 	r := l.live[i]
 	l.live = slices.Delete(l.live, i, i+1)
-	return r
-}
-
-// use returns a run, or nil.
-func (l *runs) use(id string) *run {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	i := slices.IndexFunc(l.live, func(r *run) bool { return r.id == id })
-	if i < 0 {
-		return nil
-	}
-	r := l.live[i]
-	l.live = append(slices.Delete(l.live, i, i+1), r)
 	return r
 }
 
