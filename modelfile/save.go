@@ -177,20 +177,14 @@ func Save(path string, model *plica.Model, options *SaveOptions) error {
 	if err != nil {
 		return err
 	}
-	return writeAll(files)
-}
-
-// writeAll nests the writes, so that no file is replaced until the data of all has been written.
-func writeAll(files []File) error {
-	if len(files) == 0 {
-		return nil
-	}
-	return atomicfile.Write(files[0].Name, func(w io.Writer) error {
-		if _, err := w.Write(files[0].Data); err != nil {
+	writes := make([]atomicfile.File, len(files))
+	for i, file := range files {
+		writes[i] = atomicfile.File{Path: file.Name, Write: func(w io.Writer) error {
+			_, err := w.Write(file.Data)
 			return err
-		}
-		return writeAll(files[1:])
-	})
+		}}
+	}
+	return atomicfile.WriteAll(writes...)
 }
 
 // CheckSave is [SaveOptions.Check] with the default options.

@@ -2,7 +2,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,30 @@ import (
 // Write replaces the file at path with what write produces. After an error or a crash the old
 // file is untouched. A replaced file keeps its permissions, and a symbolic link is followed.
 func Write(path string, write func(io.Writer) error) error {
-	return describe(path, replace(path, write))
+	return WriteAll(File{path, write})
+}
+
+// File is one of the files of [WriteAll].
+type File struct {
+	Path  string
+	Write func(io.Writer) error
+}
+
+// WriteAll is [Write] for files that belong together. None is replaced until all are on the disk.
+func WriteAll(files ...File) error {
+	var b batch
+	defer b.discard() // This also tidies up after a panic.
+	for _, f := range files {
+		if err := b.add(f); err != nil {
+			return describe(f.Path, err)
+		}
+	}
+	for _, d := range b.drafts {
+		if err := d.publish(); err != nil {
+			return describe(d.target, err)
+		}
+	}
+	return nil
 }
 
 // Check reports early what would keep Write from creating path, so that no long run is lost to it.
@@ -25,9 +47,9 @@ func Check(path string) error {
 	if err != nil || isStream(old) || standardStream(path) != nil {
 		return describe(path, err)
 	}
-	file, err := createBeside(target)
+	d, err := newDraft(target)
 	if err == nil {
-		err = errors.Join(file.Close(), os.Remove(file.Name()))
+		err = d.discard()
 	}
 	return describe(path, err)
 }
@@ -115,11 +137,6 @@ func followDangling(path string) string {
 // isStream is true of a pipe or a device such as /dev/stdout, which renaming would destroy.
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
 
-func createBeside(target string) (*os.File, error) {
-	folder, _ := filepath.Split(target)
-	return os.OpenFile(folder+".plica-"+rand.Text()[:12]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
-
 func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 1<<16)
 	if err := write(buffered); err != nil {
@@ -128,11 +145,20 @@ func fill(file *os.File, write func(io.Writer) error) error {
 	return buffered.Flush()
 }
 
-func replace(path string, write func(io.Writer) error) error {
-	if stream := standardStream(path); stream != nil {
-		return fill(stream, write)
+type batch struct{ drafts []*draft }
+
+func (b *batch) discard() {
+	for _, d := range b.drafts {
+		_ = d.discard() // The write's own error says more.
 	}
-	target, old, err := resolve(path)
+}
+
+// add writes a file's draft. A stream has none, and gets its data at once.
+func (b *batch) add(f File) error {
+	if stream := standardStream(f.Path); stream != nil {
+		return fill(stream, f.Write)
+	}
+	target, old, err := resolve(f.Path)
 	if err != nil {
 		return err
 	}
@@ -142,24 +168,12 @@ func replace(path string, write func(io.Writer) error) error {
 			return err
 		}
 		defer stream.Close() //nolint:errcheck // Flush has reported any failed write.
-		return fill(stream, write)
+		return fill(stream, f.Write)
 	}
-	file, err := createBeside(target)
+	d, err := newDraft(target)
 	if err != nil {
 		return err
 	}
-	// This also tidies up after a panic. Once the file is renamed, both calls fail harmlessly.
-	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
-	if old != nil {
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if err := fill(file, write); err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), target)
+	b.drafts = append(b.drafts, d)
+	return d.complete(old, f.Write)
 }

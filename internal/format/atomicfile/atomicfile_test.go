@@ -53,10 +53,39 @@ func TestTheOldFileStaysUntilTheNewIsWhole(t *testing.T) {
 	wantFolder(t, path, "old", 1)
 
 	check(t, Write(path, func(w io.Writer) error {
-		defer wantFolder(t, path, "old", 2)
-		return text(long)(w)
+		check(t, text(long)(w))
+		if data, err := os.ReadFile(path); string(data) != "old" {
+			t.Errorf("during the write the file holds %.20q (%v)", data, err)
+		}
+		return nil
 	}))
 	wantFolder(t, path, long, 1)
+}
+
+func TestANamedDraftIsPublishedOrRemoved(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.json")
+	for want, end := range map[string]func(*draft) error{"old": (*draft).discard, "new": (*draft).publish} {
+		check(t, Write(path, text("old")))
+		d, err := newNamedDraft(path)
+		check(t, err)
+		check(t, d.complete(nil, text("new")))
+		wantFolder(t, path, "old", 2)
+		check(t, end(d))
+		wantFolder(t, path, want, 1)
+	}
+}
+
+func TestFilesAreReplacedTogetherOrNotAtAll(t *testing.T) {
+	folder := t.TempDir()
+	source, header := filepath.Join(folder, "a.c"), filepath.Join(folder, "a.h")
+	check(t, WriteAll(File{source, text("old")}, File{header, text("old")}))
+	failure := errors.New("the disk is full")
+	err := WriteAll(File{source, text("new")}, File{header, func(io.Writer) error { return failure }})
+	if !errors.Is(err, failure) || !strings.Contains(err.Error(), header) {
+		t.Errorf("the error is %v", err)
+	}
+	wantFolder(t, source, "old", 2)
+	wantFolder(t, header, "old", 2)
 }
 
 func TestImpossiblePathsAreNamed(t *testing.T) {

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math"
 	"strconv"
 	"strings"
@@ -44,10 +45,22 @@ func C(model *plica.Model, options Options) (source, header []byte, err error) {
 		}
 	}
 	funcs := template.FuncMap{"upper": func() string { return upperSnake(words(p.Name)) }, "string": cString, "footprint": p.footprint, "shortest": shortest}
-	if header, err = render("c_header.tmpl", p, cNumber, funcs); err != nil {
+	return p.renderPair("c", func(name string) ([]byte, error) { return render(name, p, cNumber, funcs) })
+}
+
+// renderPair stamps a source and its header with the header's checksum. Two files cannot be replaced in
+// one step, and with another export's places and scales the source would give wrong answers silently.
+func (p *program) renderPair(prefix string, render func(name string) ([]byte, error)) (source, header []byte, err error) {
+	unstamped, err := render(prefix + "_header.tmpl")
+	if err != nil {
 		return nil, nil, err
 	}
-	source, err = render("c_source.tmpl", p, cNumber, funcs)
+	p.Stamp = fmt.Sprintf("0x%08xUL", crc32.ChecksumIEEE(unstamped))
+	header, err = render(prefix + "_header.tmpl")
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err = render(prefix + "_source.tmpl")
 	return source, header, err
 }
 

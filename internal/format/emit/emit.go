@@ -33,6 +33,7 @@ type program struct {
 	Options
 	plica.Schema
 	Hash         string
+	Stamp        string // ties C to its header
 	Architecture []int
 	Layers       []step
 	Buffers      []buffer

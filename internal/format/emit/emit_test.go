@@ -265,6 +265,23 @@ func TestSelfTestCatchesAChangedWeight(t *testing.T) {
 	w.run(nil, "./main")
 }
 
+func TestCRefusesTheHeaderOfAnotherExport(t *testing.T) {
+	w := newWorkshop(t, "gcc")
+	codes := fixedTrials(t, 2)
+	for name, export := range map[string]func(i int){
+		"floats":   func(i int) { w.writeC(codes[i].Model, Options{Name: "floats"}) },
+		"integers": func(i int) { w.writeFixed(codes[i], "integers") },
+	} {
+		export(0)
+		w.run(nil, "gcc", append(strict, "-c", name+".c")...)
+		w.run(nil, "cp", name+".c", "old.c")
+		export(1)
+		if output, err := w.try(nil, "gcc", "-c", "old.c"); err == nil || !bytes.Contains(output, []byte("from another export")) {
+			t.Errorf("%s: gcc ended with %v, and said %.200s", name, err, output)
+		}
+	}
+}
+
 func TestCortexM4NeedsNoLibraryAndHasTheStatedSizes(t *testing.T) {
 	w, model := newWorkshop(t, "arm-none-eabi-gcc"), modeltest.Random(t, rand.New(rand.NewPCG(8, 1)), op.Kinds()...)
 	w.writeC(model, Options{Name: "net", Clamp: true})

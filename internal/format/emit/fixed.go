@@ -52,12 +52,7 @@ func FixedC(code *quant.Program, bounds []float64, trends []plica.Requirement, o
 	if options.SelfTest {
 		p.Rows = selfTestRows(code)
 	}
-	header, err = p.render("fixed_header.tmpl")
-	if err != nil {
-		return nil, nil, err
-	}
-	source, err = p.render("fixed_source.tmpl")
-	return source, header, err
+	return p.renderPair("fixed", p.render)
 }
 
 func (p *fixedProgram) render(name string) ([]byte, error) {
