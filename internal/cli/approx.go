@@ -198,7 +198,7 @@ func (a *app) runApprox(cmd *cobra.Command, f *approxFlags, args []string) error
 	if f.compare != "" {
 		result.Comparison = a.compareMethods(ctx, target, f.options, r.Units)
 	}
-	if err := cmp.Or(a.reportApprox(f, target, result), drawApprox(f, target, r, result.Comparison)); err != nil {
+	if err := cmp.Or(a.reportApprox(f, target, result), a.drawApprox(f, target, r, result.Comparison)); err != nil {
 		return err
 	}
 	return a.approxStatus(f, r, stopped, ctx.Err() != nil)

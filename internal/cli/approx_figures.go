@@ -66,7 +66,7 @@ func (a *app) compareMethods(ctx context.Context, target approxTarget, chosen ap
 	return curves
 }
 
-func drawApprox(f *approxFlags, target approxTarget, r *approx.Result, curves []methodCurve) error {
+func (a *app) drawApprox(f *approxFlags, target approxTarget, r *approx.Result, curves []methodCurve) error {
 	if f.compare != "" {
 		series := make([]figure.Series, len(curves))
 		for i, curve := range curves {
@@ -75,7 +75,7 @@ func drawApprox(f *approxFlags, target approxTarget, r *approx.Result, curves []
 				series[i].X, series[i].Y = append(series[i].X, float64(point.Units)), append(series[i].Y, float64(point.Bound))
 			}
 		}
-		if err := figure.ErrorByWidth(series...).Save(f.compare); err != nil {
+		if err := a.saveFigure(f.compare, figure.ErrorByWidth(series...)); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func drawApprox(f *approxFlags, target approxTarget, r *approx.Result, curves []
 	if err != nil {
 		return err
 	}
-	return figure.Approximation(r.Bound, sections...).Save(f.plot)
+	return a.saveFigure(f.plot, figure.Approximation(r.Bound, sections...))
 }
 
 // sections follows each output along each variable, through the point of the largest error.

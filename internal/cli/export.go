@@ -57,7 +57,7 @@ rounding can move each output anywhere in the box. --box changes the box that th
 It also says which of the model's requirements survive that rounding.
 
 With --fixed the C uses only integers, for a processor with no floating point. Export then also
-proves that no sum overflows, and says which trends hold exactly. --tol chooses between 8 and 16 bits.`,
+proves that no sum overflows. --tol chooses between 8 and 16 bits.`,
 		Example: `  plica export pump.json -o pump.c --clamp --selftest
   plica export pump.json -o pump.c --fixed 16
   plica export pump.json -o pump.onnx

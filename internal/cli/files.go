@@ -60,6 +60,7 @@ var fileFlags = []struct {
 // guardFiles runs before every command, so that whatever is refused about an output is refused
 // before the work. Each argument counts as an input.
 func (a *app) guardFiles(cmd *cobra.Command, args []string) error {
+	a.certificate = flagText(cmd, "certificate")
 	guard := &overwrite.Guard{Force: a.force}
 	cmd.SetContext(context.WithValue(cmd.Context(), guardKey{}, guard))
 	for _, path := range args {

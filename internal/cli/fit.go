@@ -278,7 +278,7 @@ func (f *fitFlags) draw(a *app, r *train.Result) error {
 	if err := f.plots.draw(a, cmp.Or(r.HeldOut, r.Training)); err != nil {
 		return err
 	}
-	if err := f.wanted.draw(r, &f.Options); err != nil {
+	if err := f.wanted.draw(a, r, &f.Options); err != nil {
 		return err
 	}
 	if f.lossCurve == "" {
@@ -296,5 +296,6 @@ func (f *fitFlags) draw(a *app, r *train.Result) error {
 			}
 		}
 	}
-	return figure.LossCurve("epoch", "loss", slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil })...).Save(f.lossCurve)
+	series = slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil })
+	return a.saveFigure(f.lossCurve, figure.LossCurve("epoch", "loss", series...))
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/plica-nn/plica/train"
 )
 
-// printColumns says what became of each column. Of a wide table it shows those that matter most.
-func (a *app) printColumns(r *train.Result) {
+// printColumns says what became of each column, or of those that matter most if the lines are too few.
+func (a *app) printColumns(r *train.Result, lines int) {
 	inputs, shares := map[string]plica.Input{}, map[string]float64{}
 	for _, in := range r.Model.Schema().Inputs {
 		inputs[in.Name] = in
@@ -21,7 +21,8 @@ func (a *app) printColumns(r *train.Result) {
 		shares[c.Column] = c.Share
 	}
 	rows := [][]string{{"column", "use", "importance", ""}}
-	shown := columnsToShow(r.Columns, shares)
+	columns := slices.DeleteFunc(slices.Clone(r.Columns), func(c train.Column) bool { return isWarnedOf(r, c) })
+	shown := columnsToShow(columns, shares, lines-len(rows))
 	for _, c := range shown {
 		weight := ""
 		if share, ok := shares[c.Name]; ok {
@@ -33,14 +34,21 @@ func (a *app) printColumns(r *train.Result) {
 		rows[i] = slices.Delete(rows[i], 2, 3)
 	}
 	a.printTable(rows)
-	if len(shown) < len(r.Columns) {
-		a.printf("--json has the other %d columns.\n", len(r.Columns)-len(shown))
+	if len(shown) < len(columns) {
+		a.printf("--json has the other %d columns.\n", len(columns)-len(shown))
 	}
 }
 
-func columnsToShow(columns []train.Column, shares map[string]float64) []train.Column {
-	const mostShown, shownOfMany = 24, 15
-	if len(columns) <= mostShown {
+// isWarnedOf is whether a warning has already said that a column is left out, and why.
+func isWarnedOf(r *train.Result, c train.Column) bool {
+	return c.Role == train.RoleUnused && slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.HasSuffix(w, c.Note) })
+}
+
+// columnsToShow leaves one of its lines for the count of the others.
+func columnsToShow(columns []train.Column, shares map[string]float64, lines int) []train.Column {
+	const fewestLines = 6
+	lines = max(lines, fewestLines)
+	if len(columns) <= lines {
 		return columns
 	}
 	claim := func(c train.Column) float64 {
@@ -54,10 +62,9 @@ func columnsToShow(columns []train.Column, shares map[string]float64) []train.Co
 	}
 	ranked := slices.Clone(columns)
 	slices.SortStableFunc(ranked, func(x, y train.Column) int { return cmp.Compare(claim(y), claim(x)) })
-	return ranked[:shownOfMany]
+	return ranked[:lines-1]
 }
 
-// columnDetails leaves it to the warning to say why a column is left out.
 func columnDetails(c train.Column, in plica.Input) string {
 	var details []string
 	if in.HasRange {
@@ -73,7 +80,7 @@ func columnDetails(c train.Column, in plica.Input) string {
 	case c.Role == train.RoleNumber:
 		details = append(details, fmt.Sprintf("%d missing, filled with %.6g", c.Missing, in.Fill))
 	}
-	if c.Note != "" && c.Role != train.RoleUnused {
+	if c.Note != "" {
 		details = append(details, wording.WithFlags(c.Note))
 	}
 	return strings.Join(details, "; ")

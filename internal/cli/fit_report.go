@@ -83,8 +83,17 @@ func fitResultOf(r *train.Result, path string) fitResult {
 	return out
 }
 
+// printFit gives the columns what the rest, and the warnings, leave of one screen.
 func (a *app) printFit(r *train.Result, t *table.Table, result fitResult) {
-	a.printColumns(r)
+	const screenLines = 24
+	var rest strings.Builder
+	(&app{stdout: &rest}).printOutcome(r, t, result)
+	taken := len(t.Notes) + len(t.Warnings) + len(r.Warnings) + strings.Count(rest.String(), "\n")
+	a.printColumns(r, screenLines-taken)
+	a.printf("%s", rest.String())
+}
+
+func (a *app) printOutcome(r *train.Result, t *table.Table, result fitResult) {
 	a.printf("\n")
 	scores := []namedScore{{"held out", r.HeldOut}, {"held out, no requirements", r.Unconstrained}, {"held out, linear model", r.Baseline}}
 	if r.Shuffled != nil && differ(r.HeldOut, r.Shuffled) {
@@ -105,24 +114,43 @@ func (a *app) printFit(r *train.Result, t *table.Table, result fitResult) {
 	for _, formula := range linearFormulas(r.Model) {
 		a.printFormula(formula)
 	}
-	a.printRequirementsResult(r, result.requirementsResult)
-	widths := make([]string, 0, r.Model.Network().Depth()+1)
-	for _, width := range r.Model.Network().Architecture() {
+	a.printRequirements(result.Requirements)
+	why := map[train.Stop]string{
+		train.Converged:   ", converged",
+		train.Early:       ", stopped early",
+		train.Interrupted: ".\nPartial: training was interrupted, and this is the best model so far",
+	}
+	a.printf("\nSaved %s: %s, from %d rows by %s%s.\n", result.File, whatWasFitted(r), r.Rows, howItWasFitted(r), why[r.Stop])
+	if r.Sizes != nil {
+		a.printf("Its constants take %d bytes of flash. --size-plot draws the %s tried.\n", r.Bytes, countOf(int64(len(r.Sizes)), "size"))
+	}
+}
+
+func whatWasFitted(r *train.Result) string {
+	net := r.Model.Network()
+	var widths []string
+	for _, width := range net.Architecture() {
 		widths = append(widths, strconv.Itoa(width))
 	}
-	what, how := "a network", fmt.Sprintf("%d epochs of %s", r.Epochs, r.Optimizer)
-	if r.Ensemble > 1 {
-		what = fmt.Sprintf("%d networks as one", r.Ensemble)
+	switch {
+	case r.Optimizer == train.Hebb, r.Optimizer == train.Perceptron, r.Optimizer == train.Adaline:
+		return "one threshold neuron of " + countOf(int64(net.Inputs()), "input") // Its second layer only names the class.
+	case r.Ensemble > 1:
+		return fmt.Sprintf("%d networks as one, %s", r.Ensemble, strings.Join(widths, "-"))
+	case net.Depth() == 1:
+		return "one layer, " + strings.Join(widths, "-")
 	}
-	if r.Optimizer == train.LeastSquares {
-		how = "least squares"
-	} else if r.Epochs == 1 {
-		how = strings.Replace(how, "epochs", "epoch", 1)
+	return "a network, " + strings.Join(widths, "-")
+}
+
+func howItWasFitted(r *train.Result) string {
+	switch {
+	case r.Optimizer == train.LeastSquares:
+		return "least squares"
+	case r.Epochs == 1:
+		return fmt.Sprintf("1 epoch of %s", r.Optimizer)
 	}
-	why := map[train.Stop]string{
-		train.Converged: ", converged", train.Early: ", stopped early", train.Interrupted: "\nPartial: training was interrupted, and this is the best model so far",
-	}
-	a.printf("\nSaved %s: %s, %s, from %d rows by %s%s.\n", result.File, what, strings.Join(widths, "-"), r.Rows, how, why[r.Stop])
+	return fmt.Sprintf("%d epochs of %s", r.Epochs, r.Optimizer)
 }
 
 // differ is whether two scores of one model lie more than a tenth apart.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -162,34 +161,7 @@ func errorName(r *train.Result) string {
 	return "held-out RMSE"
 }
 
-func (a *app) printRequirementsResult(r *train.Result, result requirementsResult) {
-	a.printRequirements(result.Requirements)
-	if r.Unconstrained != nil {
-		change, way := r.HeldOut.Headline()/r.Unconstrained.Headline()-1, "higher"
-		if change < 0 {
-			way = "lower"
-		}
-		if !math.IsNaN(change) && !math.IsInf(change, 0) {
-			a.printf("With the requirements, the %s is %.1f%% %s.\n", errorName(r), 100*math.Abs(change), way)
-		}
-	}
-	if r.Sizes == nil {
-		return
-	}
-	rows := [][]string{{"model tried", "most bytes", errorName(r), ""}}
-	for _, s := range r.Sizes {
-		row := []string{s.Name, strconv.Itoa(s.Bytes), fmt.Sprintf("%.4g", s.Error), ""}
-		if s.Chosen {
-			row[3] = "chosen"
-		}
-		rows = append(rows, row)
-	}
-	a.printf("\n")
-	a.printTable(rows)
-	a.printf("The saved model's constants take %d bytes of flash.\n", r.Bytes)
-}
-
-func (f *requirementFlags) draw(r *train.Result, o *train.Options) error {
+func (f *requirementFlags) draw(a *app, r *train.Result, o *train.Options) error {
 	if f.sizePlot == "" {
 		return nil
 	}
@@ -197,5 +169,5 @@ func (f *requirementFlags) draw(r *train.Result, o *train.Options) error {
 	for _, s := range r.Sizes {
 		tried = append(tried, figure.Sized(s))
 	}
-	return figure.ErrorBySize(errorName(r), tried, o.Flash, o.MaxError).Save(f.sizePlot)
+	return a.saveFigure(f.sizePlot, figure.ErrorBySize(errorName(r), tried, o.Flash, o.MaxError))
 }

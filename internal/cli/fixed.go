@@ -134,21 +134,6 @@ func (a *app) printFixed(r exportResult) {
 	}
 	a.printTable(rows)
 	a.printScope(r.scope)
-
-	const mostShown = 8
-	var trends []string
-	for _, trend := range r.Fixed.Trends {
-		if !r.records(trend) {
-			trends = append(trends, wording.Requirement(trend))
-		}
-	}
-	for _, trend := range wording.WithoutMiddle(trends, mostShown, "…") {
-		a.printf("Exactly, in integers: %s\n", trend)
-	}
-}
-
-func (r *exportResult) records(requirement plica.Requirement) bool {
-	return slices.ContainsFunc(r.Requirements, func(recorded requirementResult) bool { return recorded.Requirement.Equal(requirement) })
 }
 
 func (s fixedScale) formula() string {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/present/figure"
 	"github.com/plica-nn/plica/modelfile"
 )
 
@@ -35,6 +36,14 @@ func (a *app) saveWork(path string, model *plica.Model) error {
 		return err
 	}
 	return fmt.Errorf("%w\nThe model is kept in %s", err, spare)
+}
+
+func (a *app) saveFigure(path string, picture *figure.Figure) error {
+	if err := picture.Save(path); err != nil {
+		return err
+	}
+	a.wrote(path)
+	return nil
 }
 
 // limitFlags bounds a long command.

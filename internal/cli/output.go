@@ -65,6 +65,9 @@ func (a *app) note(format string, args ...any) {
 
 func (a *app) warn(format string, args ...any) { a.say("warning: "+format, args...) }
 
+// wrote keeps a file that a command writes beside its result, for Main to name at the end.
+func (a *app) wrote(path string) { a.written = append(a.written, path) }
+
 type number = numeral.JSON
 
 // progress is a bar on standard error. It shows only on a terminal, and only once a run proves long.

@@ -210,7 +210,7 @@ func (a *app) boundStatus(r prove.Report) error {
 }
 
 func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies string) error {
-	a.warnOfCertificate(r)
+	a.tellOfCertificate(r)
 	switch {
 	case verdict == prove.Refuted:
 		return errRefuted
@@ -224,7 +224,10 @@ func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies strin
 	return errUndecided
 }
 
-func (a *app) warnOfCertificate(r prove.Report) {
+func (a *app) tellOfCertificate(r prove.Report) {
+	if r.Certified {
+		a.wrote(a.certificate)
+	}
 	switch {
 	case r.CertificateNote == "":
 	case r.Certified:

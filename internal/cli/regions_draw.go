@@ -55,7 +55,7 @@ func (r *regionsRun) draw(ctx context.Context, result *regionsResult, decision *
 	if err != nil {
 		return err
 	}
-	return picture.Save(r.output)
+	return r.saveFigure(r.output, picture)
 }
 
 // hiddenWidths has at least one entry.

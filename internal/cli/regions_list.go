@@ -25,7 +25,11 @@ func (r *regionsRun) writeLines(path string, write func(*bufio.Writer) error) er
 	if path == "-" {
 		return buffered(r.stdout)
 	}
-	return atomicfile.Write(path, buffered)
+	if err := atomicfile.Write(path, buffered); err != nil {
+		return err
+	}
+	r.wrote(path)
+	return nil
 }
 
 // mostListed is 0 for no limit. A shard has none, since merge could not tell that it was cut short.

@@ -173,7 +173,7 @@ func (a *app) boundRegions(f *regionsFlags) error {
 	if f.output != "" {
 		picture, err := figure.RegionBounds(f.inputs, slices.Max(f.hidden), len(f.hidden), 0)
 		if err == nil {
-			err = picture.Save(f.output)
+			err = a.saveFigure(f.output, picture)
 		}
 		if err != nil {
 			return err

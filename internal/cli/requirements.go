@@ -36,7 +36,14 @@ func proveRecorded(model *plica.Model) (results []requirementResult) {
 const notProved = "NOT proved: the weights do not show it"
 
 func (a *app) printRequirements(results []requirementResult) {
-	var rows [][]string
+	if len(results) > 0 {
+		a.printf("\n")
+		a.printTable(requirementRows(results))
+	}
+}
+
+func requirementRows(results []requirementResult) [][]string {
+	rows := [][]string{{"requirement", "on every row"}}
 	for _, r := range results {
 		status := notProved
 		if r.Proved {
@@ -44,10 +51,7 @@ func (a *app) printRequirements(results []requirementResult) {
 		}
 		rows = append(rows, []string{r.Text, status})
 	}
-	if rows != nil {
-		a.printf("\n")
-		a.printTable(append([][]string{{"requirement", "on every row"}}, rows...))
-	}
+	return rows
 }
 
 // proveSaved is proveRecorded for the weights as a file holds them, which may have been rounded.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -30,7 +31,9 @@ type app struct {
 	stdout, stderr io.Writer
 	json, quiet    bool
 	force          bool
-	writeErr       error // the first failure to write a result
+	writeErr       error    // the first failure to write a result
+	written        []string // the files beside the result
+	certificate    string   // the file of --certificate
 }
 
 // Main runs plica with the given arguments and returns its exit status.
@@ -43,6 +46,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
+	if a.written != nil {
+		a.note("wrote %s", strings.Join(a.written, " and "))
+	}
 	if a.writeErr != nil {
 		err = fmt.Errorf("cannot write the result: %w", a.writeErr)
 	}

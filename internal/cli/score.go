@@ -126,7 +126,7 @@ func (p *scorePlots) register(cmd *cobra.Command) {
 
 func (p *scorePlots) draw(a *app, s *train.Score) error {
 	if p.truth != "" {
-		if err := scoreFigure(s).Save(p.truth); err != nil {
+		if err := a.saveFigure(p.truth, scoreFigure(s)); err != nil {
 			return err
 		}
 	}
@@ -137,5 +137,5 @@ func (p *scorePlots) draw(a *app, s *train.Score) error {
 		a.warn("there is no calibration plot: %v", errNoProbabilities)
 		return nil
 	}
-	return calibrationFigure(s).Save(p.calibration)
+	return a.saveFigure(p.calibration, calibrationFigure(s))
 }

@@ -127,6 +127,8 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 	case f.flatten:
 		result.Flattened, err = plica.Flatten(model)
 		text = func() { a.printLines(eachFormatted(result.Flattened)) }
+	case f.certificate != "":
+		text = func() { a.printTable(requirementRows(result.Requirements)) }
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -135,9 +137,10 @@ func (a *app) show(ctx context.Context, path string, f *showFlags) error {
 		if err := prove.CertifyRequirements(f.certificate, model, model.Requirements()...); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		a.wrote(f.certificate)
 	}
 	if f.output != "" {
-		if err := figure.Diagram(model, diagram).Save(f.output); err != nil {
+		if err := a.saveFigure(f.output, figure.Diagram(model, diagram)); err != nil {
 			return err
 		}
 	}

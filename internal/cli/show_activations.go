@@ -22,7 +22,7 @@ func (a *app) showActivations(path string) error {
 		}
 	}
 	if path != "" {
-		if err := figure.Activations(funcs).Save(path); err != nil {
+		if err := a.saveFigure(path, figure.Activations(funcs)); err != nil {
 			return err
 		}
 	}

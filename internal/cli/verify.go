@@ -106,6 +106,7 @@ func (a *app) verifyProperty(cmd *cobra.Command, f *verifyFlags, modelPath, path
 		if err := atomicfile.Write(f.output, func(w io.Writer) error { _, err := io.WriteString(w, competitionText(r, "timeout")); return err }); err != nil {
 			return err
 		}
+		a.wrote(f.output)
 	}
 	return status
 }

@@ -135,10 +135,12 @@ func (a *app) noteCertifiedRows(r *prove.RobustResult, path string) {
 			certified++
 		}
 	}
-	switch {
-	case certified == 0:
+	if certified == 0 {
 		a.warn("no certificate is written: no row has a proof that the checker can replay")
-	case certified < r.Proved:
+		return
+	}
+	a.wrote(path)
+	if certified < r.Proved {
 		a.warn("%s covers %d of the %d proved rows; the others needed rational arithmetic", path, certified, r.Proved)
 	}
 }
@@ -170,6 +172,7 @@ func (a *app) reportRows(result rowsResult, t *table.Table, output string) error
 		}); err != nil {
 			return err
 		}
+		a.wrote(output)
 	}
 	switch {
 	case result.Refuted > 0:
