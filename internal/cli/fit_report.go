@@ -111,8 +111,10 @@ func (a *app) printOutcome(r *train.Result, t *table.Table, result fitResult) {
 	if r.Separation != nil {
 		a.printSeparation(r, t)
 	}
-	for _, formula := range linearFormulas(r.Model) {
-		a.printFormula(formula)
+	if r.Sizes == nil { // Whoever gives a budget has not asked for coefficients.
+		for _, formula := range result.Formulas {
+			a.printFormula(formula)
+		}
 	}
 	a.printRequirements(result.Requirements)
 	why := map[train.Stop]string{
