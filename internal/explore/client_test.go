@@ -8,11 +8,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
-)
 
-// patience only keeps a broken test from hanging, so it is far above what a loaded machine needs.
-const patience = 2 * time.Minute
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
+)
 
 // site is a running server.
 type site struct {
@@ -23,37 +21,11 @@ type site struct {
 
 func serve(t testing.TB, start Start) *site {
 	t.Helper()
-	ctx, stop := context.WithCancel(context.Background())
-	listener := must(Listen(ctx, 0))(t)
-	s, ended := &site{New(start), t, "http://" + listener.Addr().String() + "/"}, make(chan error)
-	go func() { ended <- s.Serve(ctx, listener) }()
-	t.Cleanup(func() {
-		stop()
-		if err := <-ended; err != nil {
-			t.Error(err)
-		}
-	})
-	return s
+	s := New(start)
+	return &site{s, t, exploretest.Serve(t, s.Serve)}
 }
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for end := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(end) {
-			t.Fatalf("it never happens that %s", what)
-		}
-	}
-}
+func must[T any](value T, err error) func(testing.TB) T { return exploretest.Must(value, err) }
 
 func (s *site) request(ctx context.Context, path string, body any) *http.Request {
 	text, isText := body.(string)

@@ -13,6 +13,7 @@ import (
 	"github.com/plica-nn/plica"
 	"github.com/plica-nn/plica/approx"
 	"github.com/plica-nn/plica/internal/approximate/formula"
+	"github.com/plica-nn/plica/internal/explore/example"
 	"github.com/plica-nn/plica/internal/present/numeral"
 )
 
@@ -87,7 +88,7 @@ func (s *Server) sample(ctx context.Context, request sampleRequest) (opened, err
 	for target == "y0" || slices.Contains(f.Variables(), target) {
 		target = cmp.Or(map[string]string{"y0": "f"}[target], target+"_")
 	}
-	t := synthesize(request.Rows, append(f.Variables(), target), nil, func(_ int, random *rand.Rand) (row []float64) {
+	t := example.Synthesize(request.Rows, append(f.Variables(), target), nil, func(_ int, random *rand.Rand) (row []float64) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil
 		}

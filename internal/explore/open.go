@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/explore/example"
 	"github.com/plica-nn/plica/internal/op"
 	"github.com/plica-nn/plica/modelfile"
 	"github.com/plica-nn/plica/table"
@@ -37,14 +38,14 @@ type opened struct {
 
 type beginning struct {
 	opened
-	Examples        []exampleInfo `json:"examples"`
-	Activations     []string      `json:"activations"`
-	Server          string        `json:"server"` // new each time that it starts
-	MostUploadBytes int           `json:"mostUploadBytes"`
+	Examples        []example.Example `json:"examples"`
+	Activations     []string          `json:"activations"`
+	Server          string            `json:"server"` // new each time that it starts
+	MostUploadBytes int               `json:"mostUploadBytes"`
 }
 
 func (s *Server) begin(context.Context, struct{}) (beginning, error) {
-	b := beginning{Server: s.name, Examples: listedExamples(), MostUploadBytes: mostUploadBytes}
+	b := beginning{Server: s.name, Examples: example.Listed(), MostUploadBytes: mostUploadBytes}
 	for _, kind := range op.Kinds() {
 		b.Activations = append(b.Activations, kind.String())
 	}
@@ -55,4 +56,32 @@ func (s *Server) begin(context.Context, struct{}) (beginning, error) {
 		b.Table = s.openTable(newDataset(start.Table, start.TableFile, start.TableFlags), start.Target)
 	}
 	return b, nil
+}
+
+type exampleRequest struct {
+	ID string `json:"id"`
+}
+
+func (s *Server) openExample(_ context.Context, request exampleRequest) (result opened, _ error) {
+	e, err := example.Find(request.ID)
+	if err != nil {
+		return result, err
+	}
+	model, err := e.Model()
+	if err != nil {
+		return result, err
+	}
+	if model != nil {
+		result.Model = s.keepModel(&heldModel{Model: model, title: e.Title})
+	}
+	if t := e.Table(); t != nil {
+		result.Table = s.openSynthetic(t, e.ID+".csv")
+	}
+	return result, nil
+}
+
+func (s *Server) openSynthetic(t *table.Table, file string) *tableInfo {
+	d := newDataset(t, file, nil)
+	d.synthetic = true
+	return s.openTable(d, "")
 }

@@ -9,23 +9,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/train"
+	"github.com/plica-nn/plica/internal/explore/example"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 func fluidClassifier(t testing.TB) Start {
-	rows := pumpTable(t)
-	options := train.Options{
-		Targets: []string{"fluid"}, Hidden: []int{8}, Epochs: 30, Of: []string{"oil"}, NoCompare: true,
-		Requirements: []plica.Requirement{{Kind: plica.Increasing, Inputs: []string{"power_w"}}},
-	}
-	model := must(train.Fit(t.Context(), rows, options))(t).Model
+	model, rows := exploretest.FluidClassifier(t)
 	return Start{Model: model, ModelFile: "/home/sender/fluid.json", Table: rows, TableFile: "/home/sender/pump.csv"}
 }
 
 // answersIn returns the JSON that is built into a report.
 func answersIn(t *testing.T, start Start, options ReportOptions) string {
-	options.ProofTime = patience
+	options.ProofTime = exploretest.Patience
 	page := must(Report(t.Context(), start, options))(t)
 	packed := regexp.MustCompile(`id="report">([^<]*)`).FindSubmatch(page)[1]
 	reader := must(gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(packed))))(t)
@@ -54,8 +49,8 @@ func TestAReportIsForAReviewer(t *testing.T) {
 
 func TestAReportOnTheWrongTableIsRefused(t *testing.T) {
 	start := fluidClassifier(t)
-	start.Table = tenTable()
-	if _, err := Report(t.Context(), start, ReportOptions{ProofTime: patience}); err == nil || !strings.Contains(err.Error(), "does not suit") {
+	start.Table = must(example.Find("ten"))(t).Table()
+	if _, err := Report(t.Context(), start, ReportOptions{ProofTime: exploretest.Patience}); err == nil || !strings.Contains(err.Error(), "does not suit") {
 		t.Errorf("got %v", err)
 	}
 }

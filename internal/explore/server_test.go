@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 func TestListensOnLoopbackOnly(t *testing.T) {
@@ -136,12 +137,12 @@ func TestDroppedWorkIsCancelled(t *testing.T) {
 		}
 		failed <- err
 	}()
-	eventually(t, "the proof starts", func() bool { return len(s.jobs) == 1 })
+	exploretest.Eventually(t, "the proof starts", func() bool { return len(s.jobs) == 1 })
 	drop()
 	if <-failed == nil {
 		t.Fatal("the proof ended before it was dropped")
 	}
-	eventually(t, "the proof stops", func() bool { return len(s.jobs) == 0 })
+	exploretest.Eventually(t, "the proof stops", func() bool { return len(s.jobs) == 0 })
 }
 
 func TestStoreForgetsTheLeastRecentlyUsed(t *testing.T) {

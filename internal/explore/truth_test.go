@@ -7,13 +7,8 @@ import (
 	"testing"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
-
-// clock reads Unix time and nine other numbers. Its first output falls only in the last of them.
-const clock = `{"inputs": [{"name": "t", "range": [1700000000, 1700000060]}, {"name": "b", "range": [0, 1]}, {"name": "rpm", "range": [3000, 3000], "fill": 2091},
-	{"name": "d", "range": [0, 1]}, {"name": "e", "range": [0, 1]}, {"name": "f", "range": [0, 1]}, {"name": "g", "range": [0, 1]},
-	{"name": "h", "range": [0, 1]}, {"name": "i", "range": [0, 1]}, {"name": "last", "range": [0, 1]}],
-	"layers": [{"A": [[0.125, 0, 0, 0, 0, 0, 0, 0, 0, -1], [0, 1, 0, 0, 0, 0, 0, 0, 0, 0]], "b": [-212500001, 0]}]}`
 
 func (s *site) holding(m *heldModel) subject { return subject{Model: modelRef{ID: s.keepModel(m)}} }
 
@@ -23,7 +18,7 @@ func modelOf(t testing.TB, text string) *plica.Model {
 
 func TestAHeldValueStaysInItsRange(t *testing.T) {
 	s := serve(t, Start{})
-	shown := s.holding(&heldModel{Model: modelOf(t, clock)})
+	shown := s.holding(&heldModel{Model: modelOf(t, exploretest.Clock)})
 	shown.Slice = must(s.view(t.Context(), viewRequest{subject: shown}))(t).Slice
 	shown.Slice.Sides[3].Lo = "0.75"
 	if sides := must(s.view(t.Context(), viewRequest{subject: shown}))(t).Slice.Sides; sides[2].Pin != 3000 || sides[3].Pin != 0.75 {
@@ -33,7 +28,7 @@ func TestAHeldValueStaysInItsRange(t *testing.T) {
 
 func TestATrendInAHeldInputIsRefused(t *testing.T) {
 	s := serve(t, Start{})
-	request := proofRequest{subject: s.holding(&heldModel{Model: modelOf(t, clock)}), Claim: "increasing", Input: 9, Seconds: 60}
+	request := proofRequest{subject: s.holding(&heldModel{Model: modelOf(t, exploretest.Clock)}), Claim: "increasing", Input: 9, Seconds: 60}
 	if message := s.post("prove", request, nil); !strings.Contains(message, `"last"`) {
 		t.Errorf("it says %q", message)
 	}
@@ -52,7 +47,7 @@ func TestNoListedCommandReplacesItsSource(t *testing.T) {
 	s := serve(t, Start{})
 	wave := s.waveSettings()
 	for _, file := range []string{"model.onnx", "folder/Model.json"} {
-		shown := s.holding(&heldModel{Model: must(tenParameters())(t), file: file})
+		shown := s.holding(&heldModel{Model: exploretest.Example(t, "ten"), file: file})
 		wave.From = &shown.Model
 		for _, ref := range []modelRef{shown.Model, {ID: s.trained(wave).Model}} {
 			for _, r := range must(s.view(t.Context(), viewRequest{subject: subject{Model: ref}}))(t).Commands {

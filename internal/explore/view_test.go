@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
+	"github.com/plica-nn/plica/internal/testkit/modeltest"
 )
 
 func viewOf(t testing.TB, model *plica.Model) *view {
@@ -19,25 +21,6 @@ func viewOf(t testing.TB, model *plica.Model) *view {
 
 func randomOf(t testing.TB, hidden plica.Activation, seed uint64, schema plica.Schema, widths ...int) *plica.Model {
 	return must(plica.NewModel(must(plica.NewRandom(widths, hidden, seed))(t), schema))(t)
-}
-
-func predict(t testing.TB, model *plica.Model, row ...float64) []float64 {
-	outputs := make([]float64, model.Network().Outputs())
-	if err := must(plica.Compile[float64](model, 1))(t).Predict(outputs, row); err != nil {
-		t.Fatal(err)
-	}
-	return outputs
-}
-
-func patternAt(t testing.TB, net *plica.Network, point ...float64) (pattern string) {
-	pre, _, err := net.Trace(point)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, z := range slices.Concat(pre[:len(pre)-1]...) {
-		pattern += map[bool]string{false: "0", true: "1"}[z > 0]
-	}
-	return pattern
 }
 
 // centres returns the mean of each polygon's corners: x, y and the value.
@@ -63,8 +46,8 @@ func TestPlaneAgreesWithTheModel(t *testing.T) {
 			for ; change < v.Regions.Ends[i]; change++ {
 				pattern[v.Regions.Changes[change]/4] = '0' + byte(v.Regions.Changes[change]%4)
 			}
-			f, want := v.Regions.Maps[3*i:], predict(t, logits, c[0], c[1])[0]
-			if math.Abs(c[2]-want) > 1e-12 || math.Abs(f[0]*c[0]+f[1]*c[1]+f[2]-want) > 1e-12 || string(pattern) != patternAt(t, model.Network(), c[0], c[1]) {
+			f, want := v.Regions.Maps[3*i:], modeltest.Predict(t, logits, c[0], c[1])[0]
+			if math.Abs(c[2]-want) > 1e-12 || math.Abs(f[0]*c[0]+f[1]*c[1]+f[2]-want) > 1e-12 || string(pattern) != exploretest.PatternAt(t, model.Network(), c[0], c[1]) {
 				r.Fatalf("region %d has the centre %v, the map %v and the pattern %s, where the model gives %v", i, c, f[:3], pattern, want)
 			}
 			area += v.Regions.Sizes[i]
@@ -73,7 +56,7 @@ func TestPlaneAgreesWithTheModel(t *testing.T) {
 			r.Fatalf("the regions cover %v of the square's 4", area)
 		}
 		for _, c := range v.Plane.Areas.centres() {
-			if want := winner(predict(t, logits, c[0], c[1])); math.Round(c[2]) != want {
+			if want := winner(modeltest.Predict(t, logits, c[0], c[1])); math.Round(c[2]) != want {
 				r.Fatalf("the area at %v should have the class %v", c, want)
 			}
 		}
@@ -93,7 +76,7 @@ func TestPanelsAddUpToTheLine(t *testing.T) {
 				sum += unit[i]
 			}
 			// The units are traced a millionth of a region inside it.
-			if want := predict(t, model, x)[0]; math.Abs(drawn-want) > 1e-12 || math.Abs(sum-want) > 1e-5 {
+			if want := modeltest.Predict(t, model, x)[0]; math.Abs(drawn-want) > 1e-12 || math.Abs(sum-want) > 1e-5 {
 				t.Fatalf("%v: at %v the line has %v and the units add up to %v, want %v", hidden, x, drawn, sum, want)
 			}
 		}

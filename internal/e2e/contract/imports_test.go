@@ -57,3 +57,10 @@ func TestRootLinksNoThirdParty(t *testing.T) {
 		}
 	})
 }
+
+// go install refuses a module that has a replace line.
+func TestTheUsersModuleIsInstallableAndLight(t *testing.T) {
+	if found := regexp.MustCompile(`(?m)^replace\b|chromedp`).FindString(read(t, "../../../go.mod")); found != "" {
+		t.Errorf("go.mod has %q, which belongs in internal/e2e", found)
+	}
+}

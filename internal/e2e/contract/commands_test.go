@@ -50,7 +50,7 @@ func TestFlags(t *testing.T) {
 }
 
 func TestCommandReferenceIsCurrent(t *testing.T) {
-	const path, marker = "../../../docs/commands.md", "<!-- The rest is generated: go test ./internal/testkit/contract -update -->\n"
+	const path, marker = "../../../docs/commands.md", "<!-- The rest is generated: go test -C internal/e2e ./contract -update -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,8 @@
-package explore
+package example
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plica-nn/plica"
 )
@@ -58,9 +59,12 @@ func neuronModel() (*plica.Model, error) { return onBits.model(plica.NewNeuron([
 
 func xorModel() (*plica.Model, error) { return onBits.model(plica.NewGate("xor", 2)) }
 
-func randomModel() (*plica.Model, error) {
-	return onSquare.model(plica.NewRandom([]int{2, 16, 16, 1}, plica.ReLU, 4))
+// Random returns an untrained ReLU network from x and y, each from −1 to 1, to z.
+func Random(seed uint64, hidden ...int) (*plica.Model, error) {
+	return onSquare.model(plica.NewRandom(slices.Concat([]int{2}, hidden, []int{1}), plica.ReLU, seed))
 }
+
+func randomModel() (*plica.Model, error) { return Random(4, 16, 16) }
 
 func tenParameters() (*plica.Model, error) {
 	return onCurve.model(shallow([][]float64{{-1, 0.5}, {1, -1.2}, {0.8, -0.6}}, [][]float64{{-0.7, 1.5, -1, 0.25}}))

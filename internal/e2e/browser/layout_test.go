@@ -1,4 +1,4 @@
-package explore
+package browser
 
 import (
 	"flag"
@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of every view in this `folder`")
@@ -55,7 +58,7 @@ func TestLayout(t *testing.T) {
 	shared.do(chromedp.EmulateViewport(800, 1100))
 
 	t.Run("examples", func(t *testing.T) {
-		b := shared.open(t, Start{})
+		b := shared.open(t, explore.Start{})
 		b.inspect("open")
 		b.click("mode-surface")
 		b.inspect("surface")
@@ -83,7 +86,7 @@ func TestLayout(t *testing.T) {
 		b.inspect("lessons")
 	})
 	t.Run("table", func(t *testing.T) {
-		b := shared.open(t, Start{Table: pumpTable(t), TableFile: "pump.csv", Target: "power_w"})
+		b := shared.open(t, explore.Start{Table: exploretest.PumpTable(t), TableFile: "pump.csv", Target: "power_w"})
 		b.train(min(epochs, 30))
 		b.inspect("table")
 		b.click("tab-prove", "cover-slice", "prove-range")
@@ -103,6 +106,7 @@ func TestLayout(t *testing.T) {
 		b.inspect("recipe")
 	})
 	t.Run("report", func(t *testing.T) {
-		shared.visit(t, reportURL(t, fluidClassifier(t))).inspect("report")
+		model, rows := exploretest.FluidClassifier(t)
+		shared.visit(t, reportURL(t, explore.Start{Model: model, ModelFile: "fluid.json", Table: rows, TableFile: "pump.csv"})).inspect("report")
 	})
 }

@@ -1,10 +1,12 @@
-package explore
+package browser
 
 import (
 	"fmt"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 func TestWhatIsShownIsTrue(t *testing.T) {
@@ -27,7 +29,7 @@ func oldCardGoes(b *tab) {
 }
 
 func digitsAreKept(b *tab) {
-	b.drop("clock.json", clock)
+	b.drop("clock.json", exploretest.Clock)
 	b.untilText("title", "clock.json")
 	b.pointAt(0.5, 0.5)
 	b.untilText("readout", "At t")

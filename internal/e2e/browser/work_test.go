@@ -1,4 +1,4 @@
-package explore
+package browser
 
 import (
 	"fmt"
@@ -7,20 +7,23 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 // onPages runs each test on a page and a server of its own.
 func onPages(t *testing.T, tests map[string]func(*tab)) {
 	shared := startBrowser(t)
 	for name, test := range tests {
-		t.Run(name, func(t *testing.T) { test(shared.open(t, Start{})) })
+		t.Run(name, func(t *testing.T) { test(shared.open(t, explore.Start{})) })
 	}
 }
 
 func TestWorkIsKept(t *testing.T) {
 	onPages(t, map[string]func(*tab){
 		"reload": reloadKeepsWork, "finished": finishedRunStays, "tables": tablesGoBesideTheModel, "refusals": refusalsChangeNothing,
-		"held key": heldKeyStartsFewRuns, "focus": focusIsKept, "refit": refutationOffersAFit,
+		"focus": focusIsKept, "refit": refutationOffersAFit,
 	})
 }
 
@@ -124,15 +127,13 @@ func refusalsChangeNothing(b *tab) {
 	b.ignoreRefusals()
 }
 
-func heldKeyStartsFewRuns(b *tab) {
+func TestAHeldKeyStartsFewRuns(t *testing.T) {
+	runs := watchRuns(t)
+	b := startBrowser(t).visit(t, runs.url)
 	figures := b.stepTo(2)
 	b.press("train-seed", strings.Repeat(kb.ArrowUp, 40))
 	b.until(`$("train-seed").value === "41" && $("train-status").textContent.startsWith("Epoch 1 ")`)
-	eventually(b, "only the first and the last run are left", func() bool {
-		b.server.runs.mu.Lock()
-		defer b.server.runs.mu.Unlock()
-		return len(b.server.runs.live) == 2
-	})
+	exploretest.Eventually(b, "only the first and the last run are left", func() bool { return runs.live() == 2 })
 	b.click("back")
 	b.untilText("figures", figures)
 	b.until(`$("train-seed").value === "1"`)

@@ -1,4 +1,4 @@
-package explore
+package browser
 
 import (
 	"slices"
@@ -9,10 +9,11 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
-	"github.com/plica-nn/plica"
+	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/explore/example"
 )
 
-func openLaptop(b *testing.B, start Start) *tab {
+func openLaptop(b *testing.B, start explore.Start) *tab {
 	blank := startBrowser(b)
 	blank.do(chromedp.EmulateViewport(1360, 860))
 	return blank.open(b, start)
@@ -42,7 +43,7 @@ func reportTimes(b *testing.B, page *tab, frames float64, step func(i int) float
 
 // BenchmarkSlider times a 2-16-16-1 network from a slider's event, through the server, to the canvas's new pixels.
 func BenchmarkSlider(b *testing.B) {
-	page := openLaptop(b, Start{})
+	page := openLaptop(b, explore.Start{})
 	page.click("tab-weights")
 	page.untilText("subtitle", "2-16-16-1")
 	reportTimes(b, page, 1, func(i int) float64 {
@@ -60,10 +61,10 @@ func BenchmarkSlider(b *testing.B) {
 
 // BenchmarkPan times the frames of a drag over at least 20,000 polygons. A 60 Hz screen allows no less than 16.7 ms.
 func BenchmarkPan(b *testing.B) {
-	model := must(onSquare.model(plica.NewRandom([]int{2, 100, 100, 100, 1}, plica.ReLU, 1)))(b)
+	model := must(example.Random(1, 100, 100, 100))(b)
 	for _, mode := range []string{"map", "surface"} {
 		b.Run(mode, func(b *testing.B) {
-			page := openLaptop(b, Start{Model: model, ModelFile: "large.json"})
+			page := openLaptop(b, explore.Start{Model: model, ModelFile: "large.json"})
 			regions := page.number("region-count")
 			if regions < 20_000 {
 				b.Fatalf("there are only %v polygons", regions)

@@ -3,7 +3,7 @@
 //
 // testdata records the exported names, the flags and the JSON fields. After changing any of them, run
 //
-//	go test ./internal/testkit/contract -update
+//	go test -C internal/e2e ./contract -update
 //
 // That drops a line only if CHANGELOG.md names what is gone.
 package contract

@@ -1,4 +1,4 @@
-package explore
+package browser
 
 import (
 	"context"
@@ -19,6 +19,9 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+
+	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
 )
 
 // tab is the explorer in a browser. A step that fails ends the test, and so does a console error.
@@ -26,7 +29,6 @@ type tab struct {
 	testing.TB
 	ctx         context.Context
 	downloads   string
-	server      *Server
 	nextMessage func() (chromedp.ConsoleMessage, error, bool)
 }
 
@@ -40,7 +42,7 @@ func startBrowser(t testing.TB) *tab {
 		t.Skip("a browser is slow to start")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.StartTimeout(patience), chromedp.DisableGPU, chromedp.Flag("disable-quic", true),
+		chromedp.ExecPath(path), chromedp.StartTimeout(exploretest.Patience), chromedp.DisableGPU, chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// Each of these would start another process.
 		chromedp.Flag("disable-features", "Translate,BackForwardCache,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"))
@@ -79,11 +81,8 @@ func (b *tab) takeFaults() (faults []string) {
 }
 
 // open shows a new server's page. The server outlives the subtest, so that no request is cut short.
-func (b *tab) open(t testing.TB, start Start) *tab {
-	s := serve(b.TB, start)
-	page := b.visit(t, s.url)
-	page.server = s.Server
-	return page
+func (b *tab) open(t testing.TB, start explore.Start) *tab {
+	return b.visit(t, exploretest.Serve(b.TB, explore.New(start).Serve))
 }
 
 func (b *tab) visit(t testing.TB, url string) *tab {
@@ -105,6 +104,8 @@ func (b *tab) under(t testing.TB) *tab {
 	return &page
 }
 
+func must[T any](value T, err error) func(testing.TB) T { return exploretest.Must(value, err) }
+
 func (b *tab) must(err error) {
 	b.Helper()
 	if err != nil {
@@ -114,7 +115,7 @@ func (b *tab) must(err error) {
 
 func perform[T any](b *tab, action chromedp.Action[T]) T {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, exploretest.Patience)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	b.must(err)
@@ -149,7 +150,7 @@ func (b *tab) number(id string) float64 {
 func (b *tab) until(format string, args ...any) {
 	b.Helper()
 	condition := fmt.Sprintf(format, args...)
-	for end := time.Now().Add(patience); !eval[bool](b, `Boolean(%s) && $("stage").ariaBusy !== "true"`, condition); time.Sleep(40 * time.Millisecond) {
+	for end := time.Now().Add(exploretest.Patience); !eval[bool](b, `Boolean(%s) && $("stage").ariaBusy !== "true"`, condition); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(end) {
 			b.Fatalf("%s never holds. The page reads:\n%s", condition, eval[string](b, `document.body.innerText`))
 		}
@@ -219,7 +220,7 @@ func (b *tab) download(id, name string) string {
 	b.Helper()
 	b.click(id)
 	path := filepath.Join(b.downloads, name)
-	eventually(b, name+" is saved", func() bool { info, err := os.Stat(path); return err == nil && info.Size() > 0 })
+	exploretest.Eventually(b, name+" is saved", func() bool { info, err := os.Stat(path); return err == nil && info.Size() > 0 })
 	return path
 }
 

@@ -1,10 +1,12 @@
-package explore
+package browser
 
 import (
 	"fmt"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/plica-nn/plica/internal/explore"
 )
 
 // slide moves a slider as far toward a value as it goes.
@@ -56,7 +58,7 @@ func TestEachStepOfEachLessonCanBeDone(t *testing.T) {
 	}
 	shared := startBrowser(t)
 	shared.do(chromedp.EmulateViewport(1366, 657))
-	b := shared.open(t, Start{})
+	b := shared.open(t, explore.Start{})
 	for lesson, steps := range lessons {
 		b.openLesson(1 + lesson)
 		for i, s := range steps {

@@ -1,4 +1,4 @@
-package explore
+package browser
 
 import (
 	"fmt"
@@ -14,15 +14,17 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/plica-nn/plica"
-	"github.com/plica-nn/plica/internal/format/tablefile"
+	"github.com/plica-nn/plica/internal/explore"
+	"github.com/plica-nn/plica/internal/explore/example"
+	"github.com/plica-nn/plica/internal/testkit/exploretest"
+	"github.com/plica-nn/plica/internal/testkit/modeltest"
 	"github.com/plica-nn/plica/modelfile"
-	"github.com/plica-nn/plica/table"
 )
 
 func TestPage(t *testing.T) {
 	shared := startBrowser(t)
 	// Loading the page takes longer than most of these, so they share it, and each opens what it needs.
-	page := shared.open(t, Start{})
+	page := shared.open(t, explore.Start{})
 	for _, test := range []struct {
 		name string
 		run  func(*tab)
@@ -33,7 +35,7 @@ func TestPage(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) { test.run(page.under(t)) })
 	}
 	t.Run("report", func(t *testing.T) {
-		b := shared.visit(t, reportURL(t, Start{Model: must(sevenPolygons())(t), ModelFile: markup + ".json"}))
+		b := shared.visit(t, reportURL(t, explore.Start{Model: exploretest.Example(t, "seven"), ModelFile: markup + ".json"}))
 		b.pointAt(0.5, 0.5)
 		b.untilText("readout", " of 7")
 		b.untilText("panel-report", "proved")
@@ -46,13 +48,9 @@ func TestPage(t *testing.T) {
 	})
 }
 
-func pumpTable(t testing.TB) *table.Table {
-	return must(tablefile.Source{Path: "../../examples/pump.csv"}.Read(t.Context()))(t)
-}
-
-func reportURL(t testing.TB, start Start) string {
+func reportURL(t testing.TB, start explore.Start) string {
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(path, must(Report(t.Context(), start, ReportOptions{ProofTime: patience}))(t), 0o600); err != nil {
+	if err := os.WriteFile(path, must(explore.Report(t.Context(), start, explore.ReportOptions{ProofTime: exploretest.Patience}))(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return "file://" + path
@@ -105,7 +103,7 @@ func tableToONNX(b *tab) {
 	path := b.download("save-model-onnx", "model.onnx")
 	model := must(modelfile.Load(path, nil))(b)
 	// The page shows four digits of each number.
-	if got := predict(b, model, shown[0], shown[1])[0]; math.Abs(got-shown[2]) > 1e-3 {
+	if got := modeltest.Predict(b, model, shown[0], shown[1])[0]; math.Abs(got-shown[2]) > 1e-3 {
 		b.Errorf("the ONNX gives %v where the page shows %v", got, shown)
 	}
 	b.drop("again.onnx", string(must(os.ReadFile(path))(b)))
@@ -123,9 +121,12 @@ func moveSlider(b *tab) {
 	b.until(`Math.abs($("%[1]s-value").value - $(%[1]q).value) < 0.01 && $(%[1]q).value > 1`, outputBias)
 
 	bias := must(strconv.ParseFloat(eval[string](b, `$("%s-value").value`, outputBias), 64))(b)
-	model, rows, want := must(withEdits(must(tenParameters())(b), map[int]float64{9: bias}))(b), tenTable(), 0.0
+	ten := exploretest.Example(b, "ten")
+	parameters := must(plica.Flatten(ten))(b)
+	parameters[9] = bias
+	model, rows, want := must(plica.Restore(ten, parameters))(b), must(example.Find("ten"))(b).Table(), 0.0
 	for i, x := range rows.Columns[0].Values {
-		miss := predict(b, model, x)[0] - rows.Columns[1].Values[i]
+		miss := modeltest.Predict(b, model, x)[0] - rows.Columns[1].Values[i]
 		want += miss * miss
 	}
 	if got := b.number("squares"); math.Abs(got-want) > 0.01*want || eval[string](b, `$("picture").toDataURL()`) == picture {
@@ -225,7 +226,7 @@ func useKeyboard(b *tab) {
 
 // panManyPolygons checks that a moving map, which is only slid, is drawn in full once it rests.
 func panManyPolygons(b *tab) {
-	model := must(onSquare.model(plica.NewRandom([]int{2, 50, 50, 1}, plica.ReLU, 1)))(b)
+	model := must(example.Random(1, 50, 50))(b)
 	b.drop("many.json", string(must(modelfile.Encode("many.json", model, nil))(b)[0].Data))
 	b.untilText("title", "many.json")
 	if count := b.number("region-count"); count <= 2000 {
@@ -244,14 +245,14 @@ func panManyPolygons(b *tab) {
 
 // checkRaster holds the polygon that the page picks against the model's own pattern at that point.
 func checkRaster(b *tab) {
-	net, sure := must(randomModel())(b).Network(), 0
+	net, sure := exploretest.Example(b, "random").Network(), 0
 	for i := range 16 {
 		b.pointAt(0.2+0.2*float64(i%4), 0.15+0.2*float64(i/4))
 		b.until(`$("pattern") && await new Promise((done) => requestAnimationFrame(() => done(true)))`)
 		at, seen := b.numbersIn("readout", `At x = #, y = #`), map[string]bool{}
 		const pixel = 0.005
 		for _, corner := range [][2]float64{{-pixel, -pixel}, {-pixel, pixel}, {pixel, -pixel}, {pixel, pixel}} {
-			seen[patternAt(b, net, at[0]+corner[0], at[1]+corner[1])] = true
+			seen[exploretest.PatternAt(b, net, at[0]+corner[0], at[1]+corner[1])] = true
 		}
 		if len(seen) > 1 {
 			continue // A wall runs through this pixel.
