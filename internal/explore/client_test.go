@@ -19,9 +19,9 @@ type site struct {
 	url string
 }
 
-func serve(t testing.TB, start Start) *site {
+func serve(t testing.TB) *site {
 	t.Helper()
-	s := New(start)
+	s := New(Start{})
 	return &site{s, t, exploretest.Serve(t, s.Serve)}
 }
 

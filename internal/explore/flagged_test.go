@@ -14,7 +14,7 @@ func TestAModelWithFlagsForMissingNumbers(t *testing.T) {
 		{"name": "a", "range": [0, 4], "fill": 1, "flagged": true}, {"name": "b", "range": [0, 4]},
 		{"name": "c", "range": [0, 4], "fill": 3, "flagged": true}], "outputs": [{"name": "y"}],
 		"layers": [{"A": [[1, 0, 1, 1, 100]], "b": [0], "activation": "relu"}, {"A": [[1]], "b": [0]}]}`)))(t)
-	s := serve(t, Start{})
+	s := serve(t)
 	var o opened
 	s.post("upload?name=rows.csv", "a,b,c,y\n,0,1,2\n0,0,,103\n1,2,1,4\n2,1,1,4\n3,3,1,7\n", &o)
 	shown := subject{Model: modelRef{ID: s.keepModel(&heldModel{Model: model})}, Table: o.Table.ID, Target: "y"}

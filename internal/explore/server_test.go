@@ -28,7 +28,7 @@ func TestListensOnLoopbackOnly(t *testing.T) {
 }
 
 func TestRefusesForeignSenders(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	own := must(url.Parse(s.url))(t).Host
 	for _, c := range []struct {
 		host, header, value string
@@ -55,7 +55,7 @@ func TestRefusesForeignSenders(t *testing.T) {
 }
 
 func TestReadsNoFileThatItWasNotGiven(t *testing.T) {
-	s, private := serve(t, Start{}), filepath.Join(t.TempDir(), "private.csv")
+	s, private := serve(t), filepath.Join(t.TempDir(), "private.csv")
 	if err := os.WriteFile(private, []byte("secret,other\n1,2\n3,4\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestRefusesALargeUploadUnread(t *testing.T) {
 }
 
 func TestRefusesBadRequestsWithTheCause(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	ten := s.example("ten")
 	model, fit := `"model": {"id": "`+ten.Model.ID+`"}`, `"table": "`+ten.Table+`", "target": "y", "inputs": ["x"], "activation": "relu"`
 	sliced := func(fields string) string {
@@ -124,7 +124,7 @@ func TestRefusesBadRequestsWithTheCause(t *testing.T) {
 }
 
 func TestDroppedWorkIsCancelled(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	// Its range would take far longer than the test's patience.
 	hard := must(plica.NewModel(must(plica.NewRandom([]int{30, 80, 80, 80, 1}, plica.ReLU, 1))(t), plica.Schema{}))(t)
 	body := proofRequest{subject: subject{Model: modelRef{ID: s.keepModel(&heldModel{Model: hard})}}, Claim: "range", Whole: true, Seconds: mostProofSeconds}

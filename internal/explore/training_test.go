@@ -24,7 +24,7 @@ func (s *site) waveSettings() trainSettings {
 }
 
 func TestSteppedTrainingMatchesOneFit(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	settings := s.waveSettings()
 	id, last := s.startRun(settings), progress{}
 	for epoch := 1.0; epoch <= 12; epoch++ {
@@ -43,7 +43,7 @@ func TestSteppedTrainingMatchesOneFit(t *testing.T) {
 }
 
 func TestOtherTrainingsEndNoneAndForgetNothing(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	settings := s.waveSettings()
 	mine := s.startRun(settings)
 	first := must(s.advance(t.Context(), advanceRequest{Run: mine, Epoch: 1}))(t)
@@ -63,7 +63,7 @@ func TestOtherTrainingsEndNoneAndForgetNothing(t *testing.T) {
 }
 
 func TestGoingOnHoldsOutOnlyRowsThatWereNeverSeen(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	heldOutOf := func(p progress) []float64 {
 		parts := must(s.tables.get(p.Table))(t).parts
 		if last := parts[len(parts)-1]; last.name == heldOut {
@@ -84,7 +84,7 @@ func TestGoingOnHoldsOutOnlyRowsThatWereNeverSeen(t *testing.T) {
 }
 
 func TestTheRecipeMeetsItsRequirementsAndItsBudget(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	settings := trainSettings{
 		Table: s.example("line").Table, Target: "y", Inputs: []string{"x"}, Recipe: true, Trends: [][2]string{{"x", "sideways"}},
 	}

@@ -17,7 +17,7 @@ func modelOf(t testing.TB, text string) *plica.Model {
 }
 
 func TestAHeldValueStaysInItsRange(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	shown := s.holding(&heldModel{Model: modelOf(t, exploretest.Clock)})
 	shown.Slice = must(s.view(t.Context(), viewRequest{subject: shown}))(t).Slice
 	shown.Slice.Sides[3].Lo = "0.75"
@@ -27,7 +27,7 @@ func TestAHeldValueStaysInItsRange(t *testing.T) {
 }
 
 func TestATrendInAHeldInputIsRefused(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	request := proofRequest{subject: s.holding(&heldModel{Model: modelOf(t, exploretest.Clock)}), Claim: "increasing", Input: 9, Seconds: 60}
 	if message := s.post("prove", request, nil); !strings.Contains(message, `"last"`) {
 		t.Errorf("it says %q", message)
@@ -35,7 +35,7 @@ func TestATrendInAHeldInputIsRefused(t *testing.T) {
 }
 
 func TestAStoppedSearchHasNoLowest(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	hard := randomOf(t, plica.ReLU, 1, plica.Schema{}, 30, 80, 80, 80, 1)
 	p := must(s.prove(t.Context(), proofRequest{subject: s.holding(&heldModel{Model: hard}), Claim: "range", Whole: true, Seconds: 1}))(t)
 	if p.Witnesses[0].Label != "lowest so far" || p.Witnesses[1].Label != "highest so far" {
@@ -44,7 +44,7 @@ func TestAStoppedSearchHasNoLowest(t *testing.T) {
 }
 
 func TestNoListedCommandReplacesItsSource(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	wave := s.waveSettings()
 	for _, file := range []string{"model.onnx", "folder/Model.json"} {
 		shown := s.holding(&heldModel{Model: exploretest.Example(t, "ten"), file: file})
@@ -60,7 +60,7 @@ func TestNoListedCommandReplacesItsSource(t *testing.T) {
 }
 
 func TestADownloadHasTheBoundOfItsFormat(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	built := func(text string) subject {
 		request := approximateRequest{typedFormula: typedFormula{text, map[string]side{"x": {Lo: "0", Hi: "10"}}}, Tolerance: 0.01, Activation: "relu"}
 		return subject{Model: modelRef{ID: must(s.approximate(t.Context(), request))(t).Model}}

@@ -84,7 +84,7 @@ func TestPanelsAddUpToTheLine(t *testing.T) {
 }
 
 func TestASampledPlotSaysSo(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	v := must(must(s.scene(s.example("random")))(t).view(t.Context(), 0))(t)
 	if v.Regions != nil || len(v.Plane.Surface.Ends) != gridSteps*gridSteps || !strings.Contains(fmt.Sprint(v.Notes), "sampled") {
 		t.Errorf("with no time for regions it has %d cells and the notes %q", len(v.Plane.Surface.Ends), v.Notes)
@@ -92,7 +92,7 @@ func TestASampledPlotSaysSo(t *testing.T) {
 }
 
 func TestAPlaneIsFoundThroughRowsOfOneLevel(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	schema := plica.Schema{Inputs: []plica.Input{{Name: "a"}, {Name: "b"}, {Name: "kind", Levels: []string{"p", "q"}}}}
 	request := viewRequest{subject: subject{Model: modelRef{ID: s.keepModel(&heldModel{Model: randomOf(t, plica.ReLU, 1, schema, 4, 3, 1)})}}}
 	var o opened
@@ -105,7 +105,7 @@ func TestAPlaneIsFoundThroughRowsOfOneLevel(t *testing.T) {
 }
 
 func TestEveryDownload(t *testing.T) {
-	s := serve(t, Start{})
+	s := serve(t)
 	for file, want := range map[string]string{
 		"model.json": `"layers"`, "model.onnx": "Relu", "model.safetensors": "dtype", "model.c": `#include "model.h"`, "model.h": "void model(", "model.go": "package ",
 		"regions.svg": "<svg", "regions.png": "\x89PNG", "network.pdf": "%PDF", "table.csv": "x,y\n", "report.html": "importmap",
