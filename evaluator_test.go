@@ -69,6 +69,23 @@ func TestEvaluatorMatchesPredict(t *testing.T) {
 	})
 }
 
+func TestEvaluatorSkipsUnitsThatAreOff(t *testing.T) {
+	forSeeds(t, 16, func(t *testing.T, g generator) {
+		inputs := 1 + g.IntN(90)
+		member := func() *plica.Network {
+			width := func() int { return []int{32, 33, 64, 100, 128, 150}[g.IntN(6)] }
+			return must(plica.NewRandom([]int{inputs, width(), width(), width(), 2}, plica.ReLU, g.Uint64()))
+		}
+		m := member().Model()
+		if g.IntN(2) == 0 {
+			m = mustRounding(plica.Mean(member(), member(), member())).Model()
+		}
+		rows := g.numbers(inputs * (1 + g.IntN(150)))
+		checkEvaluator[float64](t, m, rows, 1e-12)
+		checkEvaluator[float32](t, m, rows, 1e-4)
+	})
+}
+
 // rampModel starts with flights of ramps, as the default model does. They may overlap, or be out of order.
 func rampModel(g generator, inputs int, isTidy bool) *plica.Model {
 	const each = 20

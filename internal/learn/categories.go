@@ -91,7 +91,7 @@ func (e *Engine[T]) backToEmbeddings(t *tile[T]) {
 	for i, em := range e.embedded {
 		(&kernel.Product[T]{
 			M: EmbeddingWidth, N: t.width, K: s.units, A: e.Params[s.weights+em.feature:], ARow: 1, AStep: s.row,
-			B: t.layers[0].delta, BRow: t.width, C: t.embedded[i*EmbeddingWidth*t.width:], CRow: t.width,
+			B: t.layers[0].delta.byUnit(), BRow: t.width, C: t.embedded[i*EmbeddingWidth*t.width:], CRow: t.width,
 		}).Run()
 	}
 }

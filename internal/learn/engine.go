@@ -10,7 +10,7 @@ import (
 
 const (
 	tileRows   = 64
-	panelWidth = 64 // inputs of a layer that are turned together for its gradient
+	panelWidth = 256 // inputs of a layer whose gradient is summed together
 	blockUnits = 96
 )
 
@@ -22,6 +22,8 @@ type Engine[T kernel.Float] struct {
 
 	data           *Data[T]
 	ramps          []Ramp
+	flights        []flight // nil unless hats stand in for the ramps
+	lows           []T      // of the ramps, scaled
 	loss           Loss
 	layers         []span[T]
 	embedded       []embedding
@@ -39,6 +41,7 @@ type Engine[T kernel.Float] struct {
 	blocks  []block[T]
 	scratch [][]T // a block's gradient, for each thread
 	small   []T   // the gradient of Params[biases:]
+	one     [1]T
 	loop    parallel.Loop
 	pass    pass[T]
 }
@@ -51,6 +54,10 @@ type span[T kernel.Float] struct {
 	runs          []run
 	relu          bool // applied inside the products
 	mask          []T  // nil if every weight learns
+
+	sparseInput bool // whether many of its inputs are zero
+	turned      []T  // nil unless it goes by rows: its weights with a row for each input, and then its biases
+	turnedRow   int
 }
 
 type run struct {
@@ -58,32 +65,18 @@ type run struct {
 	shape int // where its learned parameter is, or 0
 }
 
-// block is some units of one layer.
-type block[T kernel.Float] struct {
-	layer, unit, units int
-	byFeature          []T // the sums of weight × gradient, from which the scales learn
-}
-
 // New returns an engine that starts from the weights of net.
 func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine[T] {
-	e := &Engine[T]{data: data, ramps: net.Ramps, loss: loss, threads: threads, scratch: make([][]T, threads)}
+	e := &Engine[T]{data: data, ramps: net.Ramps, loss: loss, threads: threads, scratch: make([][]T, threads), one: [1]T{1}}
 	e.dropout = newDropout[T](net.Dropout)
 	e.layOut(net)
 	for k, l := range net.Layers {
 		e.load(&e.layers[k], l, net.KeepZeros)
-		for unit, units := 0, e.layers[k].units; unit < units; unit += blockUnits {
-			b := block[T]{layer: k, unit: unit, units: min(blockUnits, units-unit)}
-			if k == 0 && net.LearnScales {
-				b.byFeature = kernel.Make[T](e.layers[0].inputs)
-			}
-			e.blocks = append(e.blocks, b)
-		}
+		e.layers[k].sparseInput = k > 0 && e.layers[k-1].relu
 	}
 	e.loadEmbeddings(net)
-	// With the largest first, the threads finish together.
-	slices.SortStableFunc(e.blocks, func(a, b block[T]) int {
-		return b.units*e.layers[b.layer].inputs - a.units*e.layers[a.layer].inputs
-	})
+	e.chooseWays()
+	e.cutBlocks()
 	for i := e.scales; i < len(e.Params); i++ {
 		e.Params[i] = 1
 	}
@@ -91,13 +84,32 @@ func New[T kernel.Float](data *Data[T], net Net, loss Loss, threads int) *Engine
 	return e
 }
 
+func (e *Engine[T]) cutBlocks() {
+	for k, s := range e.layers {
+		for unit := 0; unit < s.units; unit += blockUnits {
+			b := block[T]{layer: k, unit: unit, units: min(blockUnits, s.units-unit)}
+			if k == 0 && e.learnsScales() {
+				b.byFeature = kernel.Make[T](s.inputs)
+			}
+			if k == 0 && s.sparseInput {
+				b.byInput = kernel.Make[T](s.inputs * kernel.Padded[T](b.units))
+			}
+			e.blocks = append(e.blocks, b)
+		}
+	}
+	// With the largest first, the threads finish together.
+	slices.SortStableFunc(e.blocks, func(a, b block[T]) int {
+		return b.units*e.layers[b.layer].inputs - a.units*e.layers[a.layer].inputs
+	})
+}
+
 func (e *Engine[T]) layOut(net Net) {
 	size := 0
 	for _, l := range net.Layers {
 		s := span[T]{inputs: l.A().Cols(), units: l.A().Rows(), weights: size}
 		s.row = s.inputs
-		if _, single := any(T(0)).(float32); single && s.row%256 == 0 {
-			s.row += 16 // or else a column of weights would crowd into a few cache sets
+		if isSingle[T]() && s.inputs >= kernel.NarrowestSkipping {
+			s.row = kernel.Stride[T](s.inputs)
 		}
 		size, e.work = size+s.units*s.row, e.work+s.units*s.inputs
 		e.layers = append(e.layers, s)

@@ -20,11 +20,12 @@ func Linearize(ctx context.Context, e *Engine[float64], rows []int32, add func(j
 		e.gather(t, some, 0, 0)
 		e.forward(t, nil)
 		for i := range outputs {
-			clear(t.layers[last].delta)
+			slopes := t.slopes()
+			clear(slopes)
 			for r, weight := range t.line(t.lines, e.data.Targets)[:t.rows] {
 				root := math.Sqrt(weight * share)
-				t.line(t.layers[last].delta, i)[r] = root
-				residuals[r] = root * (t.line(t.layers[last].post, i)[r] - t.line(t.lines, i)[r])
+				t.line(slopes, i)[r] = root
+				residuals[r] = root * (t.line(t.outputs(), i)[r] - t.line(t.lines, i)[r])
 			}
 			e.backward(t)
 			for r := range t.rows {
@@ -37,9 +38,9 @@ func Linearize(ctx context.Context, e *Engine[float64], rows []int32, add func(j
 
 func rowGradient(e *Engine[float64], t *tile[float64], r int, grad []float64) {
 	for k, s := range e.layers {
-		x := e.input(t, k)
+		x, deltas := t.layers[k].input.byUnit(), t.layers[k].delta.byUnit()
 		for i := range s.units {
-			delta := t.layers[k].delta[i*t.width+r]
+			delta := deltas[i*t.width+r]
 			grad[s.bias+i] = delta
 			for j := range s.inputs {
 				grad[s.weights+i*s.row+j] = delta * x[j*t.width+r]

@@ -148,6 +148,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 // checkSingle compares the float32 gradient with the float64 one, layer by layer.
 func checkSingle(t *testing.T, p problem) {
 	double, single := New(p.data, p.net, p.loss, 1), New(p.single(), p.net, p.loss, 2)
+	for i := range len(double.Params) - double.scales {
+		double.Params[double.scales+i], single.Params[single.scales+i] = 0.5+float64(i)/8, 0.5+float32(i)/8
+	}
 	want, got := make([]float64, len(double.Params)), make([]float32, len(single.Params))
 	if a, b := single.Gradient(t.Context(), got, p.rows), double.Gradient(t.Context(), want, p.rows); !near(a, b, 1e-5) {
 		t.Fatalf("the loss is %v in float32 and %v in float64", a, b)
@@ -208,7 +211,11 @@ func TestLinearizeAgreesWithGradient(t *testing.T) {
 }
 
 func TestStepsDoNotDependOnThreads(t *testing.T) {
-	p := newProblem(t, 1, 400, Squared, op.PReLU.Func(), 130, 100)
+	checkThreads(t, newProblem(t, 1, 400, Squared, op.PReLU.Func(), 130, 100))
+	checkThreads(t, newProblem(t, 1, 400, Squared, op.ReLU.Func(), 130, 100, 50).withFlights(t, rand.New(rand.NewPCG(1, 1))))
+}
+
+func checkThreads(t *testing.T, p problem) {
 	var want []layer.Layer
 	for _, threads := range []int{1, 2, 7} {
 		s := NewStepper(New(p.single(), p.net, p.loss, threads), Method{Adam: true, Momentum: 0.9, Decay: 0.1, Noise: 0.1})

@@ -59,9 +59,12 @@ func (l Log) at(output, target float64) (loss, slope float64) {
 // A slope below this becomes zero, before it can turn denormal on its way back and slow everything down.
 const negligible = 1e-18
 
+// ends is the lines of a tile's outputs, and of the slopes by them.
+type ends[T kernel.Float] struct{ post, delta []T }
+
 // compare sets the tile's loss and the slopes by its outputs, each multiplied by share.
 func (e *Engine[T]) compare(t *tile[T], share float64) {
-	last, outputs := &t.layers[len(t.layers)-1], e.layers[len(e.layers)-1].units
+	last, outputs := ends[T]{t.outputs(), t.slopes()}, e.layers[len(e.layers)-1].units
 	weights := t.line(t.lines, e.data.Targets)[:t.rows]
 	if t.rows < t.width {
 		clear(last.delta[:outputs*t.width])
@@ -140,7 +143,7 @@ func (l *Loss) unlimited(output int, y, target float64) (loss, slope float64) {
 	}
 }
 
-func crossEntropy[T kernel.Float](t *tile[T], last *tileLayer[T], classes int, weights []T, share T) float64 {
+func crossEntropy[T kernel.Float](t *tile[T], last ends[T], classes int, weights []T, share T) float64 {
 	top, total := t.line(t.spare, 0), t.line(t.spare, 1)
 	copy(top, last.post)
 	for i := 1; i < classes; i++ {
@@ -174,7 +177,7 @@ func crossEntropy[T kernel.Float](t *tile[T], last *tileLayer[T], classes int, w
 }
 
 // smooth moves the targets of [crossEntropy], and returns what that adds to its sum.
-func smooth[T kernel.Float](t *tile[T], last *tileLayer[T], smoothing []float64, weights []T, share T) float64 {
+func smooth[T kernel.Float](t *tile[T], last ends[T], smoothing []float64, weights []T, share T) float64 {
 	sum := 0.0
 	for class, moved := range smoothing {
 		for r, weight := range weights {

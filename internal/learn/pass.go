@@ -58,6 +58,7 @@ func (e *Engine[T]) run(ctx context.Context, rows []int32) (loss float64) {
 	}
 	p.share = 1 / float64(len(rows))
 	clear(e.small)
+	e.turnWeights()
 	for p.first = true; len(rows) > 0; p.first = false {
 		if !p.first && ctx.Err() != nil {
 			return math.NaN()
@@ -102,71 +103,11 @@ func (e tileTask[T]) Do(item, _ int) {
 	if p.outputs != nil {
 		outputs := e.layers[len(e.layers)-1].units
 		to := p.outputs[(p.done+item*tileRows)*outputs:]
-		kernel.Transpose(to, outputs, t.layers[len(t.layers)-1].post, t.width, outputs, t.rows)
+		kernel.Transpose(to, outputs, t.outputs(), t.width, outputs, t.rows)
 		return
 	}
 	if e.compare(t, p.share); p.learn {
 		e.backward(t)
-		e.turnInputs(t)
-	}
-}
-
-type blockTask[T kernel.Float] struct{ *Engine[T] }
-
-func (e blockTask[T]) Do(item, thread int) {
-	b, p := &e.blocks[item], &e.pass
-	s := &e.layers[b.layer]
-	at, size := s.weights+b.unit*s.row, b.units*s.row
-	var g []T
-	if p.grad != nil {
-		g = p.grad[at:][:size]
-	} else {
-		if len(e.scratch[thread]) < size {
-			e.scratch[thread] = kernel.Make[T](size)
-		}
-		g = e.scratch[thread][:size]
-	}
-	tiles := e.tiles[:(len(p.rows)+tileRows-1)/tileRows]
-	for j := 0; j < s.inputs; j += panelWidth {
-		n := min(panelWidth, s.inputs-j)
-		for i, t := range tiles {
-			l := &t.layers[b.layer]
-			product := kernel.Product[T]{M: b.units, N: n, K: t.rows, A: l.delta[b.unit*t.width:], ARow: t.width, AStep: 1,
-				B: l.panels[j*tileRows:], BRow: kernel.Padded[T](n), C: g[j:], CRow: s.row}
-			if i > 0 || !p.first {
-				product.Start = product.C
-			}
-			product.Run()
-		}
-	}
-	for _, t := range tiles {
-		kernel.AddRowSums(e.small[s.bias-e.biases+b.unit:][:b.units], t.layers[b.layer].delta[b.unit*t.width:], t.width, t.rows)
-	}
-	if !p.last {
-		return
-	}
-	if s.mask != nil {
-		kernel.Mul(g, g, s.mask[b.unit*s.row:])
-	}
-	if clear(b.byFeature); b.byFeature != nil {
-		for i := range b.units {
-			kernel.MulAdd(b.byFeature, e.Params[at+i*s.row:], g[i*s.row:])
-		}
-	}
-	if p.step != nil {
-		p.step(at, g)
-	}
-}
-
-// sumScales uses that a column's scale acts as a factor on all of its weights.
-func (e *Engine[T]) sumScales() {
-	grad := e.small[e.scales-e.biases:]
-	for i := range e.blocks {
-		for j, v := range e.blocks[i].byFeature {
-			grad[e.columnOf[j]] += v
-		}
-	}
-	for column := range grad {
-		grad[column] /= e.scale(column)
+		e.turnForGradient(t)
 	}
 }

@@ -24,7 +24,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	JMP started
 bias:
@@ -85,7 +85,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	JMP started
 bias:
@@ -146,7 +146,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	JMP started
@@ -216,7 +216,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -295,7 +295,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -383,7 +383,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -480,7 +480,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -586,7 +586,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -701,7 +701,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -836,7 +836,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPS.Z 0(R12), K1, Z1
@@ -912,7 +912,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPS 0(R12), Z1
@@ -988,7 +988,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	ADDQ R13, R12
@@ -1081,7 +1081,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -1219,7 +1219,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPS.Z 0(R12), K1, Z1
@@ -1310,7 +1310,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPS 0(R12), Z1
@@ -1401,7 +1401,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	ADDQ R13, R12
@@ -1517,7 +1517,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -1694,7 +1694,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPS.Z 0(R12), K1, Z1
@@ -1800,7 +1800,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPS 0(R12), Z1
@@ -1906,7 +1906,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	ADDQ R13, R12
@@ -2045,7 +2045,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -2261,7 +2261,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPS.Z 0(R12), K1, Z1
@@ -2382,7 +2382,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPS 0(R12), Z1
@@ -2503,7 +2503,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	ADDQ R13, R12
@@ -2665,7 +2665,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -2920,7 +2920,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPS.Z 0(R12), K1, Z1
@@ -3062,7 +3062,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -3098,7 +3098,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPS 0(R12), Z1
@@ -3240,7 +3240,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -3276,7 +3276,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	ADDQ R13, R12
@@ -3467,7 +3467,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -3503,7 +3503,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -3796,7 +3796,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -3831,7 +3831,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS.Z 0(R12), K1, Z0
 	JMP started
 bias:
@@ -3887,7 +3887,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	JMP started
 bias:
@@ -3943,7 +3943,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	JMP started
@@ -4005,7 +4005,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -4079,7 +4079,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPS 0(R12), Z0
 	VMOVUPS 64(R12), Z1
 	VMOVUPS 128(R12), Z2
@@ -10306,6 +10306,752 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx512_f32_runningSums<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_aRow(DI), CX
+	MOVQ args_n(DI), R8
+	MOVQ $0, SI
+	MOVQ $64, R9
+whole:
+	CMPQ R8, R9
+	JLT rest
+	MOVQ args_a(DI), AX
+	ADDQ SI, AX
+	MOVQ args_c(DI), BX
+	ADDQ SI, BX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+down_false:
+	VMOVUPS 0(AX), Z1
+	VADDPS Z1, Z0, Z0
+	VMOVUPS Z0, 0(BX)
+	ADDQ CX, AX
+	ADDQ CX, BX
+	SUBQ $1, DX
+	JNZ down_false
+	ADDQ $64, SI
+	ADDQ $-64, R8
+	JMP whole
+rest:
+	MOVQ $1, R10
+	CMPQ R8, R10
+	JLT done
+	MOVQ R8, R10
+	MOVQ $64, R11
+	CMPQ R10, R11
+	CMOVQGT R11, R10
+	SHRQ $2, R10
+	MOVQ $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	MOVQ args_a(DI), AX
+	ADDQ SI, AX
+	MOVQ args_c(DI), BX
+	ADDQ SI, BX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+down_true:
+	VMOVUPS.Z 0(AX), K1, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVUPS Z0, K1, 0(BX)
+	ADDQ CX, AX
+	ADDQ CX, BX
+	SUBQ $1, DX
+	JNZ down_true
+	ADDQ $64, SI
+	ADDQ $-64, R8
+	JMP rest
+done:
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_nonZeros<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+	MOVQ args_n(DI), R8
+	MOVQ $256, R9
+	CMPQ R8, R9
+	JLT shorter
+full:
+	MOVQ $0, R10
+	VMOVUPS 0(AX), Z1
+	MOVQ $0, R11
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPS 64(AX), Z1
+	MOVQ $16, R11
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPS 128(AX), Z1
+	MOVQ $32, R11
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPS 192(AX), Z1
+	MOVQ $48, R11
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	MOVQ R10, (CX)
+	ADDQ $8, CX
+	ADDQ BX, AX
+	SUBQ $1, DX
+	JNZ full
+	VZEROUPPER
+	RET
+shorter:
+	MOVQ $64, R9
+row:
+	MOVQ $0, R10
+	MOVQ AX, SI
+	MOVQ $0, R11
+	MOVQ args_n(DI), R8
+whole:
+	CMPQ R8, R9
+	JLT rest
+	VMOVUPS 0(SI), Z1
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	ADDQ $64, SI
+	ADDQ $16, R11
+	ADDQ $-64, R8
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R8, R12
+	JLT done
+	MOVQ R8, R12
+	MOVQ $64, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	SHRQ $2, R12
+	MOVQ $-1, R13
+	BZHIQ R12, R13, R13
+	KMOVW R13, K1
+	VMOVUPS.Z 0(SI), K1, Z1
+	VCMPPS $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	ADDQ $64, SI
+	ADDQ $16, R11
+	ADDQ $-64, R8
+	JMP rest
+done:
+	MOVQ R10, (CX)
+	ADDQ $8, CX
+	ADDQ BX, AX
+	SUBQ $1, DX
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z3
+	VPXORD Z4, Z4, Z4
+row:
+	VMOVUPS 0(DX), Z0
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z1
+	VFMADD231PS 0(R14), Z1, Z0
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z3, Z0
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z2
+	VCMPPS $0x11, Z2, Z4, K2
+	VBLENDMPS Z0, Z4, K2, Z0
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z4
+	VPXORD Z5, Z5, Z5
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z2
+	VFMADD231PS 0(R14), Z2, Z0
+	VFMADD231PS 64(R14), Z2, Z1
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z4, Z0
+	VMAXPS Z1, Z4, Z1
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z3
+	VCMPPS $0x11, Z3, Z5, K2
+	VBLENDMPS Z0, Z5, K2, Z0
+	VMOVUPS 64(SI), Z3
+	VCMPPS $0x11, Z3, Z5, K2
+	VBLENDMPS Z1, Z5, K2, Z1
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping3<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z5
+	VPXORD Z6, Z6, Z6
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z3
+	VFMADD231PS 0(R14), Z3, Z0
+	VFMADD231PS 64(R14), Z3, Z1
+	VFMADD231PS 128(R14), Z3, Z2
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z5, Z0
+	VMAXPS Z1, Z5, Z1
+	VMAXPS Z2, Z5, Z2
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z4
+	VCMPPS $0x11, Z4, Z6, K2
+	VBLENDMPS Z0, Z6, K2, Z0
+	VMOVUPS 64(SI), Z4
+	VCMPPS $0x11, Z4, Z6, K2
+	VBLENDMPS Z1, Z6, K2, Z1
+	VMOVUPS 128(SI), Z4
+	VCMPPS $0x11, Z4, Z6, K2
+	VBLENDMPS Z2, Z6, K2, Z2
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z6
+	VPXORD Z7, Z7, Z7
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z4
+	VFMADD231PS 0(R14), Z4, Z0
+	VFMADD231PS 64(R14), Z4, Z1
+	VFMADD231PS 128(R14), Z4, Z2
+	VFMADD231PS 192(R14), Z4, Z3
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z6, Z0
+	VMAXPS Z1, Z6, Z1
+	VMAXPS Z2, Z6, Z2
+	VMAXPS Z3, Z6, Z3
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z5
+	VCMPPS $0x11, Z5, Z7, K2
+	VBLENDMPS Z0, Z7, K2, Z0
+	VMOVUPS 64(SI), Z5
+	VCMPPS $0x11, Z5, Z7, K2
+	VBLENDMPS Z1, Z7, K2, Z1
+	VMOVUPS 128(SI), Z5
+	VCMPPS $0x11, Z5, Z7, K2
+	VBLENDMPS Z2, Z7, K2, Z2
+	VMOVUPS 192(SI), Z5
+	VCMPPS $0x11, Z5, Z7, K2
+	VBLENDMPS Z3, Z7, K2, Z3
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping5<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z7
+	VPXORD Z8, Z8, Z8
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z5
+	VFMADD231PS 0(R14), Z5, Z0
+	VFMADD231PS 64(R14), Z5, Z1
+	VFMADD231PS 128(R14), Z5, Z2
+	VFMADD231PS 192(R14), Z5, Z3
+	VFMADD231PS 256(R14), Z5, Z4
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z7, Z0
+	VMAXPS Z1, Z7, Z1
+	VMAXPS Z2, Z7, Z2
+	VMAXPS Z3, Z7, Z3
+	VMAXPS Z4, Z7, Z4
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z6
+	VCMPPS $0x11, Z6, Z8, K2
+	VBLENDMPS Z0, Z8, K2, Z0
+	VMOVUPS 64(SI), Z6
+	VCMPPS $0x11, Z6, Z8, K2
+	VBLENDMPS Z1, Z8, K2, Z1
+	VMOVUPS 128(SI), Z6
+	VCMPPS $0x11, Z6, Z8, K2
+	VBLENDMPS Z2, Z8, K2, Z2
+	VMOVUPS 192(SI), Z6
+	VCMPPS $0x11, Z6, Z8, K2
+	VBLENDMPS Z3, Z8, K2, Z3
+	VMOVUPS 256(SI), Z6
+	VCMPPS $0x11, Z6, Z8, K2
+	VBLENDMPS Z4, Z8, K2, Z4
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping6<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z8
+	VPXORD Z9, Z9, Z9
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z6
+	VFMADD231PS 0(R14), Z6, Z0
+	VFMADD231PS 64(R14), Z6, Z1
+	VFMADD231PS 128(R14), Z6, Z2
+	VFMADD231PS 192(R14), Z6, Z3
+	VFMADD231PS 256(R14), Z6, Z4
+	VFMADD231PS 320(R14), Z6, Z5
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z8, Z0
+	VMAXPS Z1, Z8, Z1
+	VMAXPS Z2, Z8, Z2
+	VMAXPS Z3, Z8, Z3
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z8, Z5
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z0, Z9, K2, Z0
+	VMOVUPS 64(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z1, Z9, K2, Z1
+	VMOVUPS 128(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z2, Z9, K2, Z2
+	VMOVUPS 192(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z3, Z9, K2, Z3
+	VMOVUPS 256(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z4, Z9, K2, Z4
+	VMOVUPS 320(SI), Z7
+	VCMPPS $0x11, Z7, Z9, K2
+	VBLENDMPS Z5, Z9, K2, Z5
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping7<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z9
+	VPXORD Z10, Z10, Z10
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z7
+	VFMADD231PS 0(R14), Z7, Z0
+	VFMADD231PS 64(R14), Z7, Z1
+	VFMADD231PS 128(R14), Z7, Z2
+	VFMADD231PS 192(R14), Z7, Z3
+	VFMADD231PS 256(R14), Z7, Z4
+	VFMADD231PS 320(R14), Z7, Z5
+	VFMADD231PS 384(R14), Z7, Z6
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z9, Z0
+	VMAXPS Z1, Z9, Z1
+	VMAXPS Z2, Z9, Z2
+	VMAXPS Z3, Z9, Z3
+	VMAXPS Z4, Z9, Z4
+	VMAXPS Z5, Z9, Z5
+	VMAXPS Z6, Z9, Z6
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z0, Z10, K2, Z0
+	VMOVUPS 64(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z1, Z10, K2, Z1
+	VMOVUPS 128(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z2, Z10, K2, Z2
+	VMOVUPS 192(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z3, Z10, K2, Z3
+	VMOVUPS 256(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z4, Z10, K2, Z4
+	VMOVUPS 320(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z5, Z10, K2, Z5
+	VMOVUPS 384(SI), Z8
+	VCMPPS $0x11, Z8, Z10, K2
+	VBLENDMPS Z6, Z10, K2, Z6
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f32_skipping8<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSS (args_params+0)(DI), Z10
+	VPXORD Z11, Z11, Z11
+row:
+	VMOVUPS 0(DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSS (AX)(R13*1), Z8
+	VFMADD231PS 0(R14), Z8, Z0
+	VFMADD231PS 64(R14), Z8, Z1
+	VFMADD231PS 128(R14), Z8, Z2
+	VFMADD231PS 192(R14), Z8, Z3
+	VFMADD231PS 256(R14), Z8, Z4
+	VFMADD231PS 320(R14), Z8, Z5
+	VFMADD231PS 384(R14), Z8, Z6
+	VFMADD231PS 448(R14), Z8, Z7
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPS Z0, Z10, Z0
+	VMAXPS Z1, Z10, Z1
+	VMAXPS Z2, Z10, Z2
+	VMAXPS Z3, Z10, Z3
+	VMAXPS Z4, Z10, Z4
+	VMAXPS Z5, Z10, Z5
+	VMAXPS Z6, Z10, Z6
+	VMAXPS Z7, Z10, Z7
+	TESTQ SI, SI
+	JZ store
+	VMOVUPS 0(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z0, Z11, K2, Z0
+	VMOVUPS 64(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z1, Z11, K2, Z1
+	VMOVUPS 128(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z2, Z11, K2, Z2
+	VMOVUPS 192(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z3, Z11, K2, Z3
+	VMOVUPS 256(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z4, Z11, K2, Z4
+	VMOVUPS 320(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z5, Z11, K2, Z5
+	VMOVUPS 384(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z6, Z11, K2, Z6
+	VMOVUPS 448(SI), Z9
+	VCMPPS $0x11, Z9, Z11, K2
+	VBLENDMPS Z7, Z11, K2, Z7
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPS Z0, 0(CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
 TEXT avx512_f32_substitute<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_c(DI), AX
 	MOVQ args_a(DI), BX
@@ -10558,7 +11304,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	JMP started
 bias:
@@ -10619,7 +11365,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	JMP started
 bias:
@@ -10680,7 +11426,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	JMP started
@@ -10750,7 +11496,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -10829,7 +11575,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -10917,7 +11663,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -11014,7 +11760,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -11120,7 +11866,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -11235,7 +11981,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -11370,7 +12116,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -11446,7 +12192,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -11522,7 +12268,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -11615,7 +12361,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -11753,7 +12499,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -11844,7 +12590,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -11935,7 +12681,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -12051,7 +12797,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -12228,7 +12974,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -12334,7 +13080,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -12440,7 +13186,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -12579,7 +13325,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -12795,7 +13541,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -12916,7 +13662,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -13037,7 +13783,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -13199,7 +13945,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -13454,7 +14200,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -13596,7 +14342,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -13632,7 +14378,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -13774,7 +14520,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -13810,7 +14556,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -14001,7 +14747,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -14037,7 +14783,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -14330,7 +15076,7 @@ cMoved:
 	MOVQ args_start(DI), R12
 	TESTQ R12, R12
 	JZ startMoved
-	MOVQ args_cStrip(DI), R13
+	MOVQ args_startStrip(DI), R13
 	ADDQ R13, R12
 	MOVQ R12, args_start(DI)
 startMoved:
@@ -14365,7 +15111,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	JMP started
 bias:
@@ -14421,7 +15167,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	JMP started
 bias:
@@ -14477,7 +15223,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	JMP started
@@ -14539,7 +15285,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -14613,7 +15359,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -14722,7 +15468,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -14789,7 +15535,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -14856,7 +15602,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -14934,7 +15680,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -15045,7 +15791,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD.Z 0(R12), K1, Z0
 	ADDQ R13, R12
 	VMOVUPD.Z 0(R12), K1, Z1
@@ -15123,7 +15869,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	ADDQ R13, R12
 	VMOVUPD 0(R12), Z1
@@ -15201,7 +15947,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	ADDQ R13, R12
@@ -15295,7 +16041,7 @@ tile:
 	TESTQ R12, R12
 	JZ bias
 	ADDQ R9, R12
-	MOVQ args_cRow(DI), R13
+	MOVQ args_startRow(DI), R13
 	VMOVUPD 0(R12), Z0
 	VMOVUPD 64(R12), Z1
 	VMOVUPD 128(R12), Z2
@@ -17549,6 +18295,776 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx512_f64_runningSums<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_aRow(DI), CX
+	MOVQ args_n(DI), R8
+	MOVQ $0, SI
+	MOVQ $64, R9
+whole:
+	CMPQ R8, R9
+	JLT rest
+	MOVQ args_a(DI), AX
+	ADDQ SI, AX
+	MOVQ args_c(DI), BX
+	ADDQ SI, BX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+down_false:
+	VMOVUPD 0(AX), Z1
+	VADDPD Z1, Z0, Z0
+	VMOVUPD Z0, 0(BX)
+	ADDQ CX, AX
+	ADDQ CX, BX
+	SUBQ $1, DX
+	JNZ down_false
+	ADDQ $64, SI
+	ADDQ $-64, R8
+	JMP whole
+rest:
+	MOVQ $1, R10
+	CMPQ R8, R10
+	JLT done
+	MOVQ R8, R10
+	MOVQ $64, R11
+	CMPQ R10, R11
+	CMOVQGT R11, R10
+	SHRQ $3, R10
+	MOVQ $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	MOVQ args_a(DI), AX
+	ADDQ SI, AX
+	MOVQ args_c(DI), BX
+	ADDQ SI, BX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+down_true:
+	VMOVUPD.Z 0(AX), K1, Z1
+	VADDPD Z1, Z0, Z0
+	VMOVUPD Z0, K1, 0(BX)
+	ADDQ CX, AX
+	ADDQ CX, BX
+	SUBQ $1, DX
+	JNZ down_true
+	ADDQ $64, SI
+	ADDQ $-64, R8
+	JMP rest
+done:
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_nonZeros<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_k(DI), DX
+	VPXORD Z0, Z0, Z0
+	MOVQ args_n(DI), R8
+	MOVQ $512, R9
+	CMPQ R8, R9
+	JLT shorter
+full:
+	MOVQ $0, R10
+	VMOVUPD 0(AX), Z1
+	MOVQ $0, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 64(AX), Z1
+	MOVQ $8, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 128(AX), Z1
+	MOVQ $16, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 192(AX), Z1
+	MOVQ $24, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 256(AX), Z1
+	MOVQ $32, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 320(AX), Z1
+	MOVQ $40, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 384(AX), Z1
+	MOVQ $48, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	VMOVUPD 448(AX), Z1
+	MOVQ $56, R11
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	MOVQ R10, (CX)
+	ADDQ $8, CX
+	ADDQ BX, AX
+	SUBQ $1, DX
+	JNZ full
+	VZEROUPPER
+	RET
+shorter:
+	MOVQ $64, R9
+row:
+	MOVQ $0, R10
+	MOVQ AX, SI
+	MOVQ $0, R11
+	MOVQ args_n(DI), R8
+whole:
+	CMPQ R8, R9
+	JLT rest
+	VMOVUPD 0(SI), Z1
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	ADDQ $64, SI
+	ADDQ $8, R11
+	ADDQ $-64, R8
+	JMP whole
+rest:
+	MOVQ $1, R12
+	CMPQ R8, R12
+	JLT done
+	MOVQ R8, R12
+	MOVQ $64, R13
+	CMPQ R12, R13
+	CMOVQGT R13, R12
+	SHRQ $3, R12
+	MOVQ $-1, R13
+	BZHIQ R12, R13, R13
+	KMOVW R13, K1
+	VMOVUPD.Z 0(SI), K1, Z1
+	VCMPPD $0x4, Z0, Z1, K2
+	KMOVW K2, R12
+	SHLXQ R11, R12, R12
+	ORQ R12, R10
+	ADDQ $64, SI
+	ADDQ $8, R11
+	ADDQ $-64, R8
+	JMP rest
+done:
+	MOVQ R10, (CX)
+	ADDQ $8, CX
+	ADDQ BX, AX
+	SUBQ $1, DX
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z3
+	VPXORD Z4, Z4, Z4
+row:
+	VMOVUPD 0(DX), Z0
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z1
+	VFMADD231PD 0(R14), Z1, Z0
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z3, Z0
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z2
+	VCMPPD $0x11, Z2, Z4, K2
+	VBLENDMPD Z0, Z4, K2, Z0
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z4
+	VPXORD Z5, Z5, Z5
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z2
+	VFMADD231PD 0(R14), Z2, Z0
+	VFMADD231PD 64(R14), Z2, Z1
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z4, Z0
+	VMAXPD Z1, Z4, Z1
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z3
+	VCMPPD $0x11, Z3, Z5, K2
+	VBLENDMPD Z0, Z5, K2, Z0
+	VMOVUPD 64(SI), Z3
+	VCMPPD $0x11, Z3, Z5, K2
+	VBLENDMPD Z1, Z5, K2, Z1
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping3<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z5
+	VPXORD Z6, Z6, Z6
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z3
+	VFMADD231PD 0(R14), Z3, Z0
+	VFMADD231PD 64(R14), Z3, Z1
+	VFMADD231PD 128(R14), Z3, Z2
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z5, Z0
+	VMAXPD Z1, Z5, Z1
+	VMAXPD Z2, Z5, Z2
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z4
+	VCMPPD $0x11, Z4, Z6, K2
+	VBLENDMPD Z0, Z6, K2, Z0
+	VMOVUPD 64(SI), Z4
+	VCMPPD $0x11, Z4, Z6, K2
+	VBLENDMPD Z1, Z6, K2, Z1
+	VMOVUPD 128(SI), Z4
+	VCMPPD $0x11, Z4, Z6, K2
+	VBLENDMPD Z2, Z6, K2, Z2
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z6
+	VPXORD Z7, Z7, Z7
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z4
+	VFMADD231PD 0(R14), Z4, Z0
+	VFMADD231PD 64(R14), Z4, Z1
+	VFMADD231PD 128(R14), Z4, Z2
+	VFMADD231PD 192(R14), Z4, Z3
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z6, Z0
+	VMAXPD Z1, Z6, Z1
+	VMAXPD Z2, Z6, Z2
+	VMAXPD Z3, Z6, Z3
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z5
+	VCMPPD $0x11, Z5, Z7, K2
+	VBLENDMPD Z0, Z7, K2, Z0
+	VMOVUPD 64(SI), Z5
+	VCMPPD $0x11, Z5, Z7, K2
+	VBLENDMPD Z1, Z7, K2, Z1
+	VMOVUPD 128(SI), Z5
+	VCMPPD $0x11, Z5, Z7, K2
+	VBLENDMPD Z2, Z7, K2, Z2
+	VMOVUPD 192(SI), Z5
+	VCMPPD $0x11, Z5, Z7, K2
+	VBLENDMPD Z3, Z7, K2, Z3
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping5<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z7
+	VPXORD Z8, Z8, Z8
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z5
+	VFMADD231PD 0(R14), Z5, Z0
+	VFMADD231PD 64(R14), Z5, Z1
+	VFMADD231PD 128(R14), Z5, Z2
+	VFMADD231PD 192(R14), Z5, Z3
+	VFMADD231PD 256(R14), Z5, Z4
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z7, Z0
+	VMAXPD Z1, Z7, Z1
+	VMAXPD Z2, Z7, Z2
+	VMAXPD Z3, Z7, Z3
+	VMAXPD Z4, Z7, Z4
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z6
+	VCMPPD $0x11, Z6, Z8, K2
+	VBLENDMPD Z0, Z8, K2, Z0
+	VMOVUPD 64(SI), Z6
+	VCMPPD $0x11, Z6, Z8, K2
+	VBLENDMPD Z1, Z8, K2, Z1
+	VMOVUPD 128(SI), Z6
+	VCMPPD $0x11, Z6, Z8, K2
+	VBLENDMPD Z2, Z8, K2, Z2
+	VMOVUPD 192(SI), Z6
+	VCMPPD $0x11, Z6, Z8, K2
+	VBLENDMPD Z3, Z8, K2, Z3
+	VMOVUPD 256(SI), Z6
+	VCMPPD $0x11, Z6, Z8, K2
+	VBLENDMPD Z4, Z8, K2, Z4
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping6<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z8
+	VPXORD Z9, Z9, Z9
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	VMOVUPD 320(DX), Z5
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z6
+	VFMADD231PD 0(R14), Z6, Z0
+	VFMADD231PD 64(R14), Z6, Z1
+	VFMADD231PD 128(R14), Z6, Z2
+	VFMADD231PD 192(R14), Z6, Z3
+	VFMADD231PD 256(R14), Z6, Z4
+	VFMADD231PD 320(R14), Z6, Z5
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z8, Z0
+	VMAXPD Z1, Z8, Z1
+	VMAXPD Z2, Z8, Z2
+	VMAXPD Z3, Z8, Z3
+	VMAXPD Z4, Z8, Z4
+	VMAXPD Z5, Z8, Z5
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z0, Z9, K2, Z0
+	VMOVUPD 64(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z1, Z9, K2, Z1
+	VMOVUPD 128(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z2, Z9, K2, Z2
+	VMOVUPD 192(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z3, Z9, K2, Z3
+	VMOVUPD 256(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z4, Z9, K2, Z4
+	VMOVUPD 320(SI), Z7
+	VCMPPD $0x11, Z7, Z9, K2
+	VBLENDMPD Z5, Z9, K2, Z5
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping7<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z9
+	VPXORD Z10, Z10, Z10
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	VMOVUPD 320(DX), Z5
+	VMOVUPD 384(DX), Z6
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z7
+	VFMADD231PD 0(R14), Z7, Z0
+	VFMADD231PD 64(R14), Z7, Z1
+	VFMADD231PD 128(R14), Z7, Z2
+	VFMADD231PD 192(R14), Z7, Z3
+	VFMADD231PD 256(R14), Z7, Z4
+	VFMADD231PD 320(R14), Z7, Z5
+	VFMADD231PD 384(R14), Z7, Z6
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z9, Z0
+	VMAXPD Z1, Z9, Z1
+	VMAXPD Z2, Z9, Z2
+	VMAXPD Z3, Z9, Z3
+	VMAXPD Z4, Z9, Z4
+	VMAXPD Z5, Z9, Z5
+	VMAXPD Z6, Z9, Z6
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z0, Z10, K2, Z0
+	VMOVUPD 64(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z1, Z10, K2, Z1
+	VMOVUPD 128(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z2, Z10, K2, Z2
+	VMOVUPD 192(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z3, Z10, K2, Z3
+	VMOVUPD 256(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z4, Z10, K2, Z4
+	VMOVUPD 320(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z5, Z10, K2, Z5
+	VMOVUPD 384(SI), Z8
+	VCMPPD $0x11, Z8, Z10, K2
+	VBLENDMPD Z6, Z10, K2, Z6
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
+TEXT avx512_f64_skipping8<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_b(DI), BX
+	MOVQ args_c(DI), CX
+	MOVQ args_start(DI), DX
+	MOVQ args_gate(DI), SI
+	MOVQ args_index(DI), R8
+	MOVQ args_strips(DI), R9
+	MOVQ args_aStep(DI), R11
+	MOVQ args_bRow(DI), R12
+	VBROADCASTSD (args_params+0)(DI), Z10
+	VPXORD Z11, Z11, Z11
+row:
+	VMOVUPD 0(DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	VMOVUPD 320(DX), Z5
+	VMOVUPD 384(DX), Z6
+	VMOVUPD 448(DX), Z7
+	MOVQ 0(R8), R10
+	TESTQ R10, R10
+	JZ summed
+step:
+	TZCNTQ R10, R13
+	MOVQ R13, R14
+	IMULQ R12, R14
+	IMULQ R11, R13
+	ADDQ BX, R14
+	VBROADCASTSD (AX)(R13*1), Z8
+	VFMADD231PD 0(R14), Z8, Z0
+	VFMADD231PD 64(R14), Z8, Z1
+	VFMADD231PD 128(R14), Z8, Z2
+	VFMADD231PD 192(R14), Z8, Z3
+	VFMADD231PD 256(R14), Z8, Z4
+	VFMADD231PD 320(R14), Z8, Z5
+	VFMADD231PD 384(R14), Z8, Z6
+	VFMADD231PD 448(R14), Z8, Z7
+	BLSRQ R10, R10
+	JNZ step
+summed:
+	VMAXPD Z0, Z10, Z0
+	VMAXPD Z1, Z10, Z1
+	VMAXPD Z2, Z10, Z2
+	VMAXPD Z3, Z10, Z3
+	VMAXPD Z4, Z10, Z4
+	VMAXPD Z5, Z10, Z5
+	VMAXPD Z6, Z10, Z6
+	VMAXPD Z7, Z10, Z7
+	TESTQ SI, SI
+	JZ store
+	VMOVUPD 0(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z0, Z11, K2, Z0
+	VMOVUPD 64(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z1, Z11, K2, Z1
+	VMOVUPD 128(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z2, Z11, K2, Z2
+	VMOVUPD 192(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z3, Z11, K2, Z3
+	VMOVUPD 256(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z4, Z11, K2, Z4
+	VMOVUPD 320(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z5, Z11, K2, Z5
+	VMOVUPD 384(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z6, Z11, K2, Z6
+	VMOVUPD 448(SI), Z9
+	VCMPPD $0x11, Z9, Z11, K2
+	VBLENDMPD Z7, Z11, K2, Z7
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, SI
+store:
+	VMOVUPD Z0, 0(CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	MOVQ args_aRow(DI), R13
+	ADDQ R13, AX
+	MOVQ args_cRow(DI), R13
+	ADDQ R13, CX
+	MOVQ args_startRow(DI), R13
+	ADDQ R13, DX
+	ADDQ $8, R8
+	SUBQ $1, R9
+	JNZ row
+	VZEROUPPER
+	RET
+
 DATA constants64<>+0(SB)/8, $0x0 // 0
 DATA constants64<>+8(SB)/8, $0xbff0000000000000 // -1
 DATA constants64<>+16(SB)/8, $0x3ff0000000000000 // 1
@@ -17668,6 +19184,16 @@ DATA ·avx512+(0*routines__size+routines_transpose+0)(SB)/8, $avx512_f32_transpo
 DATA ·avx512+(0*routines__size+routines_transpose+8)(SB)/8, $avx512_f32_transpose8<>(SB)
 DATA ·avx512+(0*routines__size+routines_rowSums+0)(SB)/8, $avx512_f32_rowSums<>(SB)
 DATA ·avx512+(0*routines__size+routines_gather+0)(SB)/8, $avx512_f32_gather<>(SB)
+DATA ·avx512+(0*routines__size+routines_runningSums+0)(SB)/8, $avx512_f32_runningSums<>(SB)
+DATA ·avx512+(0*routines__size+routines_nonZeros+0)(SB)/8, $avx512_f32_nonZeros<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+8)(SB)/8, $avx512_f32_skipping1<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+16)(SB)/8, $avx512_f32_skipping2<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+24)(SB)/8, $avx512_f32_skipping3<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+32)(SB)/8, $avx512_f32_skipping4<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+40)(SB)/8, $avx512_f32_skipping5<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+48)(SB)/8, $avx512_f32_skipping6<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+56)(SB)/8, $avx512_f32_skipping7<>(SB)
+DATA ·avx512+(0*routines__size+routines_skipping+64)(SB)/8, $avx512_f32_skipping8<>(SB)
 DATA ·avx512+(0*routines__size+routines_substitute+0)(SB)/8, $avx512_f32_substitute<>(SB)
 DATA ·avx512+(0*routines__size+routines_follow+0)(SB)/8, $avx512_f32_follow<>(SB)
 DATA ·avx512+(0*routines__size+routines_corners+0)(SB)/8, $avx512_f32_corners<>(SB)
@@ -17735,4 +19261,14 @@ DATA ·avx512+(1*routines__size+routines_mulAdd+0)(SB)/8, $avx512_f64_mulAdd<>(S
 DATA ·avx512+(1*routines__size+routines_ramp+0)(SB)/8, $avx512_f64_ramp<>(SB)
 DATA ·avx512+(1*routines__size+routines_rowSums+0)(SB)/8, $avx512_f64_rowSums<>(SB)
 DATA ·avx512+(1*routines__size+routines_gather+0)(SB)/8, $avx512_f64_gather<>(SB)
+DATA ·avx512+(1*routines__size+routines_runningSums+0)(SB)/8, $avx512_f64_runningSums<>(SB)
+DATA ·avx512+(1*routines__size+routines_nonZeros+0)(SB)/8, $avx512_f64_nonZeros<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+8)(SB)/8, $avx512_f64_skipping1<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+16)(SB)/8, $avx512_f64_skipping2<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+24)(SB)/8, $avx512_f64_skipping3<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+32)(SB)/8, $avx512_f64_skipping4<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+40)(SB)/8, $avx512_f64_skipping5<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+48)(SB)/8, $avx512_f64_skipping6<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+56)(SB)/8, $avx512_f64_skipping7<>(SB)
+DATA ·avx512+(1*routines__size+routines_skipping+64)(SB)/8, $avx512_f64_skipping8<>(SB)
 GLOBL ·avx512(SB), RODATA|NOPTR, $(2*routines__size)

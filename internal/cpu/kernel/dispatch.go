@@ -27,6 +27,9 @@ type routines struct {
 	adam, momentum  uintptr
 	transpose       [2]uintptr // for squares as wide as a vector, and half as wide
 	rowSums, gather uintptr
+	runningSums     uintptr
+	nonZeros        uintptr
+	skipping        [maxVectors + 1]uintptr // by vectors
 
 	substitute, follow, corners uintptr
 }
@@ -36,10 +39,11 @@ type args struct {
 	c, a, b, start            unsafe.Pointer // also the four arrays of an elementwise routine
 	bias, gate, index         unsafe.Pointer
 	aRow, aStep               int
-	bRow, cRow                int
+	bRow, cRow, startRow      int
 	k, n                      int
 	relu                      int
 	strips, ahead             int
+	startStrip                int
 	aStrip, biasStrip, cStrip int        // from one strip of a product to the next
 	params                    [8]float64 // or as many float32
 }
@@ -65,11 +69,20 @@ func Lanes[T Float]() int { return 1 << active.vectorShift / sizeOf[T]() }
 // Padded rounds a width up to whole vectors.
 func Padded[T Float](n int) int { return (n + Lanes[T]() - 1) &^ (Lanes[T]() - 1) }
 
+// Stride is [Padded], and a cache line more where a column would otherwise crowd into a few cache sets.
+func Stride[T Float](n int) int {
+	if n = Padded[T](n); n*sizeOf[T]()%512 == 0 {
+		return n + cacheLine/sizeOf[T]()
+	}
+	return n
+}
+
+const cacheLine = 64
+
 // Make returns n zeros that start on a cache line, so that no whole vector straddles two.
 func Make[T Float](n int) []T {
-	const line = 64
-	all := make([]T, n+line/sizeOf[T]())
-	skip := int(-uintptr(address(all))%line) / sizeOf[T]()
+	all := make([]T, n+cacheLine/sizeOf[T]())
+	skip := int(-uintptr(address(all))%cacheLine) / sizeOf[T]()
 	return all[skip : skip+n : skip+n]
 }
 

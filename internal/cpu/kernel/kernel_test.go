@@ -90,13 +90,27 @@ func product[T Float](t *trial[T]) float64 {
 	if t.IntN(20) == 0 { // enough for several calls of many strips, and for blocks of steps
 		p.M, p.K = 1+t.IntN(220), 100+t.IntN(110)
 	}
+	if p.SkipZeros = t.IntN(2) == 0; p.SkipZeros && t.IntN(4) > 0 {
+		p.N, p.K = 16*(1+p.N/16), p.K+t.IntN(70)
+	}
 	p.ARow, p.AStep, p.BRow, p.CRow = p.K+1+t.IntN(3), 1, p.N+t.IntN(3), p.N+t.IntN(3)
 	if p.A = t.matrix(p.M, p.K, p.ARow); t.IntN(2) == 0 {
 		p.ARow, p.AStep = 1, p.M+t.IntN(3)
 		p.A = t.matrix(p.K, p.M, p.AStep)
 	}
 	p.B, p.C = t.matrix(p.K, p.N, p.BRow), t.matrix(p.M, p.N, p.CRow)
-	switch t.IntN(4) {
+	share := t.Float64()
+	for i := 0; i < len(p.A) && p.SkipZeros; i++ {
+		if t.Float64() < share {
+			p.A[i] *= 0 // The NaNs between the rows stay.
+		}
+	}
+	if len(p.A) > 0 && t.IntN(10) == 0 {
+		p.A[0] = T(math.NaN())
+	}
+	switch t.IntN(5) {
+	case 3:
+		p.Offsets = t.slice(p.N)
 	case 0:
 		p.Start = p.C
 	case 1:
@@ -146,6 +160,9 @@ func rowRoutines[T Float](t *trial[T]) float64 {
 	src := t.matrix(rows, cols, srcRow)
 	Transpose(t.matrix(cols, rows, dstRow), dstRow, src, srcRow, rows, cols)
 	AddRowSums(t.slice(rows), src, srcRow, cols)
+	sums := t.slice(rows * cols)
+	RunningSums(sums, t.slice(rows*cols), rows, cols, t.IntN(2) == 0)
+	RunningSums(sums, sums, rows, cols, t.IntN(2) == 0)
 	chosen := make([]int32, t.IntN(20))
 	for i := range chosen {
 		chosen[i] = t.Int32N(int32(rows))
@@ -297,5 +314,28 @@ func BenchmarkProduct(b *testing.B) {
 			}
 			b.ReportMetric(float64(2*m*k*64*b.N)/float64(b.Elapsed()), "GFLOP/s")
 		})
+	}
+}
+
+func BenchmarkSkipZeros(b *testing.B) {
+	const tiles = 64 // too many for the branch predictor to learn
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, share := range []float32{0.25, 0.5, 0.7} {
+		a := Make[float32](tiles * 64 * 64)
+		for i := range a {
+			a[i] = max(0, share-random.Float32())
+		}
+		for _, strides := range [][2]int{{64, 1}, {1, 64}} {
+			p := Product[float32]{M: 64, N: 64, K: 64, ARow: strides[0], AStep: strides[1], SkipZeros: true,
+				B: Make[float32](64 * 64), BRow: 64, C: Make[float32](64 * 64), CRow: 64}
+			fill(p.B, 1) // Untouched pages would all be one, which the cache handles badly.
+			b.Run(fmt.Sprint(share, strides), func(b *testing.B) {
+				for i := 0; b.Loop(); i++ {
+					p.A = a[i%tiles*64*64:]
+					p.Run()
+				}
+				b.ReportMetric(float64(2*64*64*64*b.N)/float64(b.Elapsed()), "GFLOP/s")
+			})
+		}
 	}
 }

@@ -16,7 +16,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	JMP started
 bias:
@@ -75,7 +75,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	JMP started
 bias:
@@ -134,7 +134,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	JMP started
@@ -204,7 +204,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -285,7 +285,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -377,7 +377,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -480,7 +480,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -594,7 +594,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -719,7 +719,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -859,7 +859,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	ADD R10, R9
 	FMOVS 0(R9), F1
@@ -936,7 +936,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -1013,7 +1013,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -1111,7 +1111,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -1255,7 +1255,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	ADD R10, R9
 	FMOVS 0(R9), F1
@@ -1350,7 +1350,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -1445,7 +1445,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -1571,7 +1571,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -1763,7 +1763,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	ADD R10, R9
 	FMOVS 0(R9), F1
@@ -1876,7 +1876,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -1989,7 +1989,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -2143,7 +2143,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -2383,7 +2383,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	ADD R10, R9
 	FMOVS 0(R9), F1
@@ -2514,7 +2514,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -2645,7 +2645,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -2827,7 +2827,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -3115,7 +3115,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	ADD R10, R9
 	FMOVS 0(R9), F1
@@ -3267,7 +3267,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -3300,7 +3300,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -3452,7 +3452,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -3485,7 +3485,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -3698,7 +3698,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -3731,7 +3731,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -4070,7 +4070,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -4095,7 +4095,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVS 0(R9), F0
 	JMP started
 bias:
@@ -4149,7 +4149,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	JMP started
 bias:
@@ -4203,7 +4203,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	JMP started
@@ -4264,7 +4264,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -4339,7 +4339,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -12175,6 +12175,56 @@ done:
 	BNE row
 	RET
 
+TEXT neon_f32_runningSums<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_aRow(R15), R2
+	MOVD args_n(R15), R5
+	MOVD $0, R4
+	MOVD $16, R6
+whole:
+	CMP R6, R5
+	BLT rest
+	MOVD args_a(R15), R0
+	ADD R4, R0
+	MOVD args_c(R15), R1
+	ADD R4, R1
+	MOVD args_k(R15), R3
+	VMOVI $0, V0.B16
+down_false:
+	FMOVQ 0(R0), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 0(R1)
+	ADD R2, R0
+	ADD R2, R1
+	SUBS $1, R3
+	BNE down_false
+	ADD $16, R4
+	ADD $-16, R5
+	JMP whole
+rest:
+	MOVD $1, R7
+	CMP R7, R5
+	BLT done
+	MOVD R5, R7
+	MOVD args_a(R15), R0
+	ADD R4, R0
+	MOVD args_c(R15), R1
+	ADD R4, R1
+	MOVD args_k(R15), R3
+	VMOVI $0, V0.B16
+down_true:
+	FMOVS 0(R0), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVS F0, 0(R1)
+	ADD R2, R0
+	ADD R2, R1
+	SUBS $1, R3
+	BNE down_true
+	ADD $4, R4
+	ADD $-4, R5
+	JMP rest
+done:
+	RET
+
 TEXT neon_f32_substitute<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_c(R15), R0
 	MOVD args_a(R15), R1
@@ -12887,7 +12937,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	JMP started
 bias:
@@ -12946,7 +12996,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	JMP started
 bias:
@@ -13005,7 +13055,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	JMP started
@@ -13075,7 +13125,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13156,7 +13206,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13248,7 +13298,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13351,7 +13401,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13465,7 +13515,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13590,7 +13640,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -13730,7 +13780,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -13807,7 +13857,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -13884,7 +13934,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -13982,7 +14032,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -14126,7 +14176,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -14221,7 +14271,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -14316,7 +14366,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -14442,7 +14492,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -14634,7 +14684,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -14747,7 +14797,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -14860,7 +14910,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -15014,7 +15064,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -15254,7 +15304,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -15385,7 +15435,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -15516,7 +15566,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -15698,7 +15748,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -15986,7 +16036,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -16138,7 +16188,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -16171,7 +16221,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -16323,7 +16373,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -16356,7 +16406,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -16569,7 +16619,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -16602,7 +16652,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -16941,7 +16991,7 @@ biasMoved:
 cMoved:
 	MOVD args_start(R15), R9
 	CBZ R9, startMoved
-	MOVD args_cStrip(R15), R10
+	MOVD args_startStrip(R15), R10
 	ADD R10, R9
 	MOVD R9, args_start(R15)
 startMoved:
@@ -16966,7 +17016,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	JMP started
 bias:
@@ -17020,7 +17070,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	JMP started
 bias:
@@ -17074,7 +17124,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	JMP started
@@ -17135,7 +17185,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -17210,7 +17260,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -17317,7 +17367,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -17384,7 +17434,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -17451,7 +17501,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -17531,7 +17581,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -17641,7 +17691,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVD 0(R9), F0
 	ADD R10, R9
 	FMOVD 0(R9), F1
@@ -17721,7 +17771,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	ADD R10, R9
 	FMOVQ 0(R9), F1
@@ -17801,7 +17851,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	ADD R10, R9
@@ -17900,7 +17950,7 @@ tile:
 	MOVD args_start(R15), R9
 	CBZ R9, bias
 	ADD R6, R9
-	MOVD args_cRow(R15), R10
+	MOVD args_startRow(R15), R10
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -21030,6 +21080,56 @@ done:
 	BNE row
 	RET
 
+TEXT neon_f64_runningSums<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD args_aRow(R15), R2
+	MOVD args_n(R15), R5
+	MOVD $0, R4
+	MOVD $16, R6
+whole:
+	CMP R6, R5
+	BLT rest
+	MOVD args_a(R15), R0
+	ADD R4, R0
+	MOVD args_c(R15), R1
+	ADD R4, R1
+	MOVD args_k(R15), R3
+	VMOVI $0, V0.B16
+down_false:
+	FMOVQ 0(R0), F1
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVQ F0, 0(R1)
+	ADD R2, R0
+	ADD R2, R1
+	SUBS $1, R3
+	BNE down_false
+	ADD $16, R4
+	ADD $-16, R5
+	JMP whole
+rest:
+	MOVD $1, R7
+	CMP R7, R5
+	BLT done
+	MOVD R5, R7
+	MOVD args_a(R15), R0
+	ADD R4, R0
+	MOVD args_c(R15), R1
+	ADD R4, R1
+	MOVD args_k(R15), R3
+	VMOVI $0, V0.B16
+down_true:
+	FMOVD 0(R0), F1
+	WORD $0x4e61d400 // fadd v0, v0, v1
+	FMOVD F0, 0(R1)
+	ADD R2, R0
+	ADD R2, R1
+	SUBS $1, R3
+	BNE down_true
+	ADD $8, R4
+	ADD $-8, R5
+	JMP rest
+done:
+	RET
+
 DATA constants64<>+0(SB)/8, $0x0 // 0
 DATA constants64<>+8(SB)/8, $0xbff0000000000000 // -1
 DATA constants64<>+16(SB)/8, $0x3ff0000000000000 // 1
@@ -21148,6 +21248,7 @@ DATA ·neon+(0*routines__size+routines_momentum+0)(SB)/8, $neon_f32_momentum<>(S
 DATA ·neon+(0*routines__size+routines_transpose+0)(SB)/8, $neon_f32_transpose4<>(SB)
 DATA ·neon+(0*routines__size+routines_rowSums+0)(SB)/8, $neon_f32_rowSums<>(SB)
 DATA ·neon+(0*routines__size+routines_gather+0)(SB)/8, $neon_f32_gather<>(SB)
+DATA ·neon+(0*routines__size+routines_runningSums+0)(SB)/8, $neon_f32_runningSums<>(SB)
 DATA ·neon+(0*routines__size+routines_substitute+0)(SB)/8, $neon_f32_substitute<>(SB)
 DATA ·neon+(0*routines__size+routines_follow+0)(SB)/8, $neon_f32_follow<>(SB)
 DATA ·neon+(0*routines__size+routines_corners+0)(SB)/8, $neon_f32_corners<>(SB)
@@ -21215,4 +21316,5 @@ DATA ·neon+(1*routines__size+routines_mulAdd+0)(SB)/8, $neon_f64_mulAdd<>(SB)
 DATA ·neon+(1*routines__size+routines_ramp+0)(SB)/8, $neon_f64_ramp<>(SB)
 DATA ·neon+(1*routines__size+routines_rowSums+0)(SB)/8, $neon_f64_rowSums<>(SB)
 DATA ·neon+(1*routines__size+routines_gather+0)(SB)/8, $neon_f64_gather<>(SB)
+DATA ·neon+(1*routines__size+routines_runningSums+0)(SB)/8, $neon_f64_runningSums<>(SB)
 GLOBL ·neon(SB), RODATA|NOPTR, $(2*routines__size)

@@ -15,13 +15,17 @@ type Product[T Float] struct {
 	CRow        int
 
 	// The start is Start, a matrix laid out like C that may be C itself; or else Bias[i] in all of
-	// row i; or else zero.
-	Start, Bias []T
+	// row i; or else Offsets[j] in all of column j; or else zero.
+	Start, Bias, Offsets []T
 
 	// ReLU replaces a negative result by zero.
 	ReLU bool
 	// Gate is laid out like C. If it is set, a result becomes zero unless Gate is positive there.
 	Gate []T
+
+	// SkipZeros says that A may have many zeros, as the outputs of ReLUs do, whose terms can be left out.
+	// With a finite B, that changes at most the sign of a zero. It gains only if N is whole vectors and there is no Bias.
+	SkipZeros bool
 }
 
 var noBias [maxRows]float64
@@ -29,25 +33,45 @@ var noBias [maxRows]float64
 // Run computes the product.
 func (p *Product[T]) Run() {
 	p.check()
-	r := routinesFor[T]()
-	if r.dense[0][0] == 0 || p.K == 0 {
+	switch r := routinesFor[T](); {
+	case r.dense[0][0] == 0 || p.K == 0 || p.N == 0:
 		p.reference()
-		return
-	}
-	if p.AStep == 1 || p.K < 2*blockSteps || p.N == 0 || p.M <= maxRows {
+	case p.SkipZeros && r.nonZeros != 0 && p.Bias == nil && p.N == Padded[T](p.N) && min(p.ARow, p.AStep) == 1 && p.pays(0):
+		p.runSkipping(r)
+	case p.AStep == 1 || p.K < 2*blockSteps || p.M <= maxRows:
 		p.runStrips(r)
-		return
-	}
-	// Each step through a transposed A reads another cache line. A block of those stays in the first cache.
-	block := *p
-	for done := 0; done < p.K; done += block.K {
-		block.K, block.A, block.B = min(blockSteps, p.K-done), p.A[done*p.AStep:], p.B[done*p.BRow:]
-		if block.ReLU, block.Gate = false, nil; done+block.K == p.K {
-			block.ReLU, block.Gate = p.ReLU, p.Gate
+	default: // Each step through a transposed A reads another cache line. A block of those stays in the first cache.
+		for step := 0; step < p.K; step += blockSteps {
+			block := p.steps(step, min(blockSteps, p.K-step))
+			block.runStrips(r)
 		}
-		block.runStrips(r)
-		block.Start = p.C
 	}
+}
+
+// rows returns the product for some rows of C.
+func (p *Product[T]) rows(from, count int) Product[T] {
+	part := *p
+	part.M, part.A, part.C = count, p.A[from*p.ARow:], p.C[from*p.CRow:]
+	if p.Start != nil {
+		part.Start = p.Start[from*p.CRow:]
+	}
+	if p.Gate != nil {
+		part.Gate = p.Gate[from*p.CRow:]
+	}
+	return part
+}
+
+// steps returns the product that adds some of the terms, once those before them are in C.
+func (p *Product[T]) steps(from, count int) Product[T] {
+	part := *p
+	part.K, part.A, part.B = count, p.A[from*p.AStep:], p.B[from*p.BRow:]
+	if from > 0 {
+		part.Start = p.C
+	}
+	if from+count < p.K {
+		part.ReLU, part.Gate = false, nil
+	}
+	return part
 }
 
 const blockSteps = 64
@@ -83,7 +107,9 @@ func (p *Product[T]) runStrips(r *routines) {
 				a.bias, a.biasStrip = unsafe.Add(address(p.Bias), i*size), maxRows*size
 			}
 			if p.Start != nil {
-				a.start = unsafe.Add(address(p.Start), at)
+				a.start, a.startRow, a.startStrip = unsafe.Add(address(p.Start), at), a.cRow, a.cStrip
+			} else if p.Bias == nil && p.Offsets != nil {
+				a.start = unsafe.Add(address(p.Offsets), done)
 			}
 			if p.Gate != nil {
 				a.gate = unsafe.Add(address(p.Gate), at)
@@ -123,6 +149,9 @@ func (p *Product[T]) check() {
 	if p.Bias != nil {
 		checkMatrix(p.Bias, p.M, 1, 1, 1)
 	}
+	if p.Offsets != nil {
+		checkMatrix(p.Offsets, p.N, 1, 1, 1)
+	}
 }
 
 func (p *Product[T]) reference() {
@@ -136,6 +165,8 @@ func (p *Product[T]) reference() {
 			copy(c, p.Start[i*p.CRow:])
 		case p.Bias != nil:
 			fill(c, p.Bias[i])
+		case p.Offsets != nil:
+			copy(c, p.Offsets)
 		default:
 			clear(c)
 		}

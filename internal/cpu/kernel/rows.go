@@ -77,3 +77,28 @@ func AddRowSums[T Float](sums, a []T, aRow, n int) {
 		sums[i] += sum
 	}
 }
+
+// RunningSums sets each row of dst to the sum of the rows of src from the first to its own or, going
+// backward, from the last. The rows of both are n long and follow each other, and dst may be src.
+func RunningSums[T Float](dst, src []T, rows, n int, backward bool) {
+	checkMatrix(src, rows, n, n, 1)
+	checkMatrix(dst, rows, n, n, 1)
+	if rows <= 0 || n <= 0 {
+		return
+	}
+	at, step := 0, n
+	if backward {
+		at, step = (rows-1)*n, -n
+	}
+	if routine := routinesFor[T]().runningSums; routine != 0 {
+		call(routine, &args{c: address(dst[at:]), a: address(src[at:]), aRow: step * sizeOf[T](), k: rows, n: n * sizeOf[T]()})
+		return
+	}
+	copy(dst[at:][:n], src[at:])
+	for range rows - 1 {
+		for j := range n {
+			dst[at+step+j] = dst[at+j] + src[at+step+j]
+		}
+		at += step
+	}
+}

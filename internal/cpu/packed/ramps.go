@@ -53,7 +53,7 @@ func (b *block[T]) takeRamps(starts []int) {
 	for flight, start := range starts[:len(starts)-1] {
 		sum := make([]T, r.stride)
 		for input := start; input < starts[flight+1]; input++ {
-			weights := b.byInput[input*r.stride:][:r.stride]
+			weights := b.byInput[input*b.stride:][:r.stride]
 			kernel.Axpy(sum, 1, weights)
 			copy(r.table[int(r.rowOf(input))*r.stride:], weights)
 			copy(r.table[int(r.rowOf(input)+1)*r.stride:], sum)
@@ -69,32 +69,30 @@ func (r *ramps[T]) rowOf(input int) int32 { return int32(1 + 2*(input-r.starts[0
 type rampScratch[T kernel.Float] struct {
 	picked  []int32
 	factors []T
-	sums    []T
 }
 
-// sum sets y to the bias plus the ramps' part, for a tile x of the given width.
-func (r *ramps[T]) sum(y, x []T, units, width int, s *rampScratch[T]) {
-	for column := range width {
-		r.pick(x[column:], width, s)
-		product := kernel.Product[T]{M: 1, N: r.stride, A: s.factors, AStep: 1, B: r.table, BRow: r.stride, C: s.sums[column*r.stride:]}
+// sum sets each row of y to the bias plus the ramps' part.
+func (r *ramps[T]) sum(y, x tile[T], s *rampScratch[T]) {
+	for row := range x.rows {
+		r.pick(x.values[row*x.rowStep:], x.unitStep, s)
+		product := kernel.Product[T]{M: 1, N: r.stride, A: s.factors, AStep: 1, B: r.table, BRow: r.stride, C: y.values[row*y.rowStep:]}
 		product.RunPicked(s.picked)
 	}
-	kernel.Transpose(y, width, s.sums, r.stride, width, units)
 }
 
-func (r *ramps[T]) pick(x []T, width int, s *rampScratch[T]) {
+func (r *ramps[T]) pick(x []T, step int, s *rampScratch[T]) {
 	picked, factors := s.picked[:1], s.factors[:1]
 	picked[0], factors[0] = 0, 1 // the bias
 	for flight, start := range r.starts[:len(r.starts)-1] {
 		input, end := start, r.starts[flight+1]
-		for input < end && x[input*width] == 1 {
+		for input < end && x[input*step] == 1 {
 			input++
 		}
 		if input > start {
 			picked, factors = append(picked, r.rowOf(input-1)+1), append(factors, 1)
 		}
 		for ; input < end; input++ {
-			if v := x[input*width]; v != 0 {
+			if v := x[input*step]; v != 0 {
 				picked, factors = append(picked, r.rowOf(input)), append(factors, v)
 			}
 		}

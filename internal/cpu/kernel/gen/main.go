@@ -89,6 +89,13 @@ func routines(m machine, size int) []routine {
 	}
 	list = append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }})
 	list = append(list, routine{"gather", "gather", 0, func() { gather(m) }})
+	list = append(list, routine{"runningSums", "runningSums", 0, func() { runningSums(m) }})
+	if m, ok := m.(skipper); ok {
+		list = append(list, routine{"nonZeros", "nonZeros", 0, func() { nonZeros(m, size) }})
+		for vectors := 1; vectors <= maxVectors; vectors++ {
+			list = append(list, routine{fmt.Sprint("skipping", vectors), "skipping", vectors, skipping{m, vectors}.emit})
+		}
+	}
 	if size == 4 {
 		list = append(list, lineRoutines(m)...)
 	}

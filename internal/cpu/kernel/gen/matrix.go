@@ -82,7 +82,7 @@ func (p product) nextStrip() {
 	p.addInt(regCount, -1)
 	p.jumpIfZero(regCount, "done")
 	p.setArg("strips", regCount)
-	for _, move := range [][2]string{{"a", "aStrip"}, {"bias", "biasStrip"}, {"c", "cStrip"}, {"start", "cStrip"}, {"gate", "cStrip"}} {
+	for _, move := range [][2]string{{"a", "aStrip"}, {"bias", "biasStrip"}, {"c", "cStrip"}, {"start", "startStrip"}, {"gate", "cStrip"}} {
 		p.arg(regB, move[0])
 		p.jumpIfZero(regB, move[0]+"Moved")
 		p.arg(regStride, move[1])
@@ -94,10 +94,10 @@ func (p product) nextStrip() {
 	p.label("done")
 }
 
-// overTile visits each sum with its place in a matrix that is shaped like C and starts at regB.
-func (p product) overTile(visit func(sum vec, offset int)) {
+// overTile visits each sum with its place in a matrix that starts at regB, and has the given stride.
+func (p product) overTile(stride string, visit func(sum vec, offset int)) {
 	p.add(regB, regColumn)
-	p.arg(regStride, "cRow")
+	p.arg(regStride, stride)
 	for i := range p.rows {
 		if i > 0 {
 			p.add(regB, regStride)
@@ -111,7 +111,7 @@ func (p product) overTile(visit func(sum vec, offset int)) {
 func (p product) start() {
 	p.arg(regB, "start")
 	p.jumpIfZero(regB, "bias")
-	p.overTile(func(sum vec, offset int) { p.load(sum, regB, offset, p.part()) })
+	p.overTile("startRow", func(sum vec, offset int) { p.load(sum, regB, offset, p.part()) })
 	p.jump("started")
 	p.label("bias")
 	p.arg(regB, "bias")
@@ -198,12 +198,12 @@ func (p product) finish() {
 	if !p.sparse {
 		p.arg(regB, "gate")
 		p.jumpIfZero(regB, "store")
-		p.overTile(func(sum vec, offset int) {
+		p.overTile("cRow", func(sum vec, offset int) {
 			p.load(gate, regB, offset, p.part())
 			p.where(sum, zero, gate, sum, zero)
 		})
 		p.label("store")
 	}
 	p.arg(regB, "c")
-	p.overTile(func(sum vec, offset int) { p.store(sum, regB, offset, p.part()) })
+	p.overTile("cRow", func(sum vec, offset int) { p.store(sum, regB, offset, p.part()) })
 }

@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 // rowSums adds the sum of each of the k rows of A, n bytes long, to an element of C.
 func rowSums(m machine, size int) {
 	const row, rowStep, to, rows, at, left, vector, scratch reg = 0, 1, 2, 3, 4, 5, 6, 7
@@ -22,6 +24,33 @@ func rowSums(m machine, size int) {
 	m.addInt(to, size)
 	m.add(row, rowStep)
 	m.countDown(rows, "row")
+}
+
+// runningSums sets each of the k rows of C, n bytes long, to the sum of A's rows up to and with its own.
+func runningSums(m machine) {
+	const from, to, step, rows, column, left, vector, scratch reg = 0, 1, 2, 3, 4, 5, 6, 7
+	const sum, next vec = 0, 1
+	m.arg(step, "aRow")
+	m.arg(left, "n")
+	m.set(column, 0)
+	m.set(vector, m.vectorBytes())
+	overRow(m, left, vector, scratch, func(bytes int, part bool) {
+		loop := fmt.Sprint("down_", part)
+		m.arg(from, "a")
+		m.add(from, column)
+		m.arg(to, "c")
+		m.add(to, column)
+		m.arg(rows, "k")
+		m.zero(sum)
+		m.label(loop)
+		m.load(next, from, 0, part)
+		m.apply(opAdd, sum, sum, next)
+		m.store(sum, to, 0, part)
+		m.add(from, step)
+		m.add(to, step)
+		m.countDown(rows, loop)
+		m.addInt(column, bytes)
+	})
 }
 
 // gather copies k rows of A, each n bytes long and chosen by args.index, one after another into C.

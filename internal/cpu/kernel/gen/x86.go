@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// x86 is AVX2 with FMA, or AVX-512F with BMI2. DI points to the arguments.
+// x86 is AVX2 with FMA and BMI2, or AVX-512F. DI points to the arguments.
 type x86 struct {
 	*text
 	zmm bool
