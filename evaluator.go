@@ -109,7 +109,7 @@ func (c *call[T]) Do(item, _ int) {
 
 type tile[T float32 | float64] struct {
 	encoded []T
-	scratch packed.Scratch[T]
+	scratch *packed.Scratch[T]
 }
 
 func (e *Evaluator[T]) predictRows(out, in []T, from, to int) error {

@@ -73,7 +73,7 @@ func TestEvaluatorSkipsUnitsThatAreOff(t *testing.T) {
 	forSeeds(t, 16, func(t *testing.T, g generator) {
 		inputs := 1 + g.IntN(90)
 		member := func() *plica.Network {
-			width := func() int { return []int{32, 33, 64, 100, 128, 150}[g.IntN(6)] }
+			width := func() int { return []int{33, 64, 65, 100, 128, 150}[g.IntN(6)] }
 			return must(plica.NewRandom([]int{inputs, width(), width(), width(), 2}, plica.ReLU, g.Uint64()))
 		}
 		m := member().Model()

@@ -44,10 +44,11 @@ func NewStepper(e *Engine[float32], method Method) *Stepper {
 // If ctx ends within a large batch, nothing changes and the loss is NaN.
 func (s *Stepper) Step(ctx context.Context, batch []int32, rate float64, seed uint64) float64 {
 	const leastScale = 1e-3
-	s.rule = kernel.Step{Rate: float32(rate), Keep: float32(1 - rate*s.method.Decay), Beta1: float32(s.method.Momentum), Beta2: beta2, Epsilon: 1e-8}
+	s.rule = kernel.Step{Rate: float32(rate), Keep: float32(1 - rate*s.method.Decay), Beta1: float32(s.method.Momentum), Beta2: beta2, Epsilon: 1e-7}
 	if s.method.Adam {
 		s.power1, s.power2 = shrink(s.power1, s.method.Momentum), shrink(s.power2, beta2)
-		s.rule.Rate = float32(rate * math.Sqrt(1-s.power2) / (1 - s.power1))
+		terms1, terms2 := (1-s.power1)/(1-s.method.Momentum), (1-s.power2)/(1-beta2)
+		s.rule.Rate = float32(rate * math.Sqrt(terms2) / terms1)
 	}
 	s.pass = pass[float32]{learn: true, noise: float32(s.method.Noise), seed: seed, step: s.stepWeights}
 	if len(batch) > s.passTiles()*tileRows {

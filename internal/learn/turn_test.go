@@ -38,10 +38,10 @@ func (p problem) withFlights(t *testing.T, random *rand.Rand) problem {
 func TestLayersByRowsAgreeWithFloat64(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		width := func() int { return []int{7, 32, 45, 64, 128, 101}[random.IntN(6)] }
+		width := func() int { return []int{7, 45, 64, 75, 128, 101}[random.IntN(6)] }
 		f := []op.Kind{op.ReLU, op.ReLU, op.ReLU, op.Tanh, op.Identity}[seed%5].Func()
 		rows := []int{1, 5, 64, 100, 300}[random.IntN(5)]
-		p := newProblem(t, seed, rows, Squared, f, 32+width(), width(), width(), width())
+		p := newProblem(t, seed, rows, Squared, f, 60+width(), width(), width(), width())
 		if hasFlights := seed%3 > 0; hasFlights {
 			p = p.withFlights(t, random)
 			if e := New(p.single(), p.net, p.loss, 1); kernel.SkipsZeros() && len(e.flights) != p.data.Numbers+2 {
@@ -55,7 +55,7 @@ func TestLayersByRowsAgreeWithFloat64(t *testing.T) {
 // With one seed the same units drop out, so a small step must lower the loss as its gradient says.
 func TestAStepWithDropoutFollowsItsGradient(t *testing.T) {
 	const rate = 2e-3
-	p := newProblem(t, 1, 100, Squared, op.ReLU.Func(), 64, 40, 45, 128, 9).withFlights(t, rand.New(rand.NewPCG(1, 1)))
+	p := newProblem(t, 1, 100, Squared, op.ReLU.Func(), 64, 40, 75, 128, 9).withFlights(t, rand.New(rand.NewPCG(1, 1)))
 	p.net.Dropout, p.net.LearnScales = 0.3, false
 	clear(p.net.Embeddings[0]) // or else they would decay
 	s := NewStepper(New(p.single(), p.net, p.loss, 1), Method{})

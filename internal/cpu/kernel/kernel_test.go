@@ -91,7 +91,7 @@ func product[T Float](t *trial[T]) float64 {
 		p.M, p.K = 1+t.IntN(220), 100+t.IntN(110)
 	}
 	if p.SkipZeros = t.IntN(2) == 0; p.SkipZeros && t.IntN(4) > 0 {
-		p.N, p.K = 16*(1+p.N/16), p.K+t.IntN(70)
+		p.N, p.K = 16*(1+t.IntN(10)), p.K+t.IntN(200)
 	}
 	p.ARow, p.AStep, p.BRow, p.CRow = p.K+1+t.IntN(3), 1, p.N+t.IntN(3), p.N+t.IntN(3)
 	if p.A = t.matrix(p.M, p.K, p.ARow); t.IntN(2) == 0 {

@@ -80,7 +80,7 @@ func (s Step) Follow(y, z, a []float32, turns []Turns, lines []Lines) {
 		in := args{
 			c: address(y), a: address(a), b: address(turns), start: address(lines), bias: address(z), k: len(lines),
 		}
-		*paramsOf[float32](&in) = s.params()
+		*paramsOf[float32](&in) = s.params(1-s.Beta1, 1-s.Beta2)
 		call(routine, &in)
 		return
 	}

@@ -11718,115 +11718,167 @@ TEXT neon_f32_adam<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD args_b(R15), R2
 	MOVD args_start(R15), R3
 	MOVD args_n(R15), R4
-	MOVD $32, R5
+	MOVD $64, R5
 whole:
 	CMP R5, R4
 	BLT rest
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
-	ADD $(args_params+24), R15, R14
-	VLD1R (R14), [V2.S4]
-	WORD $0x6e22dc03 // fmul v3, v0, v2
-	WORD $0x6e22dc24 // fmul v4, v1, v2
-	FMOVQ 0(R3), F2
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R3), F4
 	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V8.S4]
+	WORD $0x6e28dc84 // fmul v4, v4, v8
+	WORD $0x6e28dca5 // fmul v5, v5, v8
+	WORD $0x6e28dcc6 // fmul v6, v6, v8
+	WORD $0x6e28dce7 // fmul v7, v7, v8
+	VFMLA V0.S4, V0.S4, V4.S4
+	VFMLA V1.S4, V1.S4, V5.S4
+	VFMLA V2.S4, V2.S4, V6.S4
+	VFMLA V3.S4, V3.S4, V7.S4
 	ADD $(args_params+20), R15, R14
-	VLD1R (R14), [V6.S4]
-	WORD $0x6e26dc42 // fmul v2, v2, v6
-	WORD $0x6e26dca5 // fmul v5, v5, v6
-	VFMLA V0.S4, V3.S4, V2.S4
-	VFMLA V1.S4, V4.S4, V5.S4
-	ADD $(args_params+28), R15, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x4e22f462 // fmax v2, v3, v2
-	WORD $0x4e25f465 // fmax v5, v3, v5
-	FMOVQ F2, 0(R3)
+	VLD1R (R14), [V8.S4]
+	WORD $0x4e24f504 // fmax v4, v8, v4
+	WORD $0x4e25f505 // fmax v5, v8, v5
+	WORD $0x4e26f506 // fmax v6, v8, v6
+	WORD $0x4e27f507 // fmax v7, v8, v7
+	FMOVQ F4, 0(R3)
 	FMOVQ F5, 16(R3)
-	WORD $0x6ea1d85f // frsqrte v31, v2, v0
+	FMOVQ F6, 32(R3)
+	FMOVQ F7, 48(R3)
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V12.S4]
+	VFMLA V12.S4, V8.S4, V0.S4
+	VFMLA V12.S4, V9.S4, V1.S4
+	VFMLA V12.S4, V10.S4, V2.S4
+	VFMLA V12.S4, V11.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V8.S4]
+	VAND V8.B16, V0.B16, V9.B16
+	VAND V8.B16, V1.B16, V10.B16
+	VAND V8.B16, V2.B16, V11.B16
+	VAND V8.B16, V3.B16, V12.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V8.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6ea9e51f // fcmgt v31, v8, v9
+	VBSL V0.B16, V13.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	WORD $0x6eaae51f // fcmgt v31, v8, v10
+	VBSL V1.B16, V13.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	WORD $0x6eabe51f // fcmgt v31, v8, v11
+	VBSL V2.B16, V13.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	WORD $0x6eace51f // fcmgt v31, v8, v12
+	VBSL V3.B16, V13.B16, V31.B16
+	VMOV V31.B16, V12.B16
+	FMOVQ F9, 0(R2)
+	FMOVQ F10, 16(R2)
+	FMOVQ F11, 32(R2)
+	FMOVQ F12, 48(R2)
+	WORD $0x6ea1d89f // frsqrte v31, v4, v0
 	WORD $0x6e3fdfff // fmul v31, v31, v31
-	WORD $0x4ea2ffff // frsqrts v31, v31, v2
-	WORD $0x6ea1d843 // frsqrte v3, v2, v0
-	WORD $0x6e3fdc63 // fmul v3, v3, v31
+	WORD $0x4ea4ffff // frsqrts v31, v31, v4
+	WORD $0x6ea1d880 // frsqrte v0, v4, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
 	WORD $0x6ea1d8bf // frsqrte v31, v5, v0
 	WORD $0x6e3fdfff // fmul v31, v31, v31
 	WORD $0x4ea5ffff // frsqrts v31, v31, v5
-	WORD $0x6ea1d8a4 // frsqrte v4, v5, v0
-	WORD $0x6e3fdc84 // fmul v4, v4, v31
-	WORD $0x6e23dc42 // fmul v2, v2, v3
-	WORD $0x6e24dca5 // fmul v5, v5, v4
-	WORD $0x6e23dc42 // fmul v2, v2, v3
-	WORD $0x6e24dca5 // fmul v5, v5, v4
-	MOVD $constants32<>+116(SB), R14
-	VLD1R (R14), [V6.S4]
-	MOVD $constants32<>+260(SB), R14
-	VLD1R (R14), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VFMLA V6.S4, V2.S4, V31.S4
-	VMOV V31.B16, V2.B16
-	VMOV V7.B16, V31.B16
-	VFMLA V6.S4, V5.S4, V31.S4
-	VMOV V31.B16, V5.B16
-	WORD $0x6e23dc42 // fmul v2, v2, v3
-	WORD $0x6e24dca5 // fmul v5, v5, v4
-	ADD $(args_params+16), R15, R14
-	VLD1R (R14), [V3.S4]
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F6
-	ADD $(args_params+12), R15, R14
-	VLD1R (R14), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4, v4, v7
-	WORD $0x6e27dcc6 // fmul v6, v6, v7
-	VFMLA V3.S4, V0.S4, V4.S4
-	VFMLA V3.S4, V1.S4, V6.S4
-	MOVD $constants32<>+76(SB), R14
+	WORD $0x6ea1d8a1 // frsqrte v1, v5, v0
+	WORD $0x6e3fdc21 // fmul v1, v1, v31
+	WORD $0x6ea1d8df // frsqrte v31, v6, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea6ffff // frsqrts v31, v31, v6
+	WORD $0x6ea1d8c2 // frsqrte v2, v6, v0
+	WORD $0x6e3fdc42 // fmul v2, v2, v31
+	WORD $0x6ea1d8ff // frsqrte v31, v7, v0
+	WORD $0x6e3fdfff // fmul v31, v31, v31
+	WORD $0x4ea7ffff // frsqrts v31, v31, v7
+	WORD $0x6ea1d8e3 // frsqrte v3, v7, v0
+	WORD $0x6e3fdc63 // fmul v3, v3, v31
+	WORD $0x6e20dd29 // fmul v9, v9, v0
+	WORD $0x6e21dd4a // fmul v10, v10, v1
+	WORD $0x6e22dd6b // fmul v11, v11, v2
+	WORD $0x6e23dd8c // fmul v12, v12, v3
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x6e22dcc6 // fmul v6, v6, v2
+	WORD $0x6e23dce7 // fmul v7, v7, v3
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x6e22dcc6 // fmul v6, v6, v2
+	WORD $0x6e23dce7 // fmul v7, v7, v3
+	ADD $(args_params+24), R15, R14
 	VLD1R (R14), [V0.S4]
-	VAND V0.B16, V4.B16, V1.B16
-	VAND V0.B16, V6.B16, V3.B16
-	ADD $(args_params+8), R15, R14
-	VLD1R (R14), [V0.S4]
-	MOVD $constants32<>+0(SB), R14
-	VLD1R (R14), [V7.S4]
-	WORD $0x6ea1e41f // fcmgt v31, v0, v1
-	VBSL V4.B16, V7.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	WORD $0x6ea3e41f // fcmgt v31, v0, v3
-	VBSL V6.B16, V7.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	FMOVQ F1, 0(R2)
-	FMOVQ F3, 16(R2)
-	WORD $0x6e22dc21 // fmul v1, v1, v2
-	WORD $0x6e25dc63 // fmul v3, v3, v5
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F2
-	ADD $(args_params+4), R15, R14
-	VLD1R (R14), [V4.S4]
-	WORD $0x6e24dc00 // fmul v0, v0, v4
-	WORD $0x6e24dc42 // fmul v2, v2, v4
-	ADD $(args_params+0), R15, R14
-	VLD1R (R14), [V4.S4]
-	VFMLA V4.S4, V1.S4, V0.S4
-	VFMLA V4.S4, V3.S4, V2.S4
-	MOVD $constants32<>+76(SB), R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V1.S4]
-	VAND V1.B16, V0.B16, V3.B16
-	VAND V1.B16, V2.B16, V4.B16
-	ADD $(args_params+8), R15, R14
-	VLD1R (R14), [V1.S4]
-	MOVD $constants32<>+0(SB), R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x6ea3e43f // fcmgt v31, v1, v3
-	VBSL V0.B16, V5.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	WORD $0x6ea4e43f // fcmgt v31, v1, v4
-	VBSL V2.B16, V5.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V4.S4, V31.S4
 	VMOV V31.B16, V4.B16
-	FMOVQ F3, 0(R0)
-	FMOVQ F4, 16(R0)
-	ADD $32, R0
-	ADD $32, R1
-	ADD $32, R2
-	ADD $32, R3
-	ADD $-32, R4
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V5.S4, V31.S4
+	VMOV V31.B16, V5.B16
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V6.S4, V31.S4
+	VMOV V31.B16, V6.B16
+	VMOV V1.B16, V31.B16
+	VFMLA V0.S4, V7.S4, V31.S4
+	VMOV V31.B16, V7.B16
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	FMOVQ 32(R0), F2
+	FMOVQ 48(R0), F3
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V8.S4]
+	WORD $0x6e28dc00 // fmul v0, v0, v8
+	WORD $0x6e28dc21 // fmul v1, v1, v8
+	WORD $0x6e28dc42 // fmul v2, v2, v8
+	WORD $0x6e28dc63 // fmul v3, v3, v8
+	VFMLA V4.S4, V9.S4, V0.S4
+	VFMLA V5.S4, V10.S4, V1.S4
+	VFMLA V6.S4, V11.S4, V2.S4
+	VFMLA V7.S4, V12.S4, V3.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V4.S4]
+	VAND V4.B16, V0.B16, V5.B16
+	VAND V4.B16, V1.B16, V6.B16
+	VAND V4.B16, V2.B16, V7.B16
+	VAND V4.B16, V3.B16, V8.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V4.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x6ea5e49f // fcmgt v31, v4, v5
+	VBSL V0.B16, V9.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	WORD $0x6ea6e49f // fcmgt v31, v4, v6
+	VBSL V1.B16, V9.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	WORD $0x6ea7e49f // fcmgt v31, v4, v7
+	VBSL V2.B16, V9.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	WORD $0x6ea8e49f // fcmgt v31, v4, v8
+	VBSL V3.B16, V9.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	FMOVQ F5, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F7, 32(R0)
+	FMOVQ F8, 48(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-64, R4
 	JMP whole
 rest:
 	MOVD $1, R5
@@ -11834,59 +11886,50 @@ rest:
 	BLT done
 	MOVD R4, R5
 	FMOVS 0(R1), F0
-	ADD $(args_params+24), R15, R14
-	VLD1R (R14), [V1.S4]
-	WORD $0x6e21dc02 // fmul v2, v0, v1
 	FMOVS 0(R3), F1
+	ADD $(args_params+16), R15, R14
+	VLD1R (R14), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	VFMLA V0.S4, V0.S4, V1.S4
 	ADD $(args_params+20), R15, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x6e23dc21 // fmul v1, v1, v3
-	VFMLA V0.S4, V2.S4, V1.S4
-	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e21f441 // fmax v1, v2, v1
 	FMOVS F1, 0(R3)
+	FMOVS 0(R2), F2
+	ADD $(args_params+12), R15, R14
+	VLD1R (R14), [V3.S4]
+	VFMLA V3.S4, V2.S4, V0.S4
+	MOVD $constants32<>+76(SB), R14
+	VLD1R (R14), [V2.S4]
+	VAND V2.B16, V0.B16, V3.B16
+	ADD $(args_params+8), R15, R14
+	VLD1R (R14), [V2.S4]
+	MOVD $constants32<>+0(SB), R14
+	VLD1R (R14), [V4.S4]
+	WORD $0x6ea3e45f // fcmgt v31, v2, v3
+	VBSL V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVS F3, 0(R2)
 	WORD $0x6ea1d83f // frsqrte v31, v1, v0
 	WORD $0x6e3fdfff // fmul v31, v31, v31
 	WORD $0x4ea1ffff // frsqrts v31, v31, v1
-	WORD $0x6ea1d822 // frsqrte v2, v1, v0
-	WORD $0x6e3fdc42 // fmul v2, v2, v31
-	WORD $0x6e22dc21 // fmul v1, v1, v2
-	WORD $0x6e22dc21 // fmul v1, v1, v2
-	MOVD $constants32<>+116(SB), R14
-	VLD1R (R14), [V3.S4]
-	MOVD $constants32<>+260(SB), R14
-	VLD1R (R14), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VFMLA V3.S4, V1.S4, V31.S4
-	VMOV V31.B16, V1.B16
-	WORD $0x6e22dc21 // fmul v1, v1, v2
-	ADD $(args_params+16), R15, R14
+	WORD $0x6ea1d820 // frsqrte v0, v1, v0
+	WORD $0x6e3fdc00 // fmul v0, v0, v31
+	WORD $0x6e20dc63 // fmul v3, v3, v0
+	WORD $0x6e20dc21 // fmul v1, v1, v0
+	WORD $0x6e20dc21 // fmul v1, v1, v0
+	ADD $(args_params+24), R15, R14
+	VLD1R (R14), [V0.S4]
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V2.S4]
-	FMOVS 0(R2), F3
-	ADD $(args_params+12), R15, R14
-	VLD1R (R14), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3, v3, v4
-	VFMLA V2.S4, V0.S4, V3.S4
-	MOVD $constants32<>+76(SB), R14
-	VLD1R (R14), [V0.S4]
-	VAND V0.B16, V3.B16, V2.B16
-	ADD $(args_params+8), R15, R14
-	VLD1R (R14), [V0.S4]
-	MOVD $constants32<>+0(SB), R14
-	VLD1R (R14), [V4.S4]
-	WORD $0x6ea2e41f // fcmgt v31, v0, v2
-	VBSL V3.B16, V4.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	FMOVS F2, 0(R2)
-	WORD $0x6e21dc42 // fmul v2, v2, v1
+	VMOV V2.B16, V31.B16
+	VFMLA V0.S4, V1.S4, V31.S4
+	VMOV V31.B16, V1.B16
 	FMOVS 0(R0), F0
 	ADD $(args_params+4), R15, R14
-	VLD1R (R14), [V1.S4]
-	WORD $0x6e21dc00 // fmul v0, v0, v1
-	ADD $(args_params+0), R15, R14
-	VLD1R (R14), [V1.S4]
-	VFMLA V1.S4, V2.S4, V0.S4
+	VLD1R (R14), [V2.S4]
+	WORD $0x6e22dc00 // fmul v0, v0, v2
+	VFMLA V1.S4, V3.S4, V0.S4
 	MOVD $constants32<>+76(SB), R14
 	VLD1R (R14), [V1.S4]
 	VAND V1.B16, V0.B16, V2.B16
@@ -11956,48 +11999,48 @@ whole:
 	FMOVQ F2, 16(R2)
 	FMOVQ F3, 32(R2)
 	FMOVQ F4, 48(R2)
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD $(args_params+4), R15, R14
-	VLD1R (R14), [V8.S4]
-	WORD $0x6e28dc00 // fmul v0, v0, v8
-	WORD $0x6e28dca5 // fmul v5, v5, v8
-	WORD $0x6e28dcc6 // fmul v6, v6, v8
-	WORD $0x6e28dce7 // fmul v7, v7, v8
 	ADD $(args_params+0), R15, R14
-	VLD1R (R14), [V8.S4]
-	VFMLA V8.S4, V1.S4, V0.S4
-	VFMLA V8.S4, V2.S4, V5.S4
-	VFMLA V8.S4, V3.S4, V6.S4
-	VFMLA V8.S4, V4.S4, V7.S4
+	VLD1R (R14), [V0.S4]
+	FMOVQ 0(R0), F5
+	FMOVQ 16(R0), F6
+	FMOVQ 32(R0), F7
+	FMOVQ 48(R0), F8
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x6e29dca5 // fmul v5, v5, v9
+	WORD $0x6e29dcc6 // fmul v6, v6, v9
+	WORD $0x6e29dce7 // fmul v7, v7, v9
+	WORD $0x6e29dd08 // fmul v8, v8, v9
+	VFMLA V0.S4, V1.S4, V5.S4
+	VFMLA V0.S4, V2.S4, V6.S4
+	VFMLA V0.S4, V3.S4, V7.S4
+	VFMLA V0.S4, V4.S4, V8.S4
 	MOVD $constants32<>+76(SB), R14
-	VLD1R (R14), [V1.S4]
-	VAND V1.B16, V0.B16, V2.B16
-	VAND V1.B16, V5.B16, V3.B16
-	VAND V1.B16, V6.B16, V4.B16
-	VAND V1.B16, V7.B16, V8.B16
+	VLD1R (R14), [V0.S4]
+	VAND V0.B16, V5.B16, V1.B16
+	VAND V0.B16, V6.B16, V2.B16
+	VAND V0.B16, V7.B16, V3.B16
+	VAND V0.B16, V8.B16, V4.B16
 	ADD $(args_params+8), R15, R14
-	VLD1R (R14), [V1.S4]
+	VLD1R (R14), [V0.S4]
 	MOVD $constants32<>+0(SB), R14
 	VLD1R (R14), [V9.S4]
-	WORD $0x6ea2e43f // fcmgt v31, v1, v2
-	VBSL V0.B16, V9.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	WORD $0x6ea3e43f // fcmgt v31, v1, v3
+	WORD $0x6ea1e41f // fcmgt v31, v0, v1
 	VBSL V5.B16, V9.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	WORD $0x6ea4e43f // fcmgt v31, v1, v4
+	VMOV V31.B16, V1.B16
+	WORD $0x6ea2e41f // fcmgt v31, v0, v2
 	VBSL V6.B16, V9.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	WORD $0x6ea8e43f // fcmgt v31, v1, v8
+	VMOV V31.B16, V2.B16
+	WORD $0x6ea3e41f // fcmgt v31, v0, v3
 	VBSL V7.B16, V9.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 16(R0)
-	FMOVQ F4, 32(R0)
-	FMOVQ F8, 48(R0)
+	VMOV V31.B16, V3.B16
+	WORD $0x6ea4e41f // fcmgt v31, v0, v4
+	VBSL V8.B16, V9.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	FMOVQ F1, 0(R0)
+	FMOVQ F2, 16(R0)
+	FMOVQ F3, 32(R0)
+	FMOVQ F4, 48(R0)
 	ADD $64, R0
 	ADD $64, R1
 	ADD $64, R2
@@ -12024,24 +12067,24 @@ rest:
 	VBSL V2.B16, V3.B16, V31.B16
 	VMOV V31.B16, V1.B16
 	FMOVS F1, 0(R2)
-	FMOVS 0(R0), F0
-	ADD $(args_params+4), R15, R14
-	VLD1R (R14), [V2.S4]
-	WORD $0x6e22dc00 // fmul v0, v0, v2
 	ADD $(args_params+0), R15, R14
-	VLD1R (R14), [V2.S4]
-	VFMLA V2.S4, V1.S4, V0.S4
+	VLD1R (R14), [V0.S4]
+	FMOVS 0(R0), F2
+	ADD $(args_params+4), R15, R14
+	VLD1R (R14), [V3.S4]
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	VFMLA V0.S4, V1.S4, V2.S4
 	MOVD $constants32<>+76(SB), R14
-	VLD1R (R14), [V1.S4]
-	VAND V1.B16, V0.B16, V2.B16
+	VLD1R (R14), [V0.S4]
+	VAND V0.B16, V2.B16, V1.B16
 	ADD $(args_params+8), R15, R14
-	VLD1R (R14), [V1.S4]
+	VLD1R (R14), [V0.S4]
 	MOVD $constants32<>+0(SB), R14
 	VLD1R (R14), [V3.S4]
-	WORD $0x6ea2e43f // fcmgt v31, v1, v2
-	VBSL V0.B16, V3.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	FMOVS F2, 0(R0)
+	WORD $0x6ea1e41f // fcmgt v31, v0, v1
+	VBSL V2.B16, V3.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	FMOVS F1, 0(R0)
 	ADD $4, R0
 	ADD $4, R1
 	ADD $4, R2
@@ -12457,15 +12500,15 @@ chunk:
 	FMOVQ F7, 0(R0)
 	WORD $0x4e24d4c6 // fadd v6, v6, v4
 	WORD $0x6e20dcc6 // fmul v6, v6, v0
-	ADD $(args_params+24), R15, R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V0.S4]
 	WORD $0x6e20dcc2 // fmul v2, v6, v0
 	FMOVQ 128(R2), F0
-	ADD $(args_params+20), R15, R14
+	ADD $(args_params+16), R15, R14
 	VLD1R (R14), [V3.S4]
 	WORD $0x6e23dc00 // fmul v0, v0, v3
 	VFMLA V6.S4, V2.S4, V0.S4
-	ADD $(args_params+28), R15, R14
+	ADD $(args_params+20), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e20f440 // fmax v0, v2, v0
 	FMOVQ F0, 128(R2)
@@ -12474,7 +12517,7 @@ chunk:
 	WORD $0x4ea0ffff // frsqrts v31, v31, v0
 	WORD $0x6ea1d800 // frsqrte v0, v0, v0
 	WORD $0x6e3fdc00 // fmul v0, v0, v31
-	ADD $(args_params+16), R15, R14
+	ADD $(args_params+24), R15, R14
 	VLD1R (R14), [V2.S4]
 	FMOVQ 64(R2), F3
 	ADD $(args_params+12), R15, R14
@@ -12551,15 +12594,15 @@ chunk:
 	FMOVQ F7, 16(R0)
 	WORD $0x4e24d4c6 // fadd v6, v6, v4
 	WORD $0x6e20dcc6 // fmul v6, v6, v0
-	ADD $(args_params+24), R15, R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V0.S4]
 	WORD $0x6e20dcc2 // fmul v2, v6, v0
 	FMOVQ 144(R2), F0
-	ADD $(args_params+20), R15, R14
+	ADD $(args_params+16), R15, R14
 	VLD1R (R14), [V3.S4]
 	WORD $0x6e23dc00 // fmul v0, v0, v3
 	VFMLA V6.S4, V2.S4, V0.S4
-	ADD $(args_params+28), R15, R14
+	ADD $(args_params+20), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e20f440 // fmax v0, v2, v0
 	FMOVQ F0, 144(R2)
@@ -12568,7 +12611,7 @@ chunk:
 	WORD $0x4ea0ffff // frsqrts v31, v31, v0
 	WORD $0x6ea1d800 // frsqrte v0, v0, v0
 	WORD $0x6e3fdc00 // fmul v0, v0, v31
-	ADD $(args_params+16), R15, R14
+	ADD $(args_params+24), R15, R14
 	VLD1R (R14), [V2.S4]
 	FMOVQ 80(R2), F3
 	ADD $(args_params+12), R15, R14
@@ -12645,15 +12688,15 @@ chunk:
 	FMOVQ F7, 32(R0)
 	WORD $0x4e24d4c6 // fadd v6, v6, v4
 	WORD $0x6e20dcc6 // fmul v6, v6, v0
-	ADD $(args_params+24), R15, R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V0.S4]
 	WORD $0x6e20dcc2 // fmul v2, v6, v0
 	FMOVQ 160(R2), F0
-	ADD $(args_params+20), R15, R14
+	ADD $(args_params+16), R15, R14
 	VLD1R (R14), [V3.S4]
 	WORD $0x6e23dc00 // fmul v0, v0, v3
 	VFMLA V6.S4, V2.S4, V0.S4
-	ADD $(args_params+28), R15, R14
+	ADD $(args_params+20), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e20f440 // fmax v0, v2, v0
 	FMOVQ F0, 160(R2)
@@ -12662,7 +12705,7 @@ chunk:
 	WORD $0x4ea0ffff // frsqrts v31, v31, v0
 	WORD $0x6ea1d800 // frsqrte v0, v0, v0
 	WORD $0x6e3fdc00 // fmul v0, v0, v31
-	ADD $(args_params+16), R15, R14
+	ADD $(args_params+24), R15, R14
 	VLD1R (R14), [V2.S4]
 	FMOVQ 96(R2), F3
 	ADD $(args_params+12), R15, R14
@@ -12739,15 +12782,15 @@ chunk:
 	FMOVQ F7, 48(R0)
 	WORD $0x4e24d4c6 // fadd v6, v6, v4
 	WORD $0x6e20dcc6 // fmul v6, v6, v0
-	ADD $(args_params+24), R15, R14
+	ADD $(args_params+28), R15, R14
 	VLD1R (R14), [V0.S4]
 	WORD $0x6e20dcc2 // fmul v2, v6, v0
 	FMOVQ 176(R2), F0
-	ADD $(args_params+20), R15, R14
+	ADD $(args_params+16), R15, R14
 	VLD1R (R14), [V3.S4]
 	WORD $0x6e23dc00 // fmul v0, v0, v3
 	VFMLA V6.S4, V2.S4, V0.S4
-	ADD $(args_params+28), R15, R14
+	ADD $(args_params+20), R15, R14
 	VLD1R (R14), [V2.S4]
 	WORD $0x4e20f440 // fmax v0, v2, v0
 	FMOVQ F0, 176(R2)
@@ -12756,7 +12799,7 @@ chunk:
 	WORD $0x4ea0ffff // frsqrts v31, v31, v0
 	WORD $0x6ea1d800 // frsqrte v0, v0, v0
 	WORD $0x6e3fdc00 // fmul v0, v0, v31
-	ADD $(args_params+16), R15, R14
+	ADD $(args_params+24), R15, R14
 	VLD1R (R14), [V2.S4]
 	FMOVQ 112(R2), F3
 	ADD $(args_params+12), R15, R14
@@ -12923,8 +12966,7 @@ DATA constants32<>+244(SB)/4, $0x3e5b33b6 // 0.21406445
 DATA constants32<>+248(SB)/4, $0x3fe10966 // 1.7580993
 DATA constants32<>+252(SB)/4, $0x3eaaaaab // 0.33333334
 DATA constants32<>+256(SB)/4, $0xc0400000 // -3
-DATA constants32<>+260(SB)/4, $0x3fc00000 // 1.5
-GLOBL constants32<>(SB), RODATA|NOPTR, $264
+GLOBL constants32<>(SB), RODATA|NOPTR, $260
 
 TEXT neon_f64_dense1x0<>(SB), NOSPLIT|NOFRAME, $0
 strip:

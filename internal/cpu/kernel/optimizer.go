@@ -19,8 +19,8 @@ func flush(v float32) float32 {
 	return v
 }
 
-func (s Step) params() [8]float32 {
-	return [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, 1 - s.Beta1, s.Beta2, 1 - s.Beta2, s.Epsilon * s.Epsilon}
+func (s Step) params(own1, own2 float32) [8]float32 {
+	return [8]float32{-s.Rate, s.Keep, tiny, s.Beta1, s.Beta2, s.Epsilon * s.Epsilon, own1, own2}
 }
 
 func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
@@ -31,20 +31,20 @@ func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
 		return false
 	}
 	a := args{c: address(w), a: address(g), b: address(first), start: address(second), n: 4 * len(w)}
-	*paramsOf[float32](&a) = s.params()
+	*paramsOf[float32](&a) = s.params(0.5*s.Rate, -1.5*s.Rate) // Adam's step of Newton's method
 	call(routine, &a)
 	return true
 }
 
-// Adam updates the two moments with the gradient g, and steps along first/√second, where the root
-// is held at Epsilon or above. The caller puts the moments' bias correction into Rate.
+// Adam adds the gradient g and its square to two fading sums, and steps along first/√second, where the
+// root is held at Epsilon or above. The caller puts into Rate what turns the sums into means.
 func (s Step) Adam(w, g, first, second []float32) {
 	if s.run(routinesFor[float32]().adam, w, g, first, second) {
 		return
 	}
 	for i := range w {
-		first[i] = flush(s.Beta1*first[i] + (1-s.Beta1)*g[i])
-		second[i] = max(s.Beta2*second[i]+(1-s.Beta2)*g[i]*g[i], s.Epsilon*s.Epsilon)
+		first[i] = flush(s.Beta1*first[i] + g[i])
+		second[i] = max(s.Beta2*second[i]+g[i]*g[i], s.Epsilon*s.Epsilon)
 		w[i] = flush(s.Keep*w[i] - s.Rate*first[i]/float32(math.Sqrt(float64(second[i]))))
 	}
 }

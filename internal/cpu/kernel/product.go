@@ -36,7 +36,7 @@ func (p *Product[T]) Run() {
 	switch r := routinesFor[T](); {
 	case r.dense[0][0] == 0 || p.K == 0 || p.N == 0:
 		p.reference()
-	case p.SkipZeros && r.nonZeros != 0 && p.Bias == nil && p.N == Padded[T](p.N) && min(p.ARow, p.AStep) == 1 && p.pays(0):
+	case p.SkipZeros && r.nonZeros != 0 && p.Bias == nil && p.N == Padded[T](p.N) && min(p.ARow, p.AStep) == 1 && p.pays(p.M*p.K/3):
 		p.runSkipping(r)
 	case p.AStep == 1 || p.K < 2*blockSteps || p.M <= maxRows:
 		p.runStrips(r)
@@ -81,8 +81,11 @@ func (p *Product[T]) runStrips(r *routines) {
 	const mostStrips = 16 // Nothing can preempt assembly.
 	size := sizeOf[T]()
 	width := p.N * size
-	a := args{aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size, k: p.K, bias: address(noBias[:])}
-	if a.aStrip, a.cStrip = maxRows*a.aRow, maxRows*a.cRow; p.ReLU {
+	var a args // A literal would be built elsewhere and copied, which a single row would feel.
+	a.aRow, a.aStep, a.bRow, a.cRow = p.ARow*size, p.AStep*size, p.BRow*size, p.CRow*size
+	a.aStrip, a.cStrip = maxRows*a.aRow, maxRows*a.cRow
+	a.k, a.bias = p.K, address(noBias[:])
+	if p.ReLU {
 		a.relu = 1
 	}
 	if p.AStep == 1 {

@@ -9,10 +9,13 @@ import (
 // masks has a bit for each non-zero of a block of A, and a word for each of its rows.
 type masks [blockSteps]uint64
 
+// pieceBytes is as much of a row of B as lets a block of rows stay in the first cache.
+const pieceBytes = 256
+
 var noStart [maxVectors * 8]float64
 
 // NarrowestSkipping is the least N at which skipping half of A is worth arranging.
-const NarrowestSkipping = 32
+const NarrowestSkipping = pieceBytes / 4
 
 // SkipsZeros reports whether [Product.SkipZeros] can gain anything on this machine.
 func SkipsZeros() bool { return routinesFor[float32]().nonZeros != 0 }
@@ -50,12 +53,12 @@ func (p *Product[T]) findNonZeros(r *routines, found *masks) (count int) {
 	return count
 }
 
-// pays is whether so few non-zeros are quicker than all the steps. A masked step loads its own row of B, and
-// waits for the last one's sums.
+// pays is whether so few non-zeros are quicker than all the steps. A masked step loads its own row
+// of B, and one narrower than a piece waits as long for the last step's sums.
 func (p *Product[T]) pays(nonZeros int) bool {
-	const latency, stepsForARow = 4, 3
-	vectors := min(p.N/Lanes[T](), maxVectors)
-	return (nonZeros+stepsForARow*p.M)*(max(vectors, latency)+1) < p.M*p.K*vectors
+	const stepsForARow, stepsForACall = 8, 32
+	masked := nonZeros + stepsForARow*p.M + stepsForACall
+	return 13*masked*pieceBytes < 10*p.M*p.K*min(p.N*sizeOf[T](), pieceBytes)
 }
 
 // transpose swaps ever smaller squares across the diagonal.
@@ -77,9 +80,8 @@ func (m *masks) swap(side uint, left uint64) {
 	}
 }
 
-// runMasked cuts B into pieces that stay in the first cache.
+// runMasked cuts B into pieces.
 func (p *Product[T]) runMasked(r *routines, found *masks) {
-	const pieceBytes = 256
 	size := sizeOf[T]()
 	a := args{
 		a: address(p.A), index: unsafe.Pointer(found), start: address(noStart[:]), strips: p.M,

@@ -72,7 +72,7 @@ type rampScratch[T kernel.Float] struct {
 }
 
 // sum sets each row of y to the bias plus the ramps' part.
-func (r *ramps[T]) sum(y, x tile[T], s *rampScratch[T]) {
+func (r *ramps[T]) sum(y, x *tile[T], s *rampScratch[T]) {
 	for row := range x.rows {
 		r.pick(x.values[row*x.rowStep:], x.unitStep, s)
 		product := kernel.Product[T]{M: 1, N: r.stride, A: s.factors, AStep: 1, B: r.table, BRow: r.stride, C: y.values[row*y.rowStep:]}

@@ -24,30 +24,32 @@ const (
 	paramKeep
 	paramTiny
 	paramBeta1
-	paramRest1
 	paramBeta2
-	paramRest2
 	paramFloor
+	paramOwn // the first of two that each routine has for itself
 )
 
-func (f *formula) descend(direction value) {
+func (f *formula) descend(direction, step value) {
 	kept := f.mul(f.read(arrayWeights), f.param(paramKeep))
-	f.write(arrayWeights, f.flush(f.fma(direction, f.param(paramStep), kept)))
+	f.write(arrayWeights, f.flush(f.fma(direction, step, kept)))
 }
 
+// adam takes its root from an estimate, several times faster than a root and a division. The step
+// of Newton's method that refines it is a factor, which the rate is part of.
 func (f *formula) adam() {
 	g := f.read(arrayGradient)
-	second := f.fma(f.mul(g, f.param(paramRest2)), g, f.mul(f.read(arraySecond), f.param(paramBeta2)))
-	second = f.atLeast(second, f.param(paramFloor))
+	second := f.atLeast(f.fma(g, g, f.mul(f.read(arraySecond), f.param(paramBeta2))), f.param(paramFloor))
 	f.write(arraySecond, second)
-	inverse := f.inverseRoot(second)
-	first := f.flush(f.fma(g, f.param(paramRest1), f.mul(f.read(arrayFirst), f.param(paramBeta1))))
+	first := f.flush(f.fma(f.read(arrayFirst), f.param(paramBeta1), g))
 	f.write(arrayFirst, first)
-	f.descend(f.mul(first, inverse))
+	inverse := f.roughInverseRoot(second)
+	direction := f.mul(first, inverse)
+	square := f.mul(f.mul(second, inverse), inverse)
+	f.descend(direction, f.fma(square, f.param(paramOwn), f.param(paramOwn+1)))
 }
 
 func (f *formula) momentum() {
 	velocity := f.flush(f.fma(f.read(arrayFirst), f.param(paramBeta1), f.read(arrayGradient)))
 	f.write(arrayFirst, velocity)
-	f.descend(velocity)
+	f.descend(velocity, f.param(paramStep))
 }

@@ -86,13 +86,6 @@ func (f *formula) roughInverseRoot(a value) value {
 	return f.push(false, func(m machine, _ place, d vec, v []vec) { m.roughInverseRoot(d, v[0]) }, a)
 }
 
-// inverseRoot is an estimate and a step of Newton's method, several times faster than a root and a division.
-func (f *formula) inverseRoot(a value) value {
-	r := f.roughInverseRoot(a)
-	square := f.mul(f.mul(a, r), r)
-	return f.mul(f.fma(square, f.num(-0.5), f.num(1.5)), r)
-}
-
 func (f *formula) shiftLeft(a value, bits int) value {
 	return f.push(false, func(m machine, _ place, d vec, v []vec) { m.shiftLeft(d, v[0], bits) }, a)
 }

@@ -85,6 +85,7 @@ func (f *formula) substitute() {
 }
 
 func (f *formula) follow() {
+	const paramRest1, paramRest2 = paramOwn, paramOwn + 1
 	a, theta := f.readRow(arrayCoefficients, 0), f.readRow(arrayTurns, rowTheta)
 	z := f.add(f.readRow(arrayExtra, 0), f.readRow(arrayLines, rowBias))
 	f.writeRow(arrayTurns, rowMean, f.fma(f.sub(f.readRow(arrayTurns, rowMean), z), f.param(paramKeep), z))

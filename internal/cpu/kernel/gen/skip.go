@@ -6,7 +6,7 @@ type skipper interface {
 	// addNonZeros sets, from bit number at on, a bit for each lane of a that differs from zero's, or is NaN.
 	addNonZeros(bits, at reg, a, zero vec, scratch reg)
 	lowestBit(d, bits reg)                          // its number
-	dropLowestBit(bits reg, ifMore string)          // and jumps unless that was the last
+	dropLowestBit(bits, scratch reg, ifMore string) // and jumps unless that was the last
 	addProduct(sum, a vec, address reg, offset int) // of a and the vector there
 	loadInt(d, address reg, offset int)
 	storeInt(a, address reg)
@@ -98,7 +98,7 @@ func (s skipping) emit() {
 	s.add(rowOfB, b)
 	s.broadcast(weight, a, step)
 	overTile(func(sum vec, offset int) { s.addProduct(sum, weight, rowOfB, offset) })
-	s.dropLowestBit(bits, "step")
+	s.dropLowestBit(bits, step, "step")
 
 	s.label("summed")
 	overTile(func(sum vec, _ int) { s.apply(opMax, sum, floor, sum) })

@@ -16,8 +16,10 @@ func (m *x86) addNonZeros(bits, at reg, a, zero vec, scratch reg) {
 
 func (m *x86) lowestBit(d, bits reg) { m.op("TZCNTQ %s, %s", x86Regs[bits], x86Regs[d]) }
 
-func (m *x86) dropLowestBit(bits reg, ifMore string) {
-	m.op("BLSRQ %s, %[1]s", x86Regs[bits])
+// dropLowestBit does without BLSR, which slows a product by a tenth on Zen 3.
+func (m *x86) dropLowestBit(bits, scratch reg, ifMore string) {
+	m.op("LEAQ -1(%s), %s", x86Regs[bits], x86Regs[scratch])
+	m.op("ANDQ %s, %s", x86Regs[scratch], x86Regs[bits])
 	m.op("JNZ %s", ifMore)
 }
 
