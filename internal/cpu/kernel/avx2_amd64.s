@@ -15618,6 +15618,44 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT avx2_f64_transpose4<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ args_a(DI), AX
+	MOVQ args_aRow(DI), CX
+	MOVQ args_c(DI), DX
+	MOVQ args_cRow(DI), SI
+	MOVQ args_n(DI), R8
+block:
+	MOVQ AX, BX
+	ADDQ $32, AX
+	VMOVUPS 0(BX), X0
+	VMOVUPS 16(BX), X2
+	ADDQ CX, BX
+	VMOVUPS 0(BX), X1
+	VMOVUPS 16(BX), X3
+	ADDQ CX, BX
+	VINSERTF128 $1, 0(BX), Y0, Y0
+	VINSERTF128 $1, 16(BX), Y2, Y2
+	ADDQ CX, BX
+	VINSERTF128 $1, 0(BX), Y1, Y1
+	VINSERTF128 $1, 16(BX), Y3, Y3
+	ADDQ CX, BX
+	VUNPCKLPD Y1, Y0, Y12
+	VMOVUPS Y12, (DX)
+	ADDQ SI, DX
+	VUNPCKHPD Y1, Y0, Y12
+	VMOVUPS Y12, (DX)
+	ADDQ SI, DX
+	VUNPCKLPD Y3, Y2, Y12
+	VMOVUPS Y12, (DX)
+	ADDQ SI, DX
+	VUNPCKHPD Y3, Y2, Y12
+	VMOVUPS Y12, (DX)
+	ADDQ SI, DX
+	SUBQ $1, R8
+	JNZ block
+	VZEROUPPER
+	RET
+
 TEXT avx2_f64_rowSums<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ args_a(DI), AX
 	MOVQ args_aRow(DI), BX
@@ -16729,6 +16767,7 @@ DATA ·avx2+(1*routines__size+routines_axpy+0)(SB)/8, $avx2_f64_axpy<>(SB)
 DATA ·avx2+(1*routines__size+routines_mul+0)(SB)/8, $avx2_f64_mul<>(SB)
 DATA ·avx2+(1*routines__size+routines_mulAdd+0)(SB)/8, $avx2_f64_mulAdd<>(SB)
 DATA ·avx2+(1*routines__size+routines_ramp+0)(SB)/8, $avx2_f64_ramp<>(SB)
+DATA ·avx2+(1*routines__size+routines_transpose+0)(SB)/8, $avx2_f64_transpose4<>(SB)
 DATA ·avx2+(1*routines__size+routines_rowSums+0)(SB)/8, $avx2_f64_rowSums<>(SB)
 DATA ·avx2+(1*routines__size+routines_gather+0)(SB)/8, $avx2_f64_gather<>(SB)
 DATA ·avx2+(1*routines__size+routines_runningSums+0)(SB)/8, $avx2_f64_runningSums<>(SB)

@@ -6,7 +6,7 @@ func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
 	checkMatrix(dst, cols, rows, dstRow, 1)
 	bySide := &routinesFor[T]().transpose
 	routine, side := bySide[0], Lanes[T]()
-	if rows < side || cols < side {
+	if routine == 0 || rows < side || cols < side {
 		routine, side = bySide[1], side/2
 	}
 	if routine == 0 || rows < side || cols < side {

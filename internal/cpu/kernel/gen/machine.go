@@ -68,8 +68,9 @@ type machine interface {
 	where(d, a, b, less, otherwise vec) // d = a < b ? less : otherwise
 	sumInto(address reg, a vec)         // adds the sum of a's lanes to the number at address
 
-	// transposeBlock turns one square of float32, with a side of one vector or, in AVX-512, half of one.
-	// It overwrites both addresses.
+	// transposeSides has the lanes of a vector and half as many, or 0 where transposeBlock lacks that side.
+	transposeSides() [2]int
+	// transposeBlock turns one square. It overwrites both addresses.
 	transposeBlock(side int, to, toRow, from, fromRow reg)
 }
 

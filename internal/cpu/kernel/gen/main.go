@@ -83,8 +83,10 @@ func routines(m machine, size int) []routine {
 	if size == 4 {
 		elementwise("adam", "adam", 0, (*formula).adam)
 		elementwise("momentum", "momentum", 0, (*formula).momentum)
-		for i, side := 0, m.vectorBytes()/size; i == 0 || side >= 8; i, side = i+1, side/2 {
-			list = append(list, routine{fmt.Sprint("transpose", side), "transpose", i, func() { transpose(m, side) }})
+	}
+	for i, side := range m.transposeSides() {
+		if side > 0 {
+			list = append(list, routine{fmt.Sprint("transpose", side), "transpose", i, func() { transpose(m, side, size) }})
 		}
 	}
 	list = append(list, routine{"rowSums", "rowSums", 0, func() { rowSums(m, size) }})

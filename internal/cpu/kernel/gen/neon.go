@@ -153,3 +153,10 @@ func (m *neon) transposeBlock(_ int, to, toRow, from, fromRow reg) {
 		m.add(to, toRow)
 	}
 }
+
+func (m *neon) transposeSides() [2]int {
+	if m.size == 4 {
+		return [2]int{4, 0}
+	}
+	return [2]int{}
+}

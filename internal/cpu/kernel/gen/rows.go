@@ -107,7 +107,7 @@ func overRow(m machine, left, vector, scratch reg, visit func(bytes int, part bo
 }
 
 // transpose writes the transpose of n squares that stand side by side in A, one below another in C.
-func transpose(m machine, side int) {
+func transpose(m machine, side, size int) {
 	const block, from, fromRow, to, toRow, blocks reg = 0, 1, 2, 3, 4, 5
 	m.arg(block, "a")
 	m.arg(fromRow, "aRow")
@@ -116,7 +116,7 @@ func transpose(m machine, side int) {
 	m.arg(blocks, "n")
 	m.label("block")
 	m.move(from, block)
-	m.addInt(block, 4*side)
+	m.addInt(block, size*side)
 	m.transposeBlock(side, to, toRow, from, fromRow)
 	m.countDown(blocks, "block")
 }
