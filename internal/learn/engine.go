@@ -6,6 +6,7 @@ import (
 	"github.com/plica-nn/plica/internal/cpu/kernel"
 	"github.com/plica-nn/plica/internal/cpu/parallel"
 	"github.com/plica-nn/plica/internal/graph/layer"
+	"github.com/plica-nn/plica/internal/op"
 )
 
 const (
@@ -55,8 +56,10 @@ type span[T kernel.Float] struct {
 	relu          bool // applied inside the products
 	mask          []T  // nil if every weight learns
 
+	sparseDelta bool // whether its units are often flat, so that many slopes by them are zero
 	sparseInput bool // whether many of its inputs are zero
 	turned      []T  // nil unless it goes by rows: its weights with a row for each input, and then its biases
+	backByRows  bool
 	turnedRow   int
 }
 
@@ -153,6 +156,7 @@ func (e *Engine[T]) load(s *span[T], l layer.Layer, keepZeros bool) {
 		}
 	}
 	for _, r := range s.runs {
+		s.sparseDelta = s.sparseDelta || slices.ContainsFunc(r.Func.Pieces(), func(p op.Piece) bool { return p.Slope == 0 })
 		if p, _ := r.Func.Params(); r.shape != 0 {
 			e.Params[r.shape] = T(p)
 		}

@@ -70,7 +70,7 @@ func (e *Engine[T]) sumBiases(sums []T, delta *sheet[T], unit int) {
 	(&kernel.Product[T]{M: 1, N: len(sums), K: t.rows, A: e.one[:], B: delta.rows[unit:], BRow: delta.stride, C: sums, Start: sums}).Run()
 }
 
-// sumByUnit has its vectors along the inputs, and skips the rows in which a ReLU is off.
+// sumByUnit has its vectors along the inputs, and skips the rows in which a unit is flat.
 func (e *Engine[T]) sumByUnit(g []T, b *block[T], tiles []*tile[T]) {
 	s := &e.layers[b.layer]
 	inputs := min(kernel.Padded[T](s.inputs), s.row)
@@ -79,7 +79,7 @@ func (e *Engine[T]) sumByUnit(g []T, b *block[T], tiles []*tile[T]) {
 			l := &t.layers[b.layer]
 			delta, rowStep, unitStep := l.delta.asIs()
 			product := kernel.Product[T]{M: b.units, N: min(panelWidth, inputs-j), K: t.rows, A: delta[b.unit*unitStep:], ARow: unitStep, AStep: rowStep,
-				B: l.input.byRow()[j:], BRow: l.input.stride, C: g[j:], CRow: s.row, SkipZeros: s.relu}
+				B: l.input.byRow()[j:], BRow: l.input.stride, C: g[j:], CRow: s.row, SkipZeros: s.sparseDelta}
 			if i > 0 || !e.pass.first {
 				product.Start = product.C
 			}

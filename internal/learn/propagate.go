@@ -76,10 +76,14 @@ func (e *Engine[T]) backThroughActivations(t *tile[T], k int) {
 func (e *Engine[T]) backThroughWeights(t *tile[T], k int) {
 	s, l := &e.layers[k], &t.layers[k]
 	before, delta := &e.layers[k-1], t.layers[k-1].delta
-	if before.relu && before.turned != nil {
+	if s.backByRows {
 		from, rowStep, unitStep := l.delta.asIs()
-		(&kernel.Product[T]{M: t.rows, N: kernel.Padded[T](s.inputs), K: s.units, A: from, ARow: rowStep, AStep: unitStep,
-			B: e.Params[s.weights:], BRow: s.row, C: delta.writeByRow(), CRow: delta.stride, Gate: l.input.byRow(), SkipZeros: s.relu}).Run()
+		p := kernel.Product[T]{M: t.rows, N: kernel.Padded[T](s.inputs), K: s.units, A: from, ARow: rowStep, AStep: unitStep,
+			B: e.Params[s.weights:], BRow: s.row, C: delta.writeByRow(), CRow: delta.stride, SkipZeros: s.sparseDelta}
+		if before.relu {
+			p.Gate = l.input.byRow()
+		}
+		p.Run()
 	} else {
 		p := kernel.Product[T]{M: s.inputs, N: t.width, K: s.units, A: e.Params[s.weights:], ARow: 1, AStep: s.row,
 			B: l.delta.byUnit(), BRow: t.width, C: delta.writeByUnit(), CRow: t.width}

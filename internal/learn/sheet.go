@@ -7,7 +7,7 @@ import "github.com/plica-nn/plica/internal/cpu/kernel"
 type sheet[T kernel.Float] struct {
 	tile              *tile[T]
 	units, stride     int
-	lines, rows       []T // Past its units, a row holds zeros.
+	lines, rows       []T
 	hasLines, hasRows bool
 }
 

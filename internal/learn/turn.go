@@ -21,6 +21,8 @@ func (e *Engine[T]) chooseWays() {
 			s.turnedRow = kernel.Stride[T](s.units)
 			s.turned = kernel.Make[T]((s.inputs + 1) * s.turnedRow)
 		}
+		next := &e.layers[k+1]
+		next.backByRows = next.sparseDelta || s.relu && s.turned != nil
 	}
 }
 

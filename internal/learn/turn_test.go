@@ -39,7 +39,7 @@ func TestLayersByRowsAgreeWithFloat64(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		width := func() int { return []int{7, 45, 64, 75, 128, 101}[random.IntN(6)] }
-		f := []op.Kind{op.ReLU, op.ReLU, op.ReLU, op.Tanh, op.Identity}[seed%5].Func()
+		f := []op.Kind{op.ReLU, op.ReLU, op.Clip, op.Tanh, op.Identity}[seed%5].Func()
 		rows := []int{1, 5, 64, 100, 300}[random.IntN(5)]
 		p := newProblem(t, seed, rows, Squared, f, 60+width(), width(), width(), width())
 		if hasFlights := seed%3 > 0; hasFlights {
