@@ -5,6 +5,8 @@ type skipper interface {
 	machine
 	// addNonZeros sets, from bit number at on, a bit for each lane of a that differs from zero's, or is NaN.
 	addNonZeros(bits, at reg, a, zero vec, scratch reg)
+	// addPackedNonZeros does that for several vectors from an offset on, and returns their bytes, or 0 if that would not gain.
+	addPackedNonZeros(bits, address reg, offset int, zero vec, scratch reg) int
 	lowestBit(d, bits reg)                          // its number
 	dropLowestBit(bits, scratch reg, ifMore string) // and jumps unless that was the last
 	addProduct(sum, a vec, address reg, offset int) // of a and the vector there
@@ -37,10 +39,15 @@ func nonZeros(m skipper, size int) {
 	m.set(vector, maskBits*size)
 	m.jumpIfLess(left, vector, "shorter")
 	eachRow("full", func() {
-		for offset := 0; offset < maskBits*size; offset += m.vectorBytes() {
+		for offset := 0; offset < maskBits*size; {
+			if done := m.addPackedNonZeros(bits, row, offset, zero, scratch); done > 0 {
+				offset += done
+				continue
+			}
 			m.load(next, row, offset, false)
 			m.set(at, offset/size)
 			m.addNonZeros(bits, at, next, zero, scratch)
+			offset += m.vectorBytes()
 		}
 	})
 	m.leave()
