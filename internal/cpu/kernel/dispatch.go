@@ -35,6 +35,7 @@ type routines struct {
 }
 
 // args is the one argument of every routine. Strides and n are in bytes.
+// Callers write &args{…}, since Go builds a plain literal elsewhere and copies it.
 type args struct {
 	c, a, b, start            unsafe.Pointer // also the four arrays of an elementwise routine
 	bias, gate, index         unsafe.Pointer

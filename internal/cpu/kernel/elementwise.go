@@ -15,9 +15,9 @@ func each[T Float](routine uintptr, c, a, b []T, p, q T) bool {
 	if routine == 0 {
 		return false
 	}
-	in := args{c: address(c), a: address(a), b: address(b), n: len(c) * sizeOf[T]()}
-	*paramsOf[T](&in) = [8]T{p, q}
-	call(routine, &in)
+	in := &args{c: address(c), a: address(a), b: address(b), n: len(c) * sizeOf[T]()}
+	*paramsOf[T](in) = [8]T{p, q}
+	call(routine, in)
 	return true
 }
 
@@ -102,9 +102,9 @@ func MulAdd[T Float](c, a, b []T) {
 func Ramp[T Float](y, x []T, slope, intercept, lo, hi T) {
 	x = x[:len(y)]
 	if routine := routinesFor[T]().ramp; routine != 0 {
-		a := args{c: address(y), a: address(x), n: len(y) * sizeOf[T]()}
-		*paramsOf[T](&a) = [8]T{slope, intercept, lo, hi}
-		call(routine, &a)
+		a := &args{c: address(y), a: address(x), n: len(y) * sizeOf[T]()}
+		*paramsOf[T](a) = [8]T{slope, intercept, lo, hi}
+		call(routine, a)
 		return
 	}
 	for i, v := range x {

@@ -77,11 +77,11 @@ func Substitute(multipliers, a []float32, turns []Turns, lines []Lines, sums *Su
 func (s Step) Follow(y, z, a []float32, turns []Turns, lines []Lines) {
 	checkChunks(len(lines), len(y), len(z), len(a), len(turns)*Chunk)
 	if routine := routinesFor[float32]().follow; routine != 0 && len(lines) > 0 {
-		in := args{
+		in := &args{
 			c: address(y), a: address(a), b: address(turns), start: address(lines), bias: address(z), k: len(lines),
 		}
-		*paramsOf[float32](&in) = s.params(1-s.Beta1, 1-s.Beta2)
-		call(routine, &in)
+		*paramsOf[float32](in) = s.params(1-s.Beta1, 1-s.Beta2)
+		call(routine, in)
 		return
 	}
 	for j, coefficient := range a[:len(lines)*Chunk] {

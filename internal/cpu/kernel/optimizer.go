@@ -30,9 +30,9 @@ func (s Step) run(routine uintptr, w, g, first, second []float32) bool {
 	if routine == 0 {
 		return false
 	}
-	a := args{c: address(w), a: address(g), b: address(first), start: address(second), n: 4 * len(w)}
-	*paramsOf[float32](&a) = s.params(0.5*s.Rate, -1.5*s.Rate) // Adam's step of Newton's method
-	call(routine, &a)
+	a := &args{c: address(w), a: address(g), b: address(first), start: address(second), n: 4 * len(w)}
+	*paramsOf[float32](a) = s.params(0.5*s.Rate, -1.5*s.Rate) // Adam's step of Newton's method
+	call(routine, a)
 	return true
 }
 

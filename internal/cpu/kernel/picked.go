@@ -18,7 +18,7 @@ func (p *Product[T]) RunPicked(picked []int32) {
 		return
 	}
 	size := sizeOf[T]()
-	a := args{
+	a := &args{
 		aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size,
 		k: len(picked), index: address(picked), bias: address(noBias[:]),
 	}
@@ -31,7 +31,7 @@ func (p *Product[T]) RunPicked(picked []int32) {
 			var routine uintptr
 			routine, a.n = widestTiles(&r.sparse[rows-1], width-done)
 			a.b, a.c = unsafe.Add(address(p.B), done), unsafe.Add(address(p.C), i*a.cRow+done)
-			call(routine, &a)
+			call(routine, a)
 		}
 	}
 }

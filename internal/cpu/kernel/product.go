@@ -81,10 +81,8 @@ func (p *Product[T]) runStrips(r *routines) {
 	const mostStrips = 16 // Nothing can preempt assembly.
 	size := sizeOf[T]()
 	width := p.N * size
-	var a args // A literal would be built elsewhere and copied, which a single row would feel.
-	a.aRow, a.aStep, a.bRow, a.cRow = p.ARow*size, p.AStep*size, p.BRow*size, p.CRow*size
+	a := &args{aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size, k: p.K, bias: address(noBias[:])}
 	a.aStrip, a.cStrip = maxRows*a.aRow, maxRows*a.cRow
-	a.k, a.bias = p.K, address(noBias[:])
 	if p.ReLU {
 		a.relu = 1
 	}
@@ -117,7 +115,7 @@ func (p *Product[T]) runStrips(r *routines) {
 			if p.Gate != nil {
 				a.gate = unsafe.Add(address(p.Gate), at)
 			}
-			call(routine, &a)
+			call(routine, a)
 		}
 		i += rows * strips
 	}

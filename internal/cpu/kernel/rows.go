@@ -14,15 +14,15 @@ func Transpose[T Float](dst []T, dstRow int, src []T, srcRow, rows, cols int) {
 		return
 	}
 	// A last block that would stick out moves back, and overlaps the one before it.
-	a := args{aRow: srcRow * sizeOf[T](), cRow: dstRow * sizeOf[T]()}
+	a := &args{aRow: srcRow * sizeOf[T](), cRow: dstRow * sizeOf[T]()}
 	blocks, last := cols/side, cols-side
 	for next := 0; next < rows; next += side {
 		i := min(next, rows-side)
 		a.a, a.c, a.n = address(src[i*srcRow:]), address(dst[i:]), blocks
-		call(routine, &a)
+		call(routine, a)
 		if blocks*side < cols {
 			a.a, a.c, a.n = address(src[i*srcRow+last:]), address(dst[last*dstRow+i:]), 1
-			call(routine, &a)
+			call(routine, a)
 		}
 	}
 }

@@ -83,12 +83,12 @@ func (m *masks) swap(side uint, left uint64) {
 // runMasked cuts B into pieces.
 func (p *Product[T]) runMasked(r *routines, found *masks) {
 	size := sizeOf[T]()
-	a := args{
+	a := &args{
 		a: address(p.A), index: unsafe.Pointer(found), start: address(noStart[:]), strips: p.M,
 		aRow: p.ARow * size, aStep: p.AStep * size, bRow: p.BRow * size, cRow: p.CRow * size,
 	}
 	if !p.ReLU {
-		paramsOf[T](&a)[0] = T(math.Inf(-1))
+		paramsOf[T](a)[0] = T(math.Inf(-1))
 	}
 	vectors := p.N / Lanes[T]()
 	pieces := max((vectors+maxVectors-1)/maxVectors, p.N*size/pieceBytes)
@@ -104,6 +104,6 @@ func (p *Product[T]) runMasked(r *routines, found *masks) {
 		if p.Gate != nil {
 			a.gate = unsafe.Add(address(p.Gate), at)
 		}
-		call(r.skipping[to-from], &a)
+		call(r.skipping[to-from], a)
 	}
 }

@@ -32,7 +32,7 @@ func (s *Sparse[T]) MulAdd(c, b, bias []T, n, stride int, relu bool) {
 		return
 	}
 	size := sizeOf[T]()
-	a := args{aStep: size, bRow: stride * size}
+	a := &args{aStep: size, bRow: stride * size}
 	if relu {
 		a.relu = 1
 	}
@@ -44,7 +44,7 @@ func (s *Sparse[T]) MulAdd(c, b, bias []T, n, stride int, relu bool) {
 		for i, end := range s.ends {
 			a.a, a.index, a.k = address(s.values[start:]), address(s.columns[start:]), end-start
 			a.bias, a.c = unsafe.Pointer(&bias[i]), unsafe.Add(address(c), i*a.bRow+done)
-			call(routine, &a)
+			call(routine, a)
 			start = end
 		}
 	}
