@@ -206,7 +206,7 @@ func (a *app) proofStatus(r prove.Report, verdict prove.Verdict) error {
 
 // boundStatus is proofStatus for a search that ends at a gap.
 func (a *app) boundStatus(r prove.Report) error {
-	return a.searchStatus(r, prove.Unknown, "a smaller --box, a wider --gap (such as 1%)")
+	return a.searchStatus(r, prove.Unknown, "a smaller --box, a wider --gap")
 }
 
 func (a *app) searchStatus(r prove.Report, verdict prove.Verdict, remedies string) error {

@@ -83,7 +83,9 @@ func (c *scene) report(ctx context.Context, options ReportOptions) (_ []byte, er
 	if c, err = c.forStrangers(options.Rows); err != nil {
 		return nil, err
 	}
-	output := c.reviewedOutput()
+	output, shown := c.reviewedOutput(), *c.slice
+	shown.Output = output
+	c.slice = &shown
 	r := report{Hash: c.Hash(), Sheets: originOf(c.Provenance()), Affected: c.Schema().Outputs[output].Name}
 	calibration, err := c.calibration(ctx)
 	if err != nil {
@@ -184,11 +186,17 @@ func (c *scene) along(s *slice) (_ *scene, err error) {
 	return &other, nil
 }
 
-// reportRanges bounds the first outputs. A proof that ends early leaves its time to the others.
+// reportRanges bounds the output on show and the first others. A proof that ends early leaves its time to the rest.
 func (c *scene) reportRanges(ctx context.Context, limit time.Duration) (proofs []*proof, _ error) {
-	outputs, end := min(c.Network().Outputs(), mostReportOutputs), time.Now().Add(limit)
-	for output := range outputs {
-		share, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(outputs-output))
+	outputs, end := []int{c.slice.Output}, time.Now().Add(limit)
+	mirrored := len(c.Schema().Classes) == 2 // One probability says all of the other.
+	for output := 0; output < c.Network().Outputs() && len(outputs) < mostReportOutputs && !mirrored; output++ {
+		if output != c.slice.Output {
+			outputs = append(outputs, output)
+		}
+	}
+	for done, output := range outputs {
+		share, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(len(outputs)-done))
 		p, err := c.prove(share, proofRequest{Claim: "range", Output: output, Whole: true})
 		cancel()
 		if err = errors.Join(err, ctx.Err()); err != nil {

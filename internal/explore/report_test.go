@@ -38,6 +38,9 @@ func TestAReportIsForAReviewer(t *testing.T) {
 			t.Errorf("it lacks %q", want)
 		}
 	}
+	if first := regexp.MustCompile(`"title":"[^"]* against`).FindString(answers); !strings.Contains(first, "oil") {
+		t.Errorf("the first plot is %s, and not of the class that the requirement is about", first)
+	}
 	if strings.Contains(answers, "sender") {
 		t.Error("it names the sender's folder")
 	}

@@ -16,7 +16,15 @@ let litFor = "";
 let edges = [];
 
 /** @param {DiagramColumn} column */
-const roomForNames = ({ names }) => 14 + 6.2 * Math.min(MOST_LETTERS, Math.max(0, ...(names ?? []).map((name) => name.length)));
+const roomForNames = ({ names }) => 14 + 7 * Math.min(MOST_LETTERS, Math.max(0, ...(names ?? []).map((name) => name.length)));
+
+/** The levels of a category differ only after its name. @param {string} name */
+function shortName(name) {
+  const at = name.indexOf("=");
+  if (at < 0 || [...name].length <= MOST_LETTERS) return shortened(name, MOST_LETTERS);
+  const level = shortened(name.slice(at), MOST_LETTERS - 3);
+  return shortened(name.slice(0, at), MOST_LETTERS - [...level].length) + level;
+}
 
 /** Keeps the elements while only the weights change, since hundreds of new ones would slow a slider. @param {View} view */
 export function drawDiagram({ diagram, regions }) {
@@ -39,6 +47,9 @@ export function drawDiagram({ diagram, regions }) {
     cut !== undefined && `Only the first ${cut} units of a layer are drawn.`,
   ]);
 }
+
+/** @param {string} activation */
+const activationsIn = (activation) => (activation === "identity" ? [] : activation.split("+"));
 
 /** @param {DiagramColumn[]} diagram */
 function layOut(diagram) {
@@ -65,14 +76,15 @@ function layOut(diagram) {
       if (digit >= 0) gated.push({ element, digits: [digit] });
       if (name === undefined) return;
       const place = { x: x(k) + (k === 0 ? -1 : 1) * (radius + 5), y: y(k, unit) + 4, "text-anchor": k === 0 ? "end" : "start", class: "name" };
-      nodes.push(svg("text", place, shortened(name, MOST_LETTERS), svg("title", {}, name)));
+      nodes.push(svg("text", place, shortName(name), svg("title", {}, name)));
     });
     const caption = (/** @type {number} */ line, /** @type {string} */ text) => svg("text", { x: x(k), y: height + 4 + 12 * line, "text-anchor": "middle" }, text);
     nodes.push(caption(1, String(width)));
-    if ((right - left) / last > 24 && activation !== "identity") nodes.push(caption(2, shortened(activation, Math.floor((right - left) / last / 5.6))));
+    const letters = Math.floor((right - left) / last / 5.6);
+    if (letters > 3) nodes.push(...activationsIn(activation).map((name, line) => caption(2 + line, shortened(name, letters))));
     if (k > 0 && diagram[k - 1].layer !== layer - 1) nodes.push(svg("text", { x: (x(k - 1) + x(k)) / 2, y: height / 2, "text-anchor": "middle" }, "⋯"));
   });
-  byId("diagram").setAttribute("viewBox", `0 0 ${WIDTH} ${height + 34}`);
+  byId("diagram").setAttribute("viewBox", `0 0 ${WIDTH} ${height + 22 + 12 * Math.max(1, ...diagram.map(({ activation }) => activationsIn(activation).length))}`);
   return [...edges.map(({ element }) => element), ...nodes];
 }
 

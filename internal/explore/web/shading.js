@@ -96,7 +96,7 @@ export function drawRow(pen, view, part, x, y, radius, color) {
 
 /** @param {View} view */
 export function rowKeys({ parts, model }) {
-  return parts.map(({ name }) => {
+  return parts.filter(({ points }) => points.length > 0).map(({ name }) => {
     const entry = key((name === HELD_OUT || !model.classes) ? "ring" : "dot", colors.muted, name === "all" ? "rows" : `${name} rows`);
     if (!model.classes && entry.firstElementChild instanceof HTMLElement) entry.firstElementChild.style.borderWidth = name === HELD_OUT ? "2.5px" : "1px";
     return entry;
