@@ -120,9 +120,10 @@ def test_what_is_no_mlp_is_refused():
 def test_an_interrupt_stops_the_work():
     torch.manual_seed(0)
     model = plica.Model.from_torch(nn.Sequential(nn.Linear(30, 200), nn.ReLU(), nn.Linear(200, 1)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts by ignoring it.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        model.regions((-1, 1))  # It would never end.
+        model.regions((-1, 1), timeout="60s")  # There are too many to count by then.
     with pytest.raises(ChildProcessError):
         while True:
             os.wait()  # This would wait for ever for a search that went on.
