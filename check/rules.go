@@ -68,7 +68,7 @@ func (c *cell) enclose(v int, values []span) span {
 		if c.mayBeAtNumber(l.input) {
 			z = c.sides[l.input].image(fromRat(l.slope), fromRat(l.offset))
 		}
-		if c.mayBeAt(l.input, c.inputs[l.input].levels[0]) {
+		if c.mayBeAt(c.inputs[l.input].levels[0], c.isForced(l.input)) {
 			z = z.hull(around(fromRat(l.missing)))
 		}
 		return z
@@ -122,22 +122,17 @@ func (c *cell) assume(open []hypothesis) {
 
 // mayBeAtNumber reports whether an input's side holds a number, and all its levels may be 0.
 func (c *cell) mayBeAtNumber(input int) bool {
-	return !c.sides[input].isEmpty() && c.forced(input) == 0
+	return !c.sides[input].isEmpty() && !c.isForced(input)
 }
 
-// mayBeAt reports whether a level may be 1, and the input's other levels 0.
-func (c *cell) mayBeAt(input, level int) bool {
-	return !c.ranges[level].from(one).isEmpty() && (c.ranges[level].lo.mid > 0 || c.forced(input) == 0)
+// mayBeAt reports whether a level may be 1, and the other levels 0, given whether its input is forced.
+func (c *cell) mayBeAt(level int, isForced bool) bool {
+	return !c.ranges[level].from(one).isEmpty() && (c.ranges[level].lo.mid > 0 || !isForced)
 }
 
-// forced counts the levels of an input that cannot be 0.
-func (c *cell) forced(input int) (count int) {
-	for _, level := range c.inputs[input].levels {
-		if c.ranges[level].lo.mid > 0 {
-			count++
-		}
-	}
-	return count
+// isForced reports whether some level of an input cannot be 0.
+func (c *cell) isForced(input int) bool {
+	return slices.ContainsFunc(c.inputs[input].levels, func(level int) bool { return c.ranges[level].lo.mid > 0 })
 }
 
 func (c *cell) spread(factor ball, row []term) {
@@ -207,9 +202,9 @@ func (f *activation) greatest(z span, a, b ball) (most ball) {
 func (c *cell) maximize() ball {
 	sum := c.coefficients[constant]
 	for i, in := range c.inputs {
-		values := nothing
+		values, isForced := nothing, c.isForced(i)
 		for _, level := range in.levels {
-			if c.mayBeAt(i, level) {
+			if c.mayBeAt(level, isForced) {
 				values = values.hull(around(c.coefficients[level]))
 			}
 		}

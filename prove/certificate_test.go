@@ -2,6 +2,7 @@ package prove_test
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -89,6 +90,20 @@ func TestCertificatesOfShardsAndResumedRunsJoin(t *testing.T) {
 		if !isTight(replay(t, path, filesOf(nil, model))) || runs == 0 {
 			t.Errorf("after %d runs that were cut short, the bound is loose", runs)
 		}
+	})
+}
+
+func TestCertificatesOfManyLevels(t *testing.T) {
+	kind := plica.Input{Name: "kind"}
+	for level := range 400 {
+		kind.Levels = append(kind.Levels, fmt.Sprint("level ", level))
+	}
+	net := must(plica.NewRandom([]int{2 + len(kind.Levels), 12, 12, 1}, plica.ReLU, 1))
+	model := must(plica.NewModel(net, plica.Schema{Inputs: []plica.Input{{Name: "x"}, {Name: "z"}, kind}}))
+	forFamilies(t, byBoth(continuous[:1])[1:], 1, func(t *testing.T, _ *rand.Rand, f family) {
+		checkCertificate(t, f.options(prove.Options{Threads: 2}), filesOf(nil, model), func(o *prove.Options) (*prove.RangeResult, error) {
+			return prove.Range(t.Context(), model, plica.Box{{Min: -1, Max: 1}, {Min: -1, Max: 1}, {}}, o)
+		})
 	})
 }
 

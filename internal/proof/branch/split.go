@@ -107,6 +107,10 @@ func (s *Searcher) leave(path *bound.Path, l *relax.Lane, kind int, owed float64
 // clipShare is the least share of a split's gain for which a clip takes its place.
 const clipShare = 0.15
 
+// mostRecordedClips keeps a certificate in step with its search. Each clip takes a whole bound there,
+// and a category may have thousands.
+const mostRecordedClips = 64
+
 // clip cuts off the parts of axes that the cell's own bound settles, if that gains about as much as a
 // split. It leaves one open part, where a split leaves two.
 func (s *Searcher) clip(perSplit float64) bool {
@@ -114,6 +118,9 @@ func (s *Searcher) clip(perSplit float64) bool {
 		return false
 	}
 	s.clips = s.solver.Clips(s.clips[:0], s.cell, s.lead.lane, s.lead.Enough)
+	if s.lead.Record != nil {
+		s.clips = s.clips[:min(len(s.clips), mostRecordedClips)]
+	}
 	owed := 0.0
 	for _, c := range s.clips {
 		owed += c.Indirect
