@@ -15,7 +15,7 @@ type cell struct {
 
 	// Scratch for one bound, by node.
 	coefficients, objective, given []ball
-	isGiven                        []bool
+	isGiven, isOff                 []bool
 }
 
 // hypothesis is a case: nodes whose arguments are at most 0.
@@ -141,8 +141,15 @@ func (c *cell) spread(factor ball, row []term) {
 	}
 	factor = factor.full()
 	for _, t := range row {
-		c.coefficients[t.node] = c.coefficients[t.node].plus(factor.times(t.weight))
+		if !c.isOff[t.node] {
+			c.coefficients[t.node] = c.coefficients[t.node].plus(factor.times(t.weight))
+		}
 	}
+}
+
+// isZeroOn reports whether a span lies before the first kink, and the activation is 0 there.
+func (f *activation) isZeroOn(z span) bool {
+	return len(f.kinks) > 0 && f.slopes[0].isZero() && f.intercepts[0].isZero() && z.from(f.kinks[0].lo).isEmpty()
 }
 
 // substitute leaves in the coefficients a sum of coordinates that is at least the objective, a sum of
@@ -151,7 +158,8 @@ func (c *cell) spread(factor ball, row []term) {
 func (c *cell) substitute(objective, multipliers []term) {
 	if len(c.coefficients) < len(c.nodes) {
 		n := len(c.nodes)
-		c.coefficients, c.objective, c.given, c.isGiven = make([]ball, n), make([]ball, n), make([]ball, n), make([]bool, n)
+		c.coefficients, c.objective, c.given = make([]ball, n), make([]ball, n), make([]ball, n)
+		c.isGiven, c.isOff = make([]bool, n), make([]bool, n)
 	}
 	clear(c.coefficients)
 	last := 0
@@ -160,6 +168,9 @@ func (c *cell) substitute(objective, multipliers []term) {
 	}
 	for _, t := range multipliers {
 		c.given[t.node], c.isGiven[t.node], last = t.weight, true, max(last, t.node)
+	}
+	for v, n := range c.nodes[:last] { // A unit that is 0 all over the cell needs no coefficient.
+		c.isOff[v] = n.f != nil && n.line == nil && n.f.isZeroOn(c.ranges[v])
 	}
 	for v := last; v > constant; v-- {
 		n, a, own, isGiven := &c.nodes[v], c.coefficients[v].full(), c.objective[v], c.isGiven[v]
