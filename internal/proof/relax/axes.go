@@ -47,6 +47,8 @@ func (x *Axis) Locate(place float64) (knot int, share float64) {
 
 // findAxes makes an axis of each input that can vary, the plain ones first.
 func (n *Network) findAxes() {
+	const mostTabulated = 1 << 22 // An input's table grows as the square of its features.
+	tabulated := 0
 	bends := map[int][]int{} // the bent features, by input
 	for v := range n.forms {
 		if f := &n.forms[v]; f.role == bent {
@@ -60,6 +62,11 @@ func (n *Network) findAxes() {
 		x := Axis{Number: i, Knots: n.findKnots(bends[i])}
 		if flag, found := n.flags[i]; found {
 			x.Levels = []int{flag}
+		}
+		tabulated += len(bends[i]) * x.Stations()
+		if tabulated > mostTabulated {
+			n.tooLarge = true
+			return
 		}
 		for _, v := range bends[i] {
 			n.tabulate(v, &x)

@@ -150,6 +150,9 @@ func classified(p Problem, known []interval.Interval) *Network {
 func build(p Problem, known []interval.Interval) *Network {
 	n := classified(p, known)
 	n.findAxes()
+	if n.tooLarge {
+		return nil
+	}
 	n.layAxes()
 	n.ball = n.ballInPlaces()
 	n.layUnits()

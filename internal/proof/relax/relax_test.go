@@ -163,6 +163,22 @@ func TestASumOfFeaturesIsBoundedExactly(t *testing.T) {
 	}
 }
 
+func TestTooManyFeaturesOfOneInputAreLeftToIntervals(t *testing.T) {
+	const count = 5000
+	b := bound.NewBuilder(1)
+	var hinges []bound.Term
+	for i := range count {
+		hinges = append(hinges, times(1, b.Unit(op.ReLU.Func(), -float64(i)/count, times(1, 0))))
+	}
+	g, d := b.Graph(b.Sum(0, hinges...)), bound.Domain{Lo: []float64{0}, Hi: []float64{1}}
+	if New(Problem{Graph: g, Domain: d}) != nil {
+		t.Error("25 million values were tabulated")
+	}
+	if got := Arguments(t.Context(), g, d, 1)[g.Output(0)]; !got.Contains(0) || !got.Contains((count+1)/2.0) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTracerAgainstTheGraph(t *testing.T) {
 	forSeeds(t, 20, func(t *testing.T, random *rand.Rand) {
 		p := randomProblem(random, slices.Concat(piecewise, smooth[:3])...)
