@@ -188,11 +188,11 @@ func (c *certifier) try(proof *certificate.Proof, scratch string) (err error) {
 			return err
 		}
 	}
-	file, err := os.CreateTemp(scratch, ".plica-*.tmp")
+	file, err := atomicfile.NewScratch(scratch)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close(), os.Remove(file.Name())) }()
+	defer func() { err = errors.Join(err, file.Close()) }()
 	if err := writeOne(file, &c.Claim, proof); err != nil {
 		return err
 	}

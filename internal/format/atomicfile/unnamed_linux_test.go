@@ -34,3 +34,13 @@ func TestAKilledWriterLeavesOnlyTheOldFile(t *testing.T) {
 	}
 	wantFolder(t, path, "old", 1)
 }
+
+func TestAnOpenScratchFileHasNoName(t *testing.T) {
+	folder := t.TempDir()
+	scratch, err := NewScratch(folder)
+	check(t, err)
+	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil {
+		t.Errorf("the folder holds %v (%v)", entries, err)
+	}
+	check(t, scratch.Close())
+}

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plica-nn/plica/internal/format/atomicfile"
 	"github.com/plica-nn/plica/internal/format/npy"
 	"github.com/plica-nn/plica/internal/option"
 	"github.com/plica-nn/plica/table"
@@ -170,13 +171,9 @@ func (in *input) seekable(src, contents io.Reader) (io.ReaderAt, int64, error) {
 	if size := regularSize(src); size > 0 {
 		return src.(*os.File), size, nil
 	}
-	file, err := os.CreateTemp("", "plica-*.parquet")
+	file, err := atomicfile.NewScratch("")
 	if err != nil {
 		return nil, 0, err
-	}
-	// Where an open file can be removed, not even a closed pipe leaves it behind.
-	if os.Remove(file.Name()) != nil {
-		in.closers = append(in.closers, func() { _ = os.Remove(file.Name()) })
 	}
 	in.closeLater(file)
 	size, err := io.Copy(file, contents)

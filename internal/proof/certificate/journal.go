@@ -12,6 +12,8 @@ import (
 	"math"
 	"os"
 	"sync"
+
+	"github.com/plica-nn/plica/internal/format/atomicfile"
 )
 
 // Journal is a file of records, each with its length and checksum. The first says what is asked, and the
@@ -20,13 +22,13 @@ type Journal struct {
 	// Question is the first record.
 	Question []byte
 
-	mu        sync.Mutex
-	file      *os.File
-	lasting   bool
-	temporary bool // It has yet to be removed.
-	writer    *bufio.Writer
-	record    []byte
-	err       error
+	mu      sync.Mutex
+	file    *os.File
+	lasting bool
+	closer  io.Closer
+	writer  *bufio.Writer
+	record  []byte
+	err     error
 }
 
 const (
@@ -36,7 +38,7 @@ const (
 )
 
 func newJournal(file *os.File, question []byte) *Journal {
-	return &Journal{Question: question, file: file, lasting: true, writer: bufio.NewWriterSize(file, 1<<18)}
+	return &Journal{Question: question, file: file, closer: file, lasting: true, writer: bufio.NewWriterSize(file, 1<<18)}
 }
 
 func (j *Journal) begin() *Journal {
@@ -49,13 +51,12 @@ func (j *Journal) begin() *Journal {
 
 // Temporary starts a journal in a folder, and removes it when it is closed.
 func Temporary(folder string, question []byte) (*Journal, error) {
-	file, err := os.CreateTemp(folder, ".plica-*.tmp")
+	scratch, err := atomicfile.NewScratch(folder)
 	if err != nil {
 		return nil, err
 	}
-	j := newJournal(file, question)
-	j.lasting = false
-	j.temporary = os.Remove(file.Name()) != nil // Where that is allowed, not even a crash leaves it behind.
+	j := newJournal(scratch.File, question)
+	j.closer, j.lasting = scratch, false
 	return j.begin(), nil
 }
 
@@ -170,11 +171,7 @@ func (j *Journal) flush() error {
 
 // Close ends the use of the journal.
 func (j *Journal) Close() error {
-	err := errors.Join(j.flush(), j.file.Close())
-	if j.temporary {
-		return errors.Join(err, os.Remove(j.file.Name()))
-	}
-	return err
+	return errors.Join(j.flush(), j.closer.Close())
 }
 
 func (j *Journal) reader() io.Reader { return io.NewSectionReader(j.file, 0, math.MaxInt64) }
